@@ -1,0 +1,43 @@
+"""The command line: a thin skin on `tracegraph.Project`."""
+
+from typing import Any
+
+import click
+
+from tracegraph.cli import evaluating, reading, writing
+from tracegraph.cli.options import Target
+from tracegraph.errors import TracegraphError
+
+
+class _BadInput(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except BrokenPipeError:
+            raise
+        except (TracegraphError, OSError) as error:
+            raise _BadInput(" ".join(str(error).split())) from error
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.option("--graph", metavar="DIR|neo4j://HOST", help="The graph.  [default: $TRACEGRAPH_GRAPH, or .tracegraph]")
+@click.option("--project", metavar="NAME", help="The project in it.  [default: the repository's name]")
+@click.version_option(package_name="tracegraph")
+@click.pass_context
+def main(context: click.Context, graph: str | None, project: str | None) -> None:
+    """Find the trace links that a project never wrote down, and ask about them.
+
+    Neo4j's login comes from NEO4J_USERNAME and NEO4J_PASSWORD.
+    """
+    context.obj = Target(graph, project)
+
+
+for _command in (writing.build, writing.ingest, writing.embed, writing.link, reading.query, reading.show, reading.why, evaluating.evaluate):
+    main.add_command(_command)

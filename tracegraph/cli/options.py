@@ -1,0 +1,27 @@
+"""What several commands share."""
+
+from dataclasses import dataclass
+
+import click
+
+from tracegraph.project import Project
+
+
+@dataclass(frozen=True)
+class Target:
+    graph: str | None
+    project: str | None
+
+    def open(self) -> Project:
+        return Project(self.graph, self.project)
+
+
+format_option = click.option(
+    "--format", "output", type=click.Choice(["table", "json", "csv"]), default="table", show_default=True
+)
+encoder_option = click.option("--encoder", metavar="NAME|DIR", help="A transformers model for the text vectors.")
+share_option = click.option(
+    "--share",
+    type=click.FloatRange(0, 10),
+    help="TraceFUN's p: pseudo-links per known link to train on.  [default: chosen on validation]",
+)

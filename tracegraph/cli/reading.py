@@ -1,0 +1,91 @@
+"""The commands that ask the graph."""
+
+from itertools import groupby
+
+import click
+
+from tracegraph.cli.options import Target, format_option
+from tracegraph.cli.output import cell, print_json, print_rows, printable, shortened
+from tracegraph.cli.parameters import parse_parameters
+from tracegraph.lookup import Artifact
+
+_LINKS_PER_KIND = 10
+_LONG_PROPERTIES = ("text", "doc")
+_NOT_SHOWN = ("project", "layer", "title", "terms", "current_paths", "tracker_key", *_LONG_PROPERTIES)
+
+
+@click.command()
+@click.argument("cypher")
+@click.option("--param", "assignments", multiple=True, metavar="NAME=VALUE", help="The value of $NAME.")
+@format_option
+@click.pass_obj
+def query(target: Target, cypher: str, assignments: tuple[str, ...], output: str) -> None:
+    """Run a read-only Cypher query."""
+    with target.open() as project:
+        print_rows(project.query(cypher, parse_parameters(cypher, assignments)), output)
+
+
+@click.command()
+@click.argument("artifact", metavar="ID")
+@format_option
+@click.pass_obj
+def show(target: Target, artifact: str, output: str) -> None:
+    """Show an artifact and its links.
+
+    ID is an id or Label:ID. A commit's SHA may be shortened, and code may go by its name.
+    """
+    with target.open() as project:
+        found = project.show(artifact)
+    if output == "json":
+        print_json([{"label": found.label, "id": found.id, **found.properties, "links": found.links}])
+    elif output == "csv":
+        print_rows(found.links, output)
+    else:
+        _print_artifact(found)
+
+
+@click.command()
+@click.argument("one", metavar="A")
+@click.argument("other", metavar="B")
+@format_option
+@click.pass_obj
+def why(target: Target, one: str, other: str, output: str) -> None:
+    """Say why two artifacts are linked, or what they share."""
+    with target.open() as project:
+        rows = project.why(one, other)
+    if output != "table":
+        print_rows(rows, output)
+        return
+    if len({row[end] for row in rows for end in ("source", "target")}) > 2:
+        click.echo("No edge joins them, but both are connected with these.\n")
+    for row in rows:
+        click.secho(printable(f"{row['source']} -[{row['relationship']}]-> {row['target']}"), bold=True)
+        lines = [_standing(row), *(f"- {reason}" for reason in row["evidence"])]
+        click.echo("\n".join(f"  {printable(line)}" for line in lines if line))
+    if not rows:
+        click.echo("No edge joins them, and they have no neighbour in common.")
+
+
+def _print_artifact(artifact: Artifact) -> None:
+    properties = artifact.properties
+    click.secho(printable(f"{artifact.label} {artifact.id}  {properties.get('title', '')}".rstrip()), bold=True)
+    for name, value in properties.items():
+        if name not in _NOT_SHOWN and value not in ("", []):
+            click.echo(f"  {name:<15}{shortened(cell(value), 200)}")
+    for text in filter(None, map(properties.get, _LONG_PROPERTIES)):
+        click.echo("\n" + click.wrap_text(shortened(printable(text), 600), 100, "  ", "  "))
+    for (relationship, direction), group in groupby(artifact.links, lambda row: (row["relationship"], row["direction"])):
+        rows = list(group)
+        click.secho(f"\n{relationship} {'to' if direction == 'out' else 'from'} ({len(rows):,})", bold=True)
+        for row in rows[:_LINKS_PER_KIND]:
+            name = row["id"][:10] if row["label"] == "Commit" else row["id"]
+            title = "" if row["label"] == "CodeElement" else shortened(row["title"] or "", 70)
+            standing = click.style(_standing(row), dim=True)
+            click.echo("  " + "  ".join(filter(None, (printable(name), printable(title), standing))))
+        if len(rows) > _LINKS_PER_KIND:
+            click.echo(f"  and {len(rows) - _LINKS_PER_KIND:,} more; --format csv lists all")
+
+
+def _standing(row: dict[str, object]) -> str:
+    score = f"score {row['score']:.2f}" if row["score"] is not None else None
+    return ", ".join(str(part) for part in (row["origin"], row["kind"], score) if part)

@@ -1,0 +1,93 @@
+"""The commands that change the graph."""
+
+import shlex
+from collections.abc import Callable, Mapping
+from typing import get_args
+
+import click
+
+from tracegraph.cli.bars import progress_shown
+from tracegraph.cli.options import Target, encoder_option, share_option
+from tracegraph.cli.output import printable
+from tracegraph.project import Project, SourceKind, Summary, Twins
+
+_BEST_LINKS = (
+    "MATCH (a)-[r:TRACES]->(b) WHERE r.origin <> 'declared' "
+    "RETURN a.id, b.id, r.origin, r.score ORDER BY r.score DESC LIMIT 10"
+)
+
+
+@click.command()
+@click.argument("repo", required=False)
+@click.option("--issues", multiple=True, metavar="[PREFIX=]FILE", help="Issues, as JSON Lines.")
+@click.option("--docs", multiple=True, metavar="[PREFIX=]PATH", help="Documents, beside those found in REPO.")
+@click.option("--links", multiple=True, metavar="FILE", help="Known issue-to-commit links, as CSV.")
+@encoder_option
+@click.pass_obj
+def build(
+    target: Target, repo: str | None, issues: tuple[str, ...], docs: tuple[str, ...], links: tuple[str, ...], encoder: str | None
+) -> None:
+    """Ingest a repository, embed it and link it.
+
+    REPO is a git checkout or a plain folder; by default, the one you are in. Options repeat. The graph
+    remembers its sources, so the next build needs none of them.
+    """
+    summary = _run(target, lambda project: project.build(repo, issues=issues, docs=docs, links=links, encoder=encoder))
+    _suggest(target, summary)
+
+
+@click.command()
+@click.argument("kind", type=click.Choice(get_args(SourceKind)))
+@click.argument("source", metavar="SRC")
+@click.pass_obj
+def ingest(target: Target, kind: SourceKind, source: str) -> None:
+    """Load one source, in place of what it gave before."""
+    _run(target, lambda project: project.ingest(kind, source))
+    click.echo(f"\nWhen all sources are in, run: {_command(target)} link")
+
+
+@click.command()
+@encoder_option
+@click.pass_obj
+def embed(target: Target, encoder: str | None) -> None:
+    """Compute the text vectors and the code vectors."""
+    _run(target, lambda project: project.embed(encoder))
+
+
+@click.command()
+@click.option("--twins", type=click.Choice(get_args(Twins)), default="vsm", show_default=True, help="How twins are found.")
+@share_option
+@click.pass_obj
+def link(target: Target, twins: Twins, share: float | None) -> None:
+    """Find mentions, salient links and issue-to-commit links."""
+    _suggest(target, _run(target, lambda project: project.link(twins, share)))
+
+
+def _run(target: Target, job: Callable[[Project], Summary]) -> Summary:
+    with target.open() as project, progress_shown():
+        summary = job(project)
+    click.secho(f"\nProject {printable(summary.project)}", bold=True)
+    for heading, counts in (("Nodes", summary.nodes), ("Edges", summary.edges), ("Links", summary.links)):
+        click.echo(click.wrap_text(_counted(counts), 100, f"  {heading}  ", " " * 9).replace("\0", " "))
+    if summary.notes:
+        click.secho("\nSkipped", bold=True)
+        click.echo("\n".join(f"  {printable(note)}" for note in summary.notes))
+    return summary
+
+
+def _counted(counts: Mapping[str, int]) -> str:
+    """NUL stands for the space that a line must not break at."""
+    return ", ".join(f"{count:,}\0{name}" for name, count in counts.items() if count) or "none"
+
+
+def _suggest(target: Target, summary: Summary) -> None:
+    command = _command(target)
+    click.secho("\nTry next", bold=True)
+    if summary.nodes["Commit"] and not summary.nodes["Issue"]:
+        click.echo(f"  {command} build --issues issues.jsonl    to link issues to commits")
+    click.echo(f'  {command} query "{_BEST_LINKS}"\n  {command} show ID\n  {command} why ID ID')
+
+
+def _command(target: Target) -> str:
+    options = [word for name, value in vars(target).items() if value for word in (f"--{name}", value)]
+    return shlex.join(["tracegraph", *options])

@@ -1,0 +1,83 @@
+"""TransR, as a PyTorch Geometric model. Runs in the worker."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+from torch import Tensor
+from torch.nn.functional import normalize
+from torch_geometric.nn.kge import KGEModel
+
+_BATCH = 1024
+_NEGATIVES = 64
+_NODE_RATE = 1.5
+_RELATION_RATE = 0.001
+_SHARPNESS = 4.0
+
+
+class TransR(KGEModel):  # type: ignore[misc]
+    """d(h, l, t) = |M_l h + l - M_l t|: the paper's equation 2, which misprints the second matrix as M_t."""
+
+    def __init__(self, num_nodes: int, num_relations: int, hidden_channels: int) -> None:
+        super().__init__(num_nodes, num_relations, hidden_channels, sparse=True)
+        self.projections = torch.nn.ParameterList(torch.eye(hidden_channels) for _ in range(num_relations))
+        with torch.no_grad():
+            self.node_emb.weight.copy_(normalize(self.node_emb.weight))
+            self.rel_emb.weight.zero_()
+
+    def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
+        """Minus the distance, for triples of any mix of relations."""
+        differences = self.node_emb(head_index) - self.node_emb(tail_index)
+        scores = differences.new_zeros(len(differences))
+        for relation in rel_type.unique().tolist():
+            rows = rel_type == relation
+            scores[rows] = -(differences[rows] @ self.projections[relation] + self.rel_emb.weight[relation]).norm(dim=-1)
+        return scores
+
+    def contrast(self, heads: Tensor, relation: int, tails: Tensor, others: Tensor) -> Tensor:
+        """Equation 3, sigmoid(d(true) - d(false)), over one relation's vectors.
+
+        Each triple is set against every one of `others` in place of its head, and of its tail, which
+        costs one matrix product. The false triples that come closest weigh most.
+        """
+        projected = torch.cat([heads, tails, others]) @ self.projections[relation]
+        heads, tails, others = projected.split([len(heads), len(tails), len(others)])
+        shift = self.rel_emb.weight[relation]
+        true = (heads + shift - tails).norm(dim=-1, keepdim=True)
+        false = torch.cat([torch.cdist(heads + shift, others), torch.cdist(tails - shift, others)], dim=1)
+        weights = torch.softmax(-_SHARPNESS * false.detach(), dim=1)
+        return (weights * torch.sigmoid(_SHARPNESS * (true - false))).sum()
+
+
+def fit(model: TransR, triples: NDArray[np.int64], epochs: int) -> Iterator[None]:
+    """Train, pausing after each epoch. A batch holds one relation, and updates only the rows that it read."""
+    nodes = model.node_emb.weight.requires_grad_(False)
+    squares = torch.full((len(nodes), 1), 1e-6)
+    optimizer = torch.optim.Adam([model.rel_emb.weight, *model.projections], lr=_RELATION_RATE, fused=True)
+    groups = {int(r): torch.from_numpy(triples[triples[:, 1] == r]) for r in np.unique(triples[:, 1])}
+    for _ in range(epochs):
+        batches = [(r, part) for r, rows in groups.items() for part in rows[torch.randperm(len(rows))].split(_BATCH)]
+        for index in torch.randperm(len(batches)).tolist():
+            relation, batch = batches[index]
+            read = torch.cat([batch[:, 0], batch[:, 2], torch.randint(len(nodes), (_NEGATIVES,))])
+            rows, places = read.unique(return_inverse=True)
+            vectors = nodes[read].requires_grad_()
+            heads, tails, others = vectors.split([len(batch), len(batch), _NEGATIVES])
+            optimizer.zero_grad()
+            model.contrast(heads, relation, tails, others).backward()
+            optimizer.step()
+            assert vectors.grad is not None
+            # Adagrad with one accumulator per element, then back onto the unit sphere.
+            gradient = torch.zeros(len(rows), nodes.shape[1]).index_add_(0, places, vectors.grad)
+            squares[rows] += gradient.square().sum(1, keepdim=True)
+            nodes[rows] = normalize(nodes[rows] - _NODE_RATE * gradient / squares[rows].sqrt())
+        yield
+
+
+def train(count: int, triples: NDArray[np.int64], dimensions: int, epochs: int) -> Iterator[NDArray[np.float32] | None]:
+    """None after each epoch but the last, and then the vectors."""
+    torch.manual_seed(0)
+    model = TransR(count, int(triples[:, 1].max()) + 1, dimensions)
+    for epoch, _ in enumerate(fit(model, triples, epochs), 1):
+        yield model.node_emb.weight.numpy() if epoch == epochs else None

@@ -1,0 +1,46 @@
+"""How far the links can be trusted: data sets, protocols that cannot leak, metrics and baselines."""
+
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.evaluation.commit_links import evaluate_commit_links
+from tracegraph.evaluation.datasets import Dataset, Linked
+from tracegraph.evaluation.options import Options
+from tracegraph.evaluation.protocols import PROTOCOLS
+from tracegraph.evaluation.report import Report
+from tracegraph.graph import Graph
+from tracegraph.jobs.embed import encoder_of
+from tracegraph.jobs.link_commits import known_links
+
+__all__ = ["Options", "Report", "evaluate", "evaluate_graph"]
+
+
+def evaluate(folder: str | Path, **options: Any) -> Report:
+    """Score methods on a labelled data set. `options` are the fields of Options."""
+    chosen = Options(**options)
+    dataset = Dataset(Path(folder), Path(chosen.code) if chosen.code else None)
+    if dataset.task != "issue-commit":
+        raise TracegraphError(f"{folder} is a data set for {dataset.task}, which cannot be evaluated yet.")
+    protocol = _protocol(chosen, "paper" if dataset.has_paper_texts else "history")
+    on_paper_texts = protocol == "paper" and dataset.has_paper_texts
+    return evaluate_commit_links(dataset.with_paper_texts() if on_paper_texts else dataset.with_history(), protocol, chosen)
+
+
+def evaluate_graph(name: str, graph: Graph, **options: Any) -> Report:
+    """Hide some of a graph's declared links, and see how many are found again."""
+    chosen = Options(**{"encoder": encoder_of(graph), **options})
+    links = known_links(graph).select("source", "target", in_message=pl.col("layer") == "declared", evidence=pl.lit(""))
+    issues = graph["Issue"]
+    if chosen.encoder != encoder_of(graph):
+        issues = issues.with_columns(embedding=pl.lit(None, pl.List(pl.Float32)))
+    return evaluate_commit_links(Linked.checked(name, issues, graph["Commit"], links), _protocol(chosen, "history"), chosen)
+
+
+def _protocol(options: Options, default: str) -> str:
+    protocol = options.protocol or default
+    if protocol not in PROTOCOLS:
+        raise TracegraphError(f"{protocol} is no protocol for issues and commits. Use {', '.join(PROTOCOLS)}.")
+    return protocol

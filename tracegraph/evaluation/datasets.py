@@ -1,0 +1,148 @@
+"""Labelled data sets on disk."""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any, Self
+
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph import table_of
+from tracegraph.loaders import issues, links
+from tracegraph.loaders.history import load_history
+from tracegraph.loaders.tables import Row, read_csv, read_json_lines, text_value, time_value
+from tracegraph.loaders.text import frequent_words, skip_note
+
+_LINK_FIELDS = links.FIELDS | {"in_message": ("in_message",), "evidence": ("evidence",)}
+_ISSUE_FIELDS = issues.FIELDS | {"title": ("title", "issue_desc"), "text": ("body", "issue_comments")}
+_COMMIT_FIELDS = {"id": ("sha", "commit_id"), "title": ("summary",), "diff": ("diff",), "time": ("time", "commit_time")}
+# The issue, commit and link files of T-BERT's splits (which TraceFUN shares) and of its raw and cleaned data.
+_CSV_LAYOUTS = (
+    ("issue_file", "commit_file", "link_file"),
+    ("clean_issue.csv", "clean_commit.csv", "clean_link.csv"),
+    ("issue.csv", "commit.csv", "link.csv"),
+)
+_SPLITS = ("train", "valid", "test")
+
+
+@dataclass(frozen=True)
+class Linked:
+    """Issues, commits, and `links` of `source`, `target`, `in_message` and `evidence`."""
+
+    name: str
+    issues: pl.DataFrame
+    commits: pl.DataFrame
+    links: pl.DataFrame
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def checked(cls, name: str, issues: pl.DataFrame, commits: pl.DataFrame, links: pl.DataFrame) -> Self:
+        whole = pl.col("source").is_in(issues["id"].implode()) & pl.col("target").is_in(commits["id"].implode())
+        lost = links.filter(~whole)["source"].to_list()
+        if len(lost) == links.height:
+            raise TracegraphError(f"{name} has no link between its issues and its commits, so nothing to evaluate.")
+        notes = skip_note("Links left out, because their issue or commit is missing", lost)
+        links = links.filter(whole).unique(["source", "target"], keep="first").sort("source", "target")
+        return cls(name, issues.sort("id"), commits.sort("id"), links, tuple(notes))
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """A folder of labelled data. `code` is its repository, or a folder that holds that under its own name."""
+
+    folder: Path
+    code: Path | None = None
+
+    @property
+    def name(self) -> str:
+        return self.folder.resolve().name
+
+    @cached_property
+    def description(self) -> dict[str, Any]:
+        if not self.folder.is_dir():
+            raise TracegraphError(f"{self.folder} is not a folder. Give the folder of a data set.")
+        path = self.folder / "dataset.toml"
+        try:
+            return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+        except ValueError as error:
+            raise TracegraphError(f"{path} is not valid TOML: {error}.") from error
+
+    @property
+    def task(self) -> str:
+        return str(self.description.get("task", "issue-commit"))
+
+    @property
+    def has_paper_texts(self) -> bool:
+        return (self.folder / "tbert_issues.jsonl").exists() or bool(self._csv_files())
+
+    def code_folders(self) -> list[Path]:
+        """Where each `[[code]]` entry is on this machine."""
+        entries = self.description.get("code", [{}])
+        names = [entry.get("repo", "").rpartition("/")[2] or ":".join(entry.get("maven", "").split(":")[1:2]) for entry in entries]
+        if self.code is None:
+            wanted = " and ".join(entry.get("repo") or entry.get("maven") or "its repository" for entry in entries)
+            raise TracegraphError(f"{self.name} needs its code. Pass --code DIR, with a clone of {wanted}.")
+        if len(names) == 1 and ((self.code / ".git").exists() or not (self.code / names[0]).is_dir()):
+            return [self.code]
+        return [self.code / name for name in names]
+
+    def with_history(self) -> Linked:
+        """The tracker's issues, and the repository's commits."""
+        tracker = issues.load_issues(self.folder / "issues.jsonl")
+        return Linked.checked(self.name, tracker, self.history(), _read_links([self.folder / "links.csv"]))
+
+    def history(self) -> pl.DataFrame:
+        revision = self.description.get("code", [{}])[0].get("commit", "HEAD")
+        return load_history(self.code_folders()[0], revision).tables.get("Commit", table_of("Commit"))
+
+    def with_paper_texts(self) -> Linked:
+        """The texts that T-BERT saw. Any artifact that no link names is there for the unlabelled pool."""
+        if files := self._csv_files():
+            issue_files, commit_files, link_files = zip(*files, strict=True)
+            issue_rows = [row for path in issue_files for row in read_csv(path, _ISSUE_FIELDS, ["id", "title"])]
+            commit_rows = [row for path in commit_files for row in read_csv(path, _COMMIT_FIELDS, ["id", "title"])]
+        else:
+            link_files = (self.folder / "links.csv",)
+            issue_rows = list(read_json_lines(self.folder / "tbert_issues.jsonl", _ISSUE_FIELDS))
+            commit_rows = list(read_json_lines(self.folder / "tbert_commits.jsonl", _COMMIT_FIELDS))
+        texts = issues.issue_table((place, {k: row.get(k) for k in ("id", "title", "text")}) for place, row in issue_rows)
+        known = _read_links(link_files)
+        if (self.folder / "issues.jsonl").exists():
+            others = issues.load_issues(self.folder / "issues.jsonl")
+            taken = pl.concat([texts["id"], known["source"]]).implode()
+            texts = pl.concat([texts, others.filter(~pl.col("id").is_in(taken))])
+        commits = table_of("Commit", map(_paper_commit, commit_rows)).unique("id", keep="first")
+        if self.code is not None:
+            others = self.history().filter(~pl.col("id").is_in(commits["id"].implode()))
+            commits = pl.concat([commits, others.filter(pl.col("committed_at") <= commits["committed_at"].max())])
+        return Linked.checked(self.name, texts, commits, known)
+
+    def _csv_files(self) -> list[tuple[Path, ...]]:
+        for folders in ([self.folder], [self.folder / split for split in _SPLITS]):
+            for layout in _CSV_LAYOUTS:
+                files = [tuple(folder / name for name in layout) for folder in folders]
+                if found := [each for each in files if all(path.is_file() for path in each)]:
+                    return found
+        return []
+
+
+def _paper_commit(placed: Row) -> dict[str, Any]:
+    place, row = placed
+    commit: dict[str, Any] = {name: text_value(place, name, row.get(name)) for name in ("id", "title", "diff")}
+    return commit | {
+        "terms": frequent_words(commit["diff"] or "", 200),
+        "committed_at": time_value(place, "time", row.get("time")),
+    }
+
+
+def _read_links(paths: Sequence[Path]) -> pl.DataFrame:
+    rows = [
+        (row.get("source"), row.get("target"), row.get("in_message", "1").lower() not in ("0", "false"), row.get("evidence", ""))
+        for path in paths
+        for _, row in read_csv(path, _LINK_FIELDS, ["source", "target"])
+    ]
+    columns = {"source": pl.String, "target": pl.String, "in_message": pl.Boolean, "evidence": pl.String}
+    return pl.DataFrame(rows, schema=columns, orient="row")

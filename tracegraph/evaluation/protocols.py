@@ -1,0 +1,145 @@
+"""How issue-to-commit links are split into what a method may know and what it must find."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.evaluation.datasets import Linked
+from tracegraph.graph import conformed
+from tracegraph.graph.merges import brought_in
+from tracegraph.jobs.embed import with_text_vectors
+from tracegraph.linking.commits.corpus import DAY, Corpus
+from tracegraph.linking.thresholds import folds_by
+
+_PAPER_FOLDS = 5
+_TRAINING_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class Task:
+    """All that a method sees: no test link is in here. `known` and `asked` hold rows of the corpus."""
+
+    corpus: Corpus
+    known: pl.DataFrame
+    asked: np.ndarray
+    by_time: bool
+
+    def allows(self, issues: np.ndarray, commits: np.ndarray) -> np.ndarray:
+        """Whether the protocol has each commit among its issue's candidates."""
+        corpus = self.corpus
+        if not self.by_time:
+            return np.asarray(corpus.blocks("issue")[issues] == corpus.blocks("commit")[commits])
+        gaps = corpus.committed[commits] - corpus.created[issues]
+        return np.asarray((gaps >= -DAY) & (gaps <= 365 * DAY))
+
+    def all_pairs(self) -> pl.DataFrame:
+        commits = np.arange(self.corpus.commits.height)
+        rows = [commits[self.allows(np.array([issue]), commits)] for issue in self.asked]
+        return pl.DataFrame({"issue": np.repeat(self.asked, list(map(len, rows))), "commit": np.concatenate(rows)})
+
+
+@dataclass(frozen=True)
+class Fold:
+    """`truth` holds the test links as rows. `answers` gives commits that count as one answer the same number."""
+
+    number: int
+    task: Task
+    truth: pl.DataFrame
+    answers: np.ndarray
+    unfixed: np.ndarray
+    """Issues that were closed as duplicate, invalid or won't-fix, which the method was not told."""
+    unstated: np.ndarray | None = None
+    """The test issues whose link not even a branch's name states."""
+
+
+def paper(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
+    """Five folds by link; a fold's issues against its commits; texts alone."""
+    if data.links.height < _PAPER_FOLDS:
+        raise TracegraphError(f"The paper protocol needs {_PAPER_FOLDS} links, and {data.name} has fewer.")
+    blocks = np.argmax(list(folds_by(np.arange(data.links.height), _PAPER_FOLDS, seed)), axis=0)
+    links = data.links.with_columns(block=blocks)
+    issues = conformed("Issue", data.issues.select("id", "title", "text"))
+    commits = conformed("Commit", data.commits.select("id", "title", "terms"))
+    issues, commits = with_text_vectors(issues, commits, encoder)
+    # An artifact with links in two folds has a row in each, and the rows share nothing.
+    issues, commits = (
+        table.join(links.select("block", id=end).unique(), on="id", how="left")
+        .with_columns(name="id", id=pl.format("{} {}", "id", pl.col("block").fill_null(-1)))
+        .sort("id")
+        for table, end in ((issues, "source"), (commits, "target"))
+    )
+    corpus = Corpus(issues, commits)
+
+    def rows(chosen: pl.DataFrame) -> pl.DataFrame:
+        return corpus.link_rows(chosen.with_columns(pl.format("{} {}", end, "block").alias(end) for end in ("source", "target")))
+
+    for block in range(_PAPER_FOLDS):
+        truth = rows(links.filter(block=block))
+        task = Task(corpus, rows(links.filter(pl.col("block") != block)), truth["issue"].unique().sort().to_numpy(), False)
+        yield Fold(block, task, truth, np.arange(commits.height), np.zeros(0, int))
+
+
+def history(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
+    """Train on the oldest 80% of the linked issues, and test on the rest."""
+    linked = _in_window(data).unique("source").sort("created_at", "source")
+    split = int(_TRAINING_SHARE * linked.height)
+    training = data.links.filter(pl.col("source").is_in(linked["source"][:split].implode()))
+    newer = pl.col("created_at") >= linked["created_at"][split] if linked.height else pl.lit(True)
+    yield _fold_by_time(data, encoder, training, linked["source"][split:], newer)
+
+
+def missing(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
+    """Train on the links that messages state, and test on the issues that no message names."""
+    training = data.links.filter("in_message")
+    tested = _in_window(data).filter(~pl.col("source").is_in(training["source"].implode()))["source"].unique()
+    fold = _fold_by_time(data, encoder, training, tested, pl.lit(True))
+    by_branch = data.links.filter(pl.col("evidence").str.contains("merge_branch"))["source"].implode()
+    yield replace(fold, unstated=fold.task.corpus.issue_rows(tested.filter(~tested.is_in(by_branch))))
+
+
+def training_part(data: Linked) -> Linked:
+    """The data set without what `history` and `missing` test on, to choose among ideas without touching that."""
+    linked = _in_window(data).unique("source").sort("created_at", "source")
+    issues = data.issues.filter(pl.col("created_at") < linked["created_at"][int(_TRAINING_SHARE * linked.height)])
+    named = data.links.filter("in_message")["source"].implode()
+    issues = issues.filter(pl.col("id").is_in(named) | ~pl.col("id").is_in(data.links["source"].implode()))
+    return replace(data, issues=issues, links=data.links.filter(pl.col("source").is_in(issues["id"].implode())))
+
+
+PROTOCOLS: dict[str, Callable[[Linked, str, int], Iterator[Fold]]] = {"paper": paper, "history": history, "missing": missing}
+
+
+def _in_window(data: Linked) -> pl.DataFrame:
+    links = data.links.join(data.issues.select("created_at", source="id"), on="source").join(
+        data.commits.select("committed_at", target="id"), on="target"
+    )
+    gap = (pl.col("committed_at") - pl.col("created_at")).dt.total_seconds()
+    return links.filter(gap.is_between(-DAY, 365 * DAY))
+
+
+def _fold_by_time(data: Linked, encoder: str, training: pl.DataFrame, tested: pl.Series, hidden: pl.Expr) -> Fold:
+    """The issues that `hidden` selects lose their `resolution`."""
+    if tested.is_empty():
+        raise TracegraphError(
+            f"This protocol finds no issue to test in {data.name}: none that it could hide has a creation time "
+            "and a linked commit in the year after. Try another protocol."
+        )
+    issues, commits = data.issues, data.commits
+    if issues["embedding"].has_nulls() or commits["embedding"].has_nulls():
+        issues, commits = with_text_vectors(issues, commits, encoder)
+    unfixed = issues.select(
+        hidden
+        & pl.col("resolution").str.contains(r"(?i)duplicate|invalid|won.?t ?fix|not.?planned")
+        & ~pl.col("id").is_in(data.links["source"].implode())
+    )
+    corpus = Corpus(issues.with_columns(resolution=pl.when(~hidden).then("resolution")), commits)
+    answers = np.arange(commits.height)
+    merges = brought_in(commits)
+    outermost = merges.filter(~pl.col("merge").is_in(merges["commit"].implode()))
+    answers[corpus.commit_rows(outermost["commit"])] = corpus.commit_rows(outermost["merge"])
+    task = Task(corpus, corpus.link_rows(training), np.sort(corpus.issue_rows(tested)), True)
+    truth = corpus.link_rows(data.links.filter(pl.col("source").is_in(tested.implode())))
+    return Fold(0, task, truth, answers, unfixed.to_series().arg_true().to_numpy())

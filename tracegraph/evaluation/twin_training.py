@@ -1,0 +1,46 @@
+"""Training data for the Siamese LSTM: two requirements are alike if they share a target."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+
+from tracegraph.embeddings.text import DEFAULT_ENCODER, pinned
+from tracegraph.embeddings.worker import in_worker
+from tracegraph.errors import TracegraphError
+from tracegraph.loaders.tables import read_csv
+from tracegraph.progress import stage
+
+_EPOCHS = 20
+_PAIRS_PER_SET = 400
+
+
+def train_lstm(folder: Path, glove: Path | None = None, epochs: int = _EPOCHS) -> bytes:
+    """The weights, from every data set in `folder` that has a sources.csv and a links.csv."""
+    texts: list[str] = []
+    pairs: list[tuple[int, int, int]] = []
+    for path in sorted(folder.glob("*/sources.csv")):
+        sources = [row for _, row in read_csv(path, {"id": ("id",), "text": ("text",)}, ["id", "text"])]
+        targets: dict[str, set[str]] = {row["id"]: set() for row in sources}
+        fields = {"source": ("source_id",), "target": ("target_id",)}
+        for _, row in read_csv(path.with_name("links.csv"), fields, list(fields)):
+            targets.setdefault(row["source"], set()).add(row["target"])
+        pairs += _balanced_pairs([targets[row["id"]] for row in sources], len(texts))
+        texts += [row.get("text", "") for row in sources]
+    if not pairs:
+        raise TracegraphError(f"{folder} holds no data set in which two requirements share a target.")
+    arguments = (pinned(DEFAULT_ENCODER), glove, texts, np.array(pairs), epochs)
+    with stage("Training the Siamese LSTM", epochs) as advance:
+        for weights in in_worker("tracegraph.embeddings.siamese_lstm:train", *arguments):
+            advance(1)
+    return bytes(weights)
+
+
+def _balanced_pairs(targets: list[set[str]], offset: int) -> Iterator[tuple[int, int, int]]:
+    """As many unlike pairs as alike ones, and no set outweighs the others."""
+    linked = [(offset + index, each) for index, each in enumerate(targets) if each]
+    pairs = [(a, b, int(bool(ours & theirs))) for (a, ours), (b, theirs) in combinations(linked, 2)]
+    kinds = [[pair for pair in pairs if pair[2] == alike] for alike in (0, 1)]
+    count, random = min(_PAIRS_PER_SET, *map(len, kinds)), np.random.default_rng(0)
+    return (kind[index] for kind in kinds for index in random.permutation(len(kind))[:count])

@@ -1,0 +1,93 @@
+"""Layers, and the graph that they add up to."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph.settling import settle
+from tracegraph.graph.tables import conformed, key_of, table_of
+from tracegraph.graph_schema import FORMAT_VERSION, LABELS, RELATIONSHIPS, TABLES
+
+
+@dataclass(frozen=True)
+class Layer:
+    """All that one source or job owns. A layer with only a name removes its predecessor.
+
+    `tables` holds rows by label or relationship. `vectors` holds `id` and `embedding` by label, for
+    nodes that other layers own. `notes` says what was skipped and why; it is not stored.
+    """
+
+    name: str
+    tables: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    vectors: Mapping[str, pl.DataFrame] = field(default_factory=dict)
+    source: str | None = None
+    notes: Sequence[str] = ()
+
+
+class Graph:
+    """One project's tables, each sorted by its key. Both stores hold exactly this."""
+
+    def __init__(self, tables: Mapping[str, pl.DataFrame] | None = None) -> None:
+        tables = tables or {}
+        self._tables = {
+            name: conformed(name, tables[name]).sort(key_of(name)) if name in tables else table_of(name)
+            for name in TABLES
+        }
+
+    def __getitem__(self, name: str) -> pl.DataFrame:
+        return self._tables[name]
+
+    @property
+    def sources(self) -> dict[str, str]:
+        """What each layer was made from, by the layer's name."""
+        return dict(self["Layer"].select("id", "source").iter_rows())
+
+    def replacing(self, layers: Sequence[Layer]) -> Self:
+        """This graph with those layers in place of their namesakes. Edges go when an end goes."""
+        tables = {name: self._rows_after(name, layers) for name in TABLES}
+        for label in LABELS:
+            _refuse_clashes(label, tables[label])
+            if "embedding" in tables[label].columns:
+                tables[label] = self._with_vectors(label, tables[label], layers)
+        nodes = pl.concat([tables[label].select("id", label=pl.lit(label)) for label in LABELS])
+        for name in RELATIONSHIPS:
+            for end in ("source", "target"):
+                tables[name] = tables[name].join(
+                    nodes, left_on=[f"{end}_label", end], right_on=["label", "id"], how="semi"
+                )
+        return type(self)(tables | settle(tables))
+
+    def _rows_after(self, name: str, layers: Sequence[Layer]) -> pl.DataFrame:
+        parts = [self[name].filter(~pl.col("layer").is_in([layer.name for layer in layers]))]
+        for layer in layers:
+            rows = layer.tables.get(name)
+            if name == "Layer" and layer.source is not None:
+                rows = table_of(name, [{"id": layer.name, "source": layer.source, "format": FORMAT_VERSION}])
+            if rows is not None:
+                parts.append(conformed(name, rows).with_columns(layer=pl.lit(layer.name)))
+        return pl.concat(parts)
+
+    def _with_vectors(self, label: str, nodes: pl.DataFrame, layers: Sequence[Layer]) -> pl.DataFrame:
+        """New vectors where a layer brings them; else the old ones of the nodes whose text is unchanged."""
+        vectors = self[label]
+        key = [column for column in ("id", "title", "text") if column in nodes.columns]
+        for layer in layers:
+            if label in layer.vectors:
+                vectors, key = conformed(label, layer.vectors[label]), ["id"]
+        joined = nodes.drop("embedding").join(
+            vectors.select(*key, "embedding"), on=key, how="left", nulls_equal=True
+        )
+        return conformed(label, joined)
+
+
+def _refuse_clashes(label: str, nodes: pl.DataFrame) -> None:
+    repeated = nodes.filter(pl.col("id").is_duplicated())
+    if repeated.height:
+        first = repeated["id"].sort()[0]
+        owners = " and ".join(repeated.filter(id=first)["layer"].sort())
+        raise TracegraphError(
+            f"{label} {first} is in both {owners}. Give one of the sources a prefix, as in old=PATH."
+        )

@@ -1,0 +1,196 @@
+"""Labels, relationships and properties, declared once. Tables, DDL and the schema page come from here."""
+
+from dataclasses import dataclass
+from enum import Enum
+from itertools import product
+
+FORMAT_VERSION = 1
+
+
+class Type(Enum):
+    TEXT = "text"
+    TEXTS = "list of text"
+    INTEGER = "integer"
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    TIME = "time (UTC)"
+    VECTOR = "list of numbers"
+
+
+@dataclass(frozen=True)
+class Property:
+    name: str
+    about: str
+    type: Type = Type.TEXT
+
+
+@dataclass(frozen=True)
+class Label:
+    name: str
+    about: str
+    properties: tuple[Property, ...]
+
+
+@dataclass(frozen=True)
+class Relationship:
+    name: str
+    about: str
+    ends: tuple[tuple[str, str], ...]
+    properties: tuple[Property, ...]
+
+
+_LAYER = Property("layer", "The source or job that owns it.")
+_TEXT_VECTOR = Property("embedding", "The encoder's vector of its headline.", Type.VECTOR)
+
+
+def _label(name: str, about: str, identity: str, *properties: Property) -> Label:
+    return Label(name, about, (Property("id", identity), *properties, _LAYER))
+
+
+def _relationship(name: str, about: str, ends: list[tuple[str, str]], *properties: Property) -> Relationship:
+    return Relationship(name, about, tuple(ends), (*properties, _LAYER))
+
+
+_LABELS = (
+    _label(
+        "Issue",
+        "An issue or a pull request.",
+        "The tracker's key, after its source's prefix if it has one: `ZOOKEEPER-2`, `123`, `old:123`.",
+        Property("tracker_key", "The key without a prefix."),
+        Property("title", "Its title."),
+        Property("text", "Its description."),
+        Property("type", "As the tracker names it: `Bug`, `issue`, `pull_request`."),
+        Property("resolution", "As the tracker names it: `Fixed`, `Duplicate`, `not_planned`."),
+        Property("created_at", "When it was opened.", Type.TIME),
+        Property("closed_at", "When it was closed.", Type.TIME),
+        Property("author", "Who opened it."),
+        Property("assignee", "Who it is assigned to."),
+        Property("url", "Its page."),
+        _TEXT_VECTOR,
+    ),
+    _label(
+        "Commit",
+        "A commit that HEAD reaches.",
+        "The full SHA.",
+        Property("title", "The message's first line."),
+        Property("text", "The rest of the message."),
+        Property("authored_at", "When it was written.", Type.TIME),
+        Property("committed_at", "When it was committed.", Type.TIME),
+        Property("author", "The author's name, through `.mailmap`."),
+        Property("author_email", "The author's address."),
+        Property("committer", "The committer's name."),
+        Property("parents", "Its parents' SHAs; a merge has several.", Type.TEXTS),
+        Property("merged_by", "The SHA of the merge that brought it in from a branch."),
+        Property("paths", "The files it changed, as named then. Empty for a merge.", Type.TEXTS),
+        Property("current_paths", "Those that still exist, as named at HEAD.", Type.TEXTS),
+        Property("terms", "The most frequent words of its diff.", Type.TEXTS),
+        _TEXT_VECTOR,
+    ),
+    _label(
+        "Requirement",
+        "A requirement, use case, design item or test case. No loader writes it yet.",
+        "The user's id.",
+        Property("title", "Its title."),
+        Property("text", "Its statement."),
+        Property("type", "Its kind."),
+    ),
+    _label(
+        "Doc",
+        "One section of a document.",
+        "The path and the heading's anchor: `docs/api.md#usage`. Text above the first heading has the path.",
+        Property("title", "The heading."),
+        Property("text", "The section, with inline code in backticks and code blocks in fences."),
+        Property("path", "The document's path."),
+    ),
+    _label(
+        "CodeElement",
+        "A package, a file or a definition.",
+        "`path`, or `path::Qualified.name(signature)`. Namesakes after the first end in `#2`, `#3`.",
+        Property("kind", "`package`, `file`, `class`, `interface`, `method`, `function` or `field`."),
+        Property("name", "Its own name."),
+        Property("qualified_name", "Its name as other code would import it."),
+        Property("path", "Its file, or a package's folder."),
+        Property("language", "The file's language."),
+        Property("start_line", "Its first line, from 1.", Type.INTEGER),
+        Property("end_line", "Its last line.", Type.INTEGER),
+        Property("doc", "Its doc comment."),
+        Property("terms", "The most frequent words of its source.", Type.TEXTS),
+        Property("embedding", "Its relation-aware code vector, of 200 numbers.", Type.VECTOR),
+    ),
+    _label(
+        "TestResult",
+        "The outcome of a test. No loader writes it yet.",
+        "The test's full name.",
+        Property("status", "Its outcome."),
+        Property("ran_at", "When it ran.", Type.TIME),
+    ),
+    _label(
+        "Layer",
+        "What the graph remembers of one source or job.",
+        "The layer's name, as in every `layer` property.",
+        Property("source", "What it was made from: a path, or a model's name."),
+        Property("format", "The version of this schema that wrote it.", Type.INTEGER),
+    ),
+)
+
+_CODE = [("CodeElement", "CodeElement")]
+_TEXTS = ("Issue", "Commit", "Requirement", "Doc")
+_ARTIFACTS = (*_TEXTS, "CodeElement")
+_ANY_PAIR = list(product(_ARTIFACTS, _ARTIFACTS))
+_SCORE = Property("score", "The probability that the link is right; 1 if declared or confirmed.", Type.NUMBER)
+_EVIDENCE = Property("evidence", "The reasons, a sentence each.", Type.TEXTS)
+
+_CODE_RELATIONSHIPS = (
+    _relationship("CONTAINS", "A package, file or definition holds another.", _CODE),
+    _relationship("INHERITS", "A class or an interface extends another.", _CODE),
+    _relationship("IMPLEMENTS", "A class implements an interface, a protocol or an abstract base.", _CODE),
+    _relationship("CALLS", "A definition, or a file's top level, calls a method or function.", _CODE),
+    _relationship("RETURNS", "A method or function is declared to return a type.", _CODE),
+    _relationship("USES", "A definition relies on a type or a field, or refers to a function.", _CODE),
+    _relationship("IMPORTS", "A file imports a file, a package or a definition.", _CODE),
+)
+_RELATIONSHIPS = (
+    *_CODE_RELATIONSHIPS,
+    _relationship("CHANGES", "A commit changed a file, followed through renames.", [("Commit", "CodeElement")]),
+    _relationship(
+        "RESULT_OF",
+        "A result belongs to a test. No loader writes it yet.",
+        [("TestResult", "CodeElement"), ("TestResult", "Requirement")],
+    ),
+    _relationship(
+        "MENTIONS",
+        "A text names a code element.",
+        [(text, "CodeElement") for text in _TEXTS],
+        Property("salience", "The probability that the text is about the element.", Type.NUMBER),
+    ),
+    _relationship(
+        "SIMILAR_TO",
+        "An unlinked artifact resembles a linked one, its twin.",
+        [(text, text) for text in _TEXTS],
+        Property("score", "Their similarity, from 0 to 1.", Type.NUMBER),
+    ),
+    _relationship(
+        "CANDIDATE",
+        "A runner-up or an unproven pseudo-link.",
+        _ANY_PAIR,
+        Property("origin", "`predicted` or `augmented`."),
+        _SCORE,
+        _EVIDENCE,
+    ),
+    _relationship("REJECTED", "A person said no. No command writes it yet.", _ANY_PAIR),
+    _relationship(
+        "TRACES",
+        "A link that is believed: from issue to commit, and from the more abstract to the more concrete.",
+        _ANY_PAIR,
+        Property("origin", "`declared`, `confirmed`, `augmented`, `predicted` or `salient`."),
+        Property("kind", "`fixes`, `references`, `refines`, `implements`, `verifies` or `documents`."),
+        _SCORE,
+        _EVIDENCE,
+    ),
+)
+
+LABELS = {label.name: label for label in _LABELS}
+RELATIONSHIPS = {relationship.name: relationship for relationship in _RELATIONSHIPS}
+CODE_RELATIONSHIPS = tuple(relationship.name for relationship in _CODE_RELATIONSHIPS)
+ARTIFACT_LABELS = tuple(name for name in LABELS if name != "Layer")
+TABLES: dict[str, Label | Relationship] = {**LABELS, **RELATIONSHIPS}

@@ -1,0 +1,46 @@
+"""TraceFUN's ways to find an artifact's twin, by name."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import pairwise_distances_argmin_min
+
+from tracegraph.embeddings.text import DEFAULT_ENCODER, pinned
+from tracegraph.embeddings.worker import in_worker
+from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.linker import TwinFinder, vsm_twins
+from tracegraph.linking.trees import MODELS
+from tracegraph.linking.twins import twin_table
+from tracegraph.linking.vsm import Positions
+
+SHIPPED_LSTM = MODELS / "twins-lstm.safetensors"
+
+
+@dataclass(frozen=True)
+class LstmTwins:
+    """By default the shipped weights, which read the default encoder's word vectors."""
+
+    weights: bytes | None = None
+    glove: Path | None = None
+
+    def __call__(self, corpus: Corpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+        if not len(unlinked) or not len(linked):
+            return twin_table(side, unlinked[:0], linked[:0], [])
+        texts = corpus.texts(side)
+        chosen = [texts[row] for row in (*unlinked, *linked)]
+        weights = self.weights or SHIPPED_LSTM.read_bytes()
+        batches = in_worker("tracegraph.embeddings.siamese_lstm:encode", pinned(DEFAULT_ENCODER), self.glove, weights, chosen)
+        ours, theirs = np.split(np.concatenate(list(batches)), [len(unlinked)])
+        nearest, distances = pairwise_distances_argmin_min(ours, theirs, metric="manhattan")
+        return twin_table(side, unlinked, linked[nearest], np.exp(-distances))
+
+
+def random_twins(corpus: Corpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+    """The paper's control."""
+    random, rows = np.random.default_rng(0), unlinked if len(linked) else unlinked[:0]
+    return twin_table(side, rows, random.choice(linked, len(rows)), random.random(len(rows)))
+
+
+TWIN_FINDERS: dict[str, TwinFinder] = {"vsm": vsm_twins, "lstm": LstmTwins(), "random": random_twins}

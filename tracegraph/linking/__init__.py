@@ -1,0 +1,1 @@
+"""Finding links: tables in, tables out."""

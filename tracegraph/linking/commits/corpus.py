@@ -1,0 +1,191 @@
+"""Issues and commits, prepared once for comparing any issue with any commit."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.preprocessing import normalize
+
+from tracegraph.graph.merges import brought_in, stood_for
+from tracegraph.linking.commits.texts import commit_headline, file_stems, is_merge, issue_headline, masked
+from tracegraph.linking.vsm import Matrix, Space
+from tracegraph.linking.words import code_names, trigrams, words
+
+DAY = 86_400.0
+_MOST_PATHS = 100
+_UNFIXED = (
+    r"(?i)duplicate|invalid|won.?t ?(fix|do)|not.?planned|not (a |our )?(bug|problem)|reproduc|incomplete"
+    r"|rejected|declined|abandoned|works ?(for ?me|as)|needs more info"
+)
+
+
+class Corpus:
+    """Artifacts are known by their row in `issues` and `commits`. Times are seconds, and NaN where unknown.
+
+    Both tables may have a `block`. An issue's candidates are then the commits of its own block, and only
+    artifacts that have none may borrow a twin's links.
+    """
+
+    def __init__(self, issues: pl.DataFrame, commits: pl.DataFrame) -> None:
+        self.issues = issues.with_columns(
+            headline=issue_headline(),
+            body=masked(pl.col("text")),
+            is_request=pl.col("type").str.contains("(?i)pull|merge").fill_null(False),
+            dismissed=pl.col("resolution").str.contains(_UNFIXED).fill_null(False),
+        )
+        self.commits = commits.with_columns(
+            pl.col("paths", "terms").fill_null([]),
+            headline=commit_headline(),
+            body=masked(pl.col("text")),
+            is_merge=is_merge(),
+        )
+        self.created, self.closed = (_seconds(issues[name]) for name in ("created_at", "closed_at"))
+        self.authored, self.committed = (_seconds(commits[name]) for name in ("authored_at", "committed_at"))
+
+    def blocks(self, side: str) -> NDArray[np.float64]:
+        table = self.table(side)
+        return table["block"].cast(pl.Float64).to_numpy() if "block" in table.columns else np.zeros(table.height)
+
+    def pool(self, side: str) -> NDArray[np.int64]:
+        """The rows that may borrow a twin's links."""
+        blocks = self.blocks(side)
+        return np.flatnonzero(np.isnan(blocks)) if "block" in self.table(side).columns else np.arange(len(blocks))
+
+    def table(self, side: str) -> pl.DataFrame:
+        return self.issues if side == "issue" else self.commits
+
+    def texts(self, side: str) -> list[str]:
+        """Each issue or commit as one text, for models that read words in order."""
+        diff = [pl.col("terms").list.join(" ")] if side == "commit" else []
+        return self.table(side).select(pl.concat_str("headline", "body", *diff, separator=" ")).to_series().to_list()
+
+    def link_rows(self, links: pl.DataFrame) -> pl.DataFrame:
+        """`source` and `target` ids as `issue` and `commit` rows."""
+        rows = {"issue": self.issue_rows(links["source"]), "commit": self.commit_rows(links["target"])}
+        return pl.DataFrame(rows).unique().sort("issue", "commit")
+
+    def with_ids(self, pairs: pl.DataFrame) -> pl.DataFrame:
+        return pairs.with_columns(
+            source=self.issues["id"].gather(pairs["issue"]), target=self.commits["id"].gather(pairs["commit"])
+        )
+
+    def issue_rows(self, ids: pl.Series) -> NDArray[np.int64]:
+        return _rows(self.issues["id"], ids)
+
+    def commit_rows(self, ids: pl.Series) -> NDArray[np.int64]:
+        return _rows(self.commits["id"], ids)
+
+    @cached_property
+    def change(self) -> NDArray[np.int64]:
+        """For each commit, the outermost small merge that stands for it, or else itself."""
+        topics = stood_for(self.commits)["merge"].implode()
+        pairs = brought_in(self.commits).filter(pl.col("merge").is_in(topics))
+        pairs = pairs.filter(~pl.col("merge").is_in(pairs["commit"].implode()))
+        change = np.arange(self.commits.height)
+        change[self.commit_rows(pairs["commit"])] = self.commit_rows(pairs["merge"])
+        return change
+
+    @cached_property
+    def merge(self) -> NDArray[np.int64]:
+        """For each commit, the merge that brought it in, of any size, or else itself."""
+        return self.commit_rows(self.commits.select(pl.coalesce("merged_by", "id")).to_series())
+
+    @cached_property
+    def landed(self) -> NDArray[np.float64]:
+        """When each commit reached the branch that it was merged into."""
+        return self.committed[self.merge]
+
+    @cached_property
+    def words(self) -> Space:
+        commits = self.commits
+        paths = commits["paths"].list.head(_MOST_PATHS).list.join(" ")
+        space = Space(
+            {
+                "title": _bags(words, self.issues["headline"]),
+                "body": _bags(words, self.issues["body"]),
+                "subject": _bags(words, commits["headline"]),
+                "message": _bags(words, commits["body"]),
+                "paths": [list(dict.fromkeys(words(each))) for each in paths],
+                "diff": _bags(words, commits["terms"].list.join(" ")),
+            }
+        )
+        counts = space.counts
+        counts["issue"] = 2 * counts["title"] + counts["body"]
+        counts["message"] = self._with_members(counts["subject"] + counts["message"])
+        counts["paths"], counts["diff"] = self._with_members(counts["paths"]), self._with_members(counts["diff"])
+        counts["commit"] = 2 * counts["message"] + counts["paths"] + counts["diff"]
+        counts["change"] = counts["message"][self.change]
+        return space
+
+    @cached_property
+    def letters(self) -> Space:
+        return Space({"title": _bags(trigrams, self.issues["headline"]), "subject": _bags(trigrams, self.commits["headline"])})
+
+    @cached_property
+    def names(self) -> Space:
+        """Whole identifiers, and the names of files."""
+        texts = self.issues["headline"] + " " + self.issues["body"]
+        written = self.commits["headline"] + " " + self.commits["body"] + " " + self.commits["terms"].list.join(" ")
+        space = Space(
+            {
+                "issue": _bags(code_names, texts),
+                "said": texts.str.to_lowercase().str.replace_all("_", "").str.extract_all(r"\w{3,}").to_list(),
+                "commit": _bags(code_names, written),
+                "files": [file_stems(paths[:_MOST_PATHS]) for paths in self.commits["paths"].to_list()],
+            }
+        )
+        space.counts |= {view: self._with_members(space.counts[view]) for view in ("commit", "files")}
+        return space
+
+    @cached_property
+    def people(self) -> Space:
+        """Names as trigrams, since a tracker's `gmaxwell` is git's `Gregory Maxwell`."""
+        commits = self.commits
+        mailbox = commits["author_email"].str.extract(r"^([^@]*)").fill_null("")
+        branch_owner = commits["title"].str.extract(r"^Merge pull request.*? from ([^\s/]+)").fill_null("")
+        views = {
+            "reporter": self.issues["author"],
+            "assignee": self.issues["assignee"],
+            "author": commits["author"] + " " + mailbox + " " + branch_owner,
+            "committer": commits["committer"],
+        }
+        space = Space({view: _bags(trigrams, names.fill_null("")) for view, names in views.items()})
+        space.counts["author"] = self._with_members(space.counts["author"])
+        return space
+
+    @cached_property
+    def credits(self) -> Space:
+        """People's names as words, beside the whole messages, which may thank them."""
+        messages = self.commits["title"].fill_null("") + " " + self.commits["text"].fill_null("").str.tail(500)
+        views = {"reporter": self.issues["author"], "assignee": self.issues["assignee"], "message": messages}
+        return Space({view: _bags(words, texts.fill_null("")) for view, texts in views.items()})
+
+    @cached_property
+    def vectors(self) -> tuple[Matrix, Matrix]:
+        """The headlines' vectors about their common mean, which puts different encoders on one scale."""
+        both = pl.concat([self.issues["embedding"], self.commits["embedding"]])
+        vectors = both.list.to_array(len(both[0])).to_numpy()
+        vectors = normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 20))
+        return vectors[: self.issues.height], vectors[self.issues.height :]
+
+    def _with_members(self, counts: Matrix) -> Matrix:
+        """Give each small merge what its commits have."""
+        members = np.flatnonzero(self.change != np.arange(len(self.change)))
+        shape = (len(self.change),) * 2
+        holds = sparse.csr_matrix((np.ones(len(members), np.float32), (self.change[members], members)), shape=shape)
+        return counts + holds @ counts
+
+
+def _bags(split: Callable[[str], list[str]], texts: pl.Series) -> list[list[str]]:
+    return [split(text) for text in texts.to_list()]
+
+
+def _seconds(times: pl.Series) -> NDArray[np.float64]:
+    return (times.dt.epoch("ms") / 1000).to_numpy()
+
+
+def _rows(ids: pl.Series, wanted: pl.Series) -> NDArray[np.int64]:
+    return wanted.cast(pl.Enum(ids)).to_physical().cast(pl.Int64).to_numpy()

@@ -1,0 +1,177 @@
+"""What speaks for or against a pair of issue and commit. No feature reads a link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Literal
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.vsm import Positions, Space, paired_products, present
+from tracegraph.progress import track
+
+Compute = Callable[[Corpus, Positions, Positions], NDArray[Any]]
+Source = Literal["text", "diff", "opening", "closing", "people"]
+"""The fields that a feature needs, and that a project may lack."""
+
+
+@dataclass(frozen=True)
+class Feature:
+    """`relative` adds the feature's standing among the issue's candidates, and among the commit's."""
+
+    name: str
+    compute: Compute
+    reason: str = ""
+    source: Source = "text"
+    direction: int = 1
+    relative: bool = True
+
+
+def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Compute:
+    """An issue's view against a commit's. NaN where the issue's is empty."""
+
+    def compute(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+        within: Space = getattr(corpus, space)
+        left, right = within.counts[ours], within.counts[theirs]
+        weigh_left, weigh_right = {
+            "cosine": (within.tfidf, within.tfidf),
+            "bm25": (within.shares, within.bm25),
+            "covered": (within.shares, present),
+            "covers": (present, within.shares),
+        }[measure]
+        products = paired_products(weigh_left(left), weigh_right(right), issues, commits)
+        return np.where(left.getnnz(axis=1)[issues] > 0, products, np.nan)
+
+    return compute
+
+
+def _meaning(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    empty = (corpus.commits["headline"] == "").to_numpy()
+    return np.where(empty[commits], np.nan, paired_products(*corpus.vectors, issues, commits))
+
+
+def _gap(issue_time: str, commit_time: str) -> Compute:
+    """The signed logarithm of the minutes from the issue's time to the commit's."""
+
+    def compute(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+        seconds = getattr(corpus, commit_time)[commits] - getattr(corpus, issue_time)[issues]
+        return np.asarray(np.sign(seconds) * np.log1p(abs(seconds) / 60))
+
+    return compute
+
+
+def _nearness(issue_time: str, commit_time: str) -> Compute:
+    return lambda corpus, issues, commits: 1 / (1 + abs(_gap(issue_time, commit_time)(corpus, issues, commits)))
+
+
+def _commits_between(issue_time: str) -> Compute:
+    """How many changes landed between the two, which does not depend on how busy a project is."""
+
+    def compute(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+        landings, times = np.unique(corpus.landed), getattr(corpus, issue_time)[issues]
+        steps = np.searchsorted(landings, corpus.landed[commits]) - np.searchsorted(landings, times, "right") + 0.5
+        return np.where(np.isnan(times + corpus.landed[commits]), np.nan, steps)
+
+    return compute
+
+
+def _lifetime(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    return np.asarray(np.log1p(abs(corpus.closed - corpus.created) / 60)[issues])
+
+
+def _author_rarity(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    """That the assignee wrote a commit says little if they wrote all the others too."""
+    pairs = pl.DataFrame({"issue": issues, "author": corpus.commits["author"].gather(commits)})
+    share = pl.len().over("issue", "author") / pl.len().over("issue")
+    return pairs.select(pl.when(pl.col("author").is_not_null()).then(1 - share)).to_series().to_numpy()
+
+
+def _of_issue(column: pl.Expr) -> Compute:
+    return lambda corpus, issues, commits: corpus.issues.select(column).to_series().to_numpy()[issues]
+
+
+def _of_commit(column: pl.Expr) -> Compute:
+    return lambda corpus, issues, commits: corpus.commits.select(column).to_series().to_numpy()[commits]
+
+
+def _change_size(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    return np.bincount(corpus.change)[corpus.change[commits]]
+
+
+def _plain(name: str, compute: Compute, source: Source = "text") -> Feature:
+    return Feature(name, compute, source=source, direction=0, relative=False)
+
+
+_TITLE = "The commit's message shares words with the issue's title."
+_BODY = "The commit's message shares words with the issue's description."
+_DIFF = "The diff shares words with the issue."
+_FILES = "The commit changes files that the issue speaks of."
+_CLOSING = "The commit landed {closing_gap} the issue was closed."
+_OPENING = "The commit was made {opening_gap} the issue was opened."
+
+FEATURES = (
+    Feature("meaning", _meaning, "The commit's subject and the issue's title are close in meaning."),
+    Feature("title_subject", _compared("words", "title", "subject"), _TITLE),
+    Feature("title_letters", _compared("letters", "title", "subject"), _TITLE),
+    Feature("title_in_message", _compared("words", "title", "message", "covered"), _TITLE),
+    Feature("subject_in_issue", _compared("words", "issue", "subject", "covers"), _BODY),
+    Feature("issue_message", _compared("words", "issue", "message"), _BODY),
+    Feature("issue_change", _compared("words", "issue", "change"), "The messages of its branch resemble the issue."),
+    Feature("title_diff", _compared("words", "title", "diff", "bm25"), _DIFF, "diff"),
+    Feature("issue_diff", _compared("words", "issue", "diff"), _DIFF, "diff"),
+    Feature("issue_commit", _compared("words", "issue", "commit", "bm25"), _DIFF, "diff"),
+    Feature("title_in_commit", _compared("words", "title", "commit", "covered"), _DIFF, "diff"),
+    Feature("code_names", _compared("names", "issue", "commit"), "Both name the same identifiers.", "diff"),
+    Feature("issue_paths", _compared("words", "issue", "paths"), _FILES, "diff"),
+    Feature("named_files", _compared("names", "said", "files", "covers"), _FILES, "diff"),
+    Feature("near_closing", _nearness("closed", "landed"), _CLOSING, "closing"),
+    Feature("made_near_closing", _nearness("closed", "committed"), _CLOSING, "closing"),
+    Feature("near_opening", _nearness("created", "authored"), _OPENING, "opening"),
+    Feature("by_assignee", _compared("people", "assignee", "author", "covered"), "The issue's assignee wrote the commit.", "people", relative=False),
+    Feature("by_reporter", _compared("people", "reporter", "author", "covered"), "The issue's reporter wrote the commit.", "people", relative=False),
+    Feature("assignee_committed", _compared("people", "assignee", "committer", "covered"), "The issue's assignee committed it.", "people", relative=False),
+    Feature("credits_assignee", _compared("credits", "assignee", "message", "covered"), "The message names the issue's assignee.", "people", relative=False),
+    Feature("credits_reporter", _compared("credits", "reporter", "message", "covered"), "The message names the issue's reporter.", "people", relative=False),
+    _plain("author_rarity", _author_rarity, "people"),
+    Feature("after_closing", _gap("closed", "landed"), _CLOSING, "closing", 0, relative=False),
+    Feature("steps_after_closing", _commits_between("closed"), _CLOSING, "closing", 0, relative=False),
+    Feature("after_opening", _gap("created", "committed"), _OPENING, "opening", 0, relative=False),
+    Feature("written_after_opening", _gap("created", "authored"), _OPENING, "opening", 0, relative=False),
+    Feature("steps_after_opening", _commits_between("created"), _OPENING, "opening", 0, relative=False),
+    _plain("lifetime", _lifetime, "closing"),
+    _plain("is_request", _of_issue(pl.col("is_request"))),
+    _plain("title_length", _of_issue(pl.col("headline").str.len_chars())),
+    _plain("is_merge", _of_commit(pl.col("is_merge"))),
+    _plain("change_size", _change_size),
+    _plain("subject_length", _of_commit(pl.col("headline").str.len_chars())),
+    _plain("files", _of_commit(pl.col("paths").list.len()), "diff"),
+    _plain("diff_length", _of_commit(pl.col("terms").list.len()), "diff"),
+)
+_RELATIVE_FORMS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
+    "z": lambda value: (value - value.mean().over("issue")) / (value.std().over("issue") + 1e-3),
+    "of_best": lambda value: value / (value.max().over("issue") + 1e-3),
+    "of_commit_best": lambda value: value / (value.max().over("commit") + 1e-3),
+}
+COLUMNS = {
+    column: feature
+    for feature in FEATURES
+    for column in (feature.name, *(f"{feature.name}_{form}" for form in _RELATIVE_FORMS if feature.relative))
+}
+
+
+def feature_table(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
+    """`pairs` with every column of COLUMNS."""
+    issues, commits = pairs["issue"].to_numpy(), pairs["commit"].to_numpy()
+    columns = [
+        pl.Series(feature.name, feature.compute(corpus, issues, commits).astype(np.float32), nan_to_null=True)
+        for feature in track(FEATURES, "Comparing issues with commits")
+    ]
+    # Sums over a group can differ in their last bits from run to run; rounding hides that.
+    return pairs.with_columns(columns).with_columns(
+        form(pl.col(feature.name).cast(pl.Float64)).round(4).cast(pl.Float32).alias(f"{feature.name}_{name}")
+        for feature in FEATURES
+        if feature.relative
+        for name, form in _RELATIVE_FORMS.items()
+    )

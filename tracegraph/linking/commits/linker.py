@@ -1,0 +1,114 @@
+"""From issues, commits and the links that are known, to the links that are not."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from tracegraph.linking.commits.candidates import candidates, in_window
+from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.features import COLUMNS, feature_table
+from tracegraph.linking.commits.ranker import Examples, Ranker
+from tracegraph.linking.commits.refinement import SHARES, Refinement, refine
+from tracegraph.linking.reasons import strongest_reasons
+from tracegraph.linking.twins import first_share, nearest_twins, pseudo_links
+from tracegraph.linking.vsm import Positions
+from tracegraph.progress import stage
+
+TwinFinder = Callable[[Corpus, str, Positions, Positions], pl.DataFrame]
+"""Given a side, its unlinked rows and its linked rows, a table as `twin_table` makes them."""
+
+THRESHOLD = 0.6
+LEAST_SIMILARITY = 0.4
+_PAIR = ["issue", "commit"]
+
+
+def vsm_twins(corpus: Corpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+    return nearest_twins(side, corpus.words.tfidf(corpus.words.counts[side]), unlinked, linked)
+
+
+def find_twins(corpus: Corpus, known: pl.DataFrame, finder: TwinFinder) -> pl.DataFrame:
+    """A commit of a linked change is linked already, and borrows nothing."""
+    issues, commits = (np.unique(known[side].to_numpy()) for side in _PAIR)
+    taken = np.flatnonzero(np.isin(corpus.change, corpus.change[commits]))
+    return pl.concat(
+        [
+            finder(corpus, "issue", np.setdiff1d(corpus.pool("issue"), issues), issues),
+            finder(corpus, "commit", np.setdiff1d(corpus.pool("commit"), taken), commits),
+        ]
+    )
+
+
+@dataclass(frozen=True)
+class Linking:
+    """`pairs` has `issue`, `commit`, `score`, `linked`, and a pseudo-link's `side`, `twin` and `similarity`."""
+
+    pairs: pl.DataFrame
+    twins: pl.DataFrame
+    trained_pseudo: pl.DataFrame
+    examples: Examples
+    refinement: Refinement
+
+    def reasons(self, pairs: pl.DataFrame) -> pl.Series:
+        corpus, table = self.examples.corpus, pairs.select(_PAIR).join(self.examples.table, on=_PAIR, maintain_order="left")
+        issues, commits = table["issue"].to_numpy(), table["commit"].to_numpy()
+        table = table.with_columns(
+            closing_gap=pl.Series(map(_in_words, corpus.landed[commits] - corpus.closed[issues]), dtype=pl.String),
+            opening_gap=pl.Series(map(_in_words, corpus.committed[commits] - corpus.created[issues]), dtype=pl.String),
+        )
+        sentences = {name: feature.reason for name, feature in COLUMNS.items()}
+        return strongest_reasons(self.refinement.ranker.pair, table, sentences)
+
+
+def link_commits(
+    corpus: Corpus, known: pl.DataFrame, shipped: Ranker, finder: TwinFinder = vsm_twins, share: float | None = None
+) -> Linking:
+    """Score every issue's candidates. `share` is TraceFUN's p; None chooses it on validation."""
+    with stage("Finding candidates"):
+        twins = find_twins(corpus, known, finder)
+        pseudo = pseudo_links(twins, known)
+        for_training = first_share(pseudo, max(SHARES) if share is None else share, known.height)
+        alike = pseudo.filter(pl.col("similarity") >= LEAST_SIMILARITY)
+        pairs = pl.concat([candidates(corpus), for_training.select(_PAIR), alike.select(_PAIR)]).unique().sort(_PAIR)
+    examples = Examples(corpus, feature_table(corpus, pairs), known)
+    with stage("Ranking commits"):
+        refinement = refine(shipped, examples, pseudo, share)
+        scores = unaugmented = refinement.ranker.scores(examples, refinement.logits)
+        if refinement.share:
+            unaugmented = refinement.ranker.scores(examples, refinement.unaugmented)
+    timely = in_window(corpus, pairs["issue"].to_numpy(), pairs["commit"].to_numpy())
+    pairs = pairs.join(alike.drop("unlinked"), on=_PAIR, how="left", maintain_order="left").with_columns(
+        # A pseudo-link is judged by a ranker that was not trained on it.
+        score=pl.when(pl.col("side").is_null()).then(pl.Series(scores)).otherwise(pl.Series(unaugmented)) * timely
+    )
+    return Linking(_decided(corpus, pairs, known), twins.filter(pl.col("similarity") >= LEAST_SIMILARITY), first_share(pseudo, refinement.share, known.height), examples, refinement)
+
+
+def _decided(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+    """The pairs that are not known yet, with the decision on each."""
+    def with_change(table: pl.DataFrame) -> pl.DataFrame:
+        return table.with_columns(change=corpus.change[table["commit"].to_numpy()])
+
+    pairs = with_change(pairs).join(with_change(known), on=["issue", "change"], how="anti", maintain_order="left")
+    # An issue that has its commits gains another only through a twin.
+    wanted = ~pl.col("issue").is_in(known["issue"].implode()) | pl.col("side").is_not_null()
+    passes = (pl.col("score") >= THRESHOLD) & ~corpus.issues["dismissed"].gather(pairs["issue"])
+    is_merge = corpus.commits["is_merge"].gather(pairs["commit"])
+    # A merge is linked only where it has to stand for its commits.
+    has_work = (pl.col("passes") & ~pl.col("is_merge")).any().over("issue", "change")
+    return (
+        pairs.with_columns(passes=passes, is_merge=is_merge)
+        .filter(wanted)
+        .with_columns(linked=pl.col("passes") & ~(pl.col("is_merge") & has_work))
+        .drop("passes", "is_merge")
+    )
+
+
+def _in_words(seconds: float) -> str:
+    if np.isnan(seconds):
+        return ""
+    units = (("day", 86_400), ("hour", 3600), ("minute", 60), ("second", 1))
+    unit, length = next((each for each in units if abs(seconds) >= each[1]), units[-1])
+    count = round(abs(seconds) / length)
+    return f"{count} {unit}{'s' * (count != 1)} {'before' if seconds < 0 else 'after'}"

@@ -1,0 +1,114 @@
+"""A project's own links improve the shipped ranker, but only where held-out issues show that they do."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from tracegraph.linking.commits import rivalry
+from tracegraph.linking.commits.ranker import (
+    DIRECTIONS,
+    PAIR_OPTIONS,
+    RIVALRY_OPTIONS,
+    Examples,
+    Ranker,
+    rivalry_rows,
+)
+from tracegraph.linking.thresholds import folds_by
+from tracegraph.linking.trees import Numbers, Trees
+from tracegraph.linking.twins import first_share
+
+SHARES = (0.05, 0.2, 0.5, 1.1)
+LEAST_LINKED_ISSUES = 30
+_FOLDS = 3
+_PAIR_OPTIONS = PAIR_OPTIONS | {"trees": 100, "learning_rate": 0.05, "num_leaves": 8, "min_sum_hessian_in_leaf": 1}
+_RIVALRY_OPTIONS = RIVALRY_OPTIONS | {"trees": 60, "num_leaves": 4, "min_sum_hessian_in_leaf": 2}
+# If more issues than this have an unknown outcome, the labelled ones say little of how often a fix exists.
+_MOST_UNLABELLED = 0.25
+
+
+@dataclass(frozen=True)
+class Refinement:
+    """`logits` are the ranker's. `unaugmented` come from trees that saw neither the row nor a pseudo-link."""
+
+    ranker: Ranker
+    logits: Numbers
+    unaugmented: Numbers
+    refined: bool = False
+    share: float = 0.0
+
+
+def refine(shipped: Ranker, examples: Examples, pseudo: pl.DataFrame, share: float | None) -> Refinement:
+    """`share` is TraceFUN's p. None chooses it on validation, zero included."""
+    start = shipped.pair.logits(examples.table)
+    rows = examples.labelled().with_columns(start=start, change=examples.corpus.change[examples.table["commit"]])
+    if rows.filter("label")["issue"].n_unique() < LEAST_LINKED_ISSUES:
+        return Refinement(shipped, start, start)
+    learner = _Learner(shipped.pair, rows, examples.known, pseudo)
+    labelled, issues = rows["label"].is_not_null().to_numpy(), rows["issue"].to_numpy()
+    folds = [fold & labelled for fold in folds_by(issues, _FOLDS)]
+    held_out = start.copy()
+    for fold in folds:
+        held_out[fold] = learner.logits(learner.fit(0, fold), fold)
+    if not share and not _helps(rows, held_out, start):
+        return Refinement(shipped, start, start)
+    nothing = np.zeros(rows.height, bool)
+    trees = learner.fit(0, nothing)
+    held_out[~labelled] = learner.logits(trees, ~labelled)
+    share = learner.best_share(folds[0], held_out[folds[0]]) if share is None else share
+    logits = held_out.copy()
+    if share:
+        trees = learner.fit(share, nothing)
+        logits[~labelled] = learner.logits(trees, ~labelled)
+    calibration = shipped.calibration
+    compared = np.unique(issues[~np.isnan(examples.corpus.blocks("issue"))[issues]])
+    if np.isin(compared, issues[labelled], invert=True).mean() <= _MOST_UNLABELLED:
+        calibration = calibration.boosted(rivalry_rows(examples, held_out), rivalry.DIRECTIONS, _RIVALRY_OPTIONS)
+    return Refinement(replace(shipped, pair=trees, calibration=calibration), logits, held_out, True, share)
+
+
+class _Learner:
+    def __init__(self, shipped: Trees, rows: pl.DataFrame, known: pl.DataFrame, pseudo: pl.DataFrame) -> None:
+        self._shipped, self._rows, self._known, self._pseudo = shipped, rows, known, pseudo
+
+    def fit(self, share: float, held_out: np.ndarray) -> Trees:
+        """No pseudo-link is copied from a link that is held out."""
+        hidden = self._rows.filter(held_out)["issue"].unique().implode()
+        lender = pl.when(pl.col("side") == "issue").then("twin").otherwise("issue")
+        links = self._known.filter(~pl.col("issue").is_in(hidden)).height
+        borrowed = first_share(self._pseudo.filter(~lender.is_in(hidden)), share, links)
+        rows = (
+            self._rows.join(borrowed.select("issue", "commit", borrowed=True), on=["issue", "commit"], how="left", maintain_order="left")
+            .with_columns(label=pl.coalesce("borrowed", "label"))
+            .filter(~held_out, pl.col("label").is_not_null())
+        )
+        return self._shipped.boosted(rows, DIRECTIONS, _PAIR_OPTIONS, rows["start"].to_numpy())
+
+    def logits(self, trees: Trees, chosen: np.ndarray) -> Numbers:
+        rows = self._rows.filter(chosen)
+        return rows["start"].to_numpy() + Trees(trees.boosters[-1:]).logits(rows)
+
+    def best_share(self, fold: np.ndarray, without: Numbers) -> float:
+        """Raise p for as long as that helps."""
+        best, rows = 0.0, self._rows.filter(fold)
+        for share in SHARES if self._pseudo.height else ():
+            logits = self.logits(self.fit(share, fold), fold)
+            if _helps(rows, logits, without, errors=2):
+                best, without = share, logits
+            elif _losses(rows, logits).mean() > _losses(rows, without).mean():
+                break
+        return best
+
+
+def _losses(rows: pl.DataFrame, logits: Numbers) -> Numbers:
+    """For each linked issue, minus the log of the share of its odds that goes to its right changes."""
+    odds = pl.col("logit").exp()
+    changes = rows.with_columns(logit=logits).group_by("issue", "change").agg(pl.col("logit", "label").max())
+    shares = changes.group_by("issue").agg(share=odds.filter("label").sum() / odds.sum()).sort("issue")["share"]
+    return -np.log(shares.filter(shares > 0).to_numpy())
+
+
+def _helps(rows: pl.DataFrame, new: Numbers, old: Numbers, errors: float = 1) -> bool:
+    """Whether the mean gain over the issues is more than that many standard errors."""
+    gains = _losses(rows, old) - _losses(rows, new)
+    return len(gains) > 1 and bool(gains.mean() > errors * gains.std() / np.sqrt(len(gains)))

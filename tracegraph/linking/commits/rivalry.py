@@ -1,0 +1,104 @@
+"""A pair's standing among its rivals, from which the calibrated score is learned.
+
+Most issues have one change and most changes one issue, so a good pair lowers the odds of the others in
+its row and column. Belief propagation for matchings (Williams and Lau, 2014) works that out.
+"""
+
+import numpy as np
+import polars as pl
+
+from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.trees import Numbers
+
+DIRECTIONS = {
+    "logit": 1,
+    "change_logit": 1,
+    "behind_in_change": -1,
+    "lead_in_row": 1,
+    "lead_in_column": 1,
+    "row_share": 1,
+    "matched": 1,
+    "claimed": -1,
+    "neighbour_logit": 1,
+    "has_opening": 0,
+    "has_closing": 0,
+}
+_ROUNDS = 20
+_NONE = -12.0
+
+
+def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: pl.DataFrame) -> pl.DataFrame:
+    """`pairs` with the columns of DIRECTIONS. An issue with `known` links claims those changes, and no others."""
+    table = pairs.select("issue", "commit").with_columns(
+        logit=logits,
+        column=_columns(corpus, pairs),
+        has_opening=pairs["after_opening"].is_not_null(),
+        has_closing=pairs["after_closing"].is_not_null(),
+        neighbour=_previous_by_author(corpus).gather(pairs["commit"]),
+    )
+    claims = known.select("issue", column=_columns(corpus, known)).unique()
+    changes = (
+        table.group_by("issue", "column")
+        .agg(change_logit=pl.col("logit").max())
+        .sort("issue", "column")
+        .join(claims.with_columns(own=1), on=["issue", "column"], how="left", maintain_order="left")
+        .join(claims.group_by("column").len("claims"), on="column", how="left", maintain_order="left")
+        .with_columns(
+            claimed=pl.col("claims").fill_null(0) > pl.col("own").fill_null(0),
+            competes=~pl.col("issue").is_in(known["issue"].implode()),
+        )
+    )
+    logit = pl.col("change_logit")
+    changes = changes.with_columns(
+        lead_in_row=logit - _best_other(logit, "issue"),
+        lead_in_column=logit - _best_other(pl.when("competes").then(logit).otherwise(_NONE), "column"),
+        row_share=logit - logit.exp().sum().over("issue").log(),
+        matched=_matched(changes),
+    )
+    return (
+        table.join(changes, on=["issue", "column"], maintain_order="left")
+        .with_columns(behind_in_change=logit - pl.col("logit"), neighbour_logit=_neighbour_logits(table))
+        .select("issue", "commit", pl.col(list(DIRECTIONS)).cast(pl.Float64).round(4))
+    )
+
+
+def _columns(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
+    """A change can answer both an issue and a pull request, so those compete apart."""
+    is_request = corpus.issues["is_request"].to_numpy()[pairs["issue"].to_numpy()]
+    return pl.Series(2 * corpus.change[pairs["commit"].to_numpy()] + is_request)
+
+
+def _best_other(value: pl.Expr, group: str) -> pl.Expr:
+    best = value.max().over(group)
+    second = pl.when(pl.len().over(group) > 1).then(value.top_k(2).min().over(group)).otherwise(_NONE)
+    return pl.when(value == best).then(second).otherwise(best)
+
+
+def _matched(changes: pl.DataFrame) -> pl.Series:
+    rows, columns = changes["issue"].to_numpy(), changes["column"].to_numpy()
+    odds, competes = np.exp(changes["change_logit"].to_numpy() + 2), changes["competes"].to_numpy()
+    from_column = np.ones(len(odds))
+    for _ in range(_ROUNDS):
+        offered = odds * from_column
+        from_row = 1 / (1 + np.bincount(rows, offered)[rows] - offered)
+        wanted = odds * from_row * competes
+        from_column = 1 / (1 + np.bincount(columns, wanted)[columns] - wanted)
+    return pl.Series(np.log(odds * from_row * from_column))
+
+
+def _previous_by_author(corpus: Corpus) -> pl.Series:
+    """Each commit's author's commit just before it, if that was within a day."""
+    commits = corpus.commits.with_row_index("row").sort("authored_at", "id")
+    recent = pl.col("authored_at").diff().over("author") < pl.duration(days=1)
+    previous = pl.when(recent).then(pl.col("row").shift().over("author"))
+    return commits.select("row", previous=previous.cast(pl.Int64)).sort("row")["previous"]
+
+
+def _neighbour_logits(table: pl.DataFrame) -> pl.Series:
+    """The best score that the same issue gives the commits on either side. Work often comes in a run."""
+    before = table.select("issue", neighbour="commit", before="logit")
+    after = table.group_by("issue", commit="neighbour").agg(after=pl.col("logit").max())
+    joined = table.join(before, on=["issue", "neighbour"], how="left", maintain_order="left").join(
+        after, on=["issue", "commit"], how="left", maintain_order="left"
+    )
+    return joined.select(pl.max_horizontal("before", "after", _NONE)).to_series()

@@ -1,0 +1,85 @@
+"""The names in a text, and whether each stands in prose or in code."""
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+# Past this a text is a pasted log.
+LONGEST_TEXT = 100_000
+
+
+class Place(IntEnum):
+    PROSE = 0
+    INLINE_CODE = 1
+    CODE_BLOCK = 2
+
+
+class Name(NamedTuple):
+    """`parts` is a dotted chain. `arguments` counts those in its brackets: None without any, -1 if unclear."""
+
+    parts: tuple[str, ...]
+    start: int
+    end: int
+    place: Place
+    arguments: int | None
+    chained: bool
+    """Whether it goes on from an expression, as `b` does in `a().b`."""
+
+
+# Markdown's, Jira's and Javadoc's notations.
+_CODE = re.compile(
+    r"(?P<block>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|\{(?P<macro>code|noformat)[^}\n]*\}.*?(?:\{(?P=macro)\}|\Z)"
+    r"|^[ \t]+at [\w$.]+\(.*?$)|``[^`\n]+``|`[^`\n]+`|\{\{[^\n]{1,200}?\}\}|\{@(?:link|linkplain|code) [^}\n]+\}",
+    re.DOTALL | re.MULTILINE,
+)
+_NAME = re.compile(
+    r"\w+://\S+|[\w.+-]{1,64}@[\w-]+\.[\w.-]+|[\w.~-]{0,100}(?:[/\\][\w.-]+){2,}|\d\w*"
+    r"|(?P<name>[^\W\d]\w*(?:(?:[.#$]|::)[^\W\d]\w*)*)(?P<call>\((?P<arguments>[^()\n]{0,200}\))?)?"
+)
+_SEPARATOR = re.compile(r"[.#$]|::")
+_FILE_SUFFIXES = frozenset(
+    "java class jar py pyc pyi c h cc cpp hpp cs go rs js jsx ts tsx md rst txt html htm xml json yml yaml toml "
+    "cfg conf ini properties sh bat csv jl png jpg gif svg zip gz patch diff com org".split()
+)
+_NOT_CODE = re.compile(r"""(?:^|\s)(?://|#)[^\n]*|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'""")
+
+
+def segments(text: str) -> Iterator[tuple[int, int, Place]]:
+    position = 0
+    for code in _CODE.finditer(text, 0, LONGEST_TEXT):
+        yield position, code.start(), Place.PROSE
+        yield code.start(), code.end(), Place.CODE_BLOCK if code["block"] else Place.INLINE_CODE
+        position = code.end()
+    yield position, min(len(text), LONGEST_TEXT), Place.PROSE
+
+
+def names_in(text: str) -> Iterator[Name]:
+    """Every chain of identifiers, apart from URLs, paths, file names, and the strings and comments of code."""
+    for start, end, place in segments(text):
+        part = text[start:end]
+        if place is Place.CODE_BLOCK:
+            part = _NOT_CODE.sub(_blank_unless_qualified, part)
+        position = 0
+        while found := _NAME.search(part, position):
+            position = found.end("name") if found["name"] else found.end()
+            if not found["name"]:
+                continue
+            parts = tuple(_SEPARATOR.split(found["name"]))
+            if len(parts) > 1 and parts[-1] in _FILE_SUFFIXES and not found["call"]:
+                continue
+            chained = found.start() > 0 and part[found.start() - 1] == "." and place is not Place.PROSE
+            chained |= part.endswith(").", 0, found.start())
+            yield Name(parts, start + found.start(), start + position, place, _argument_count(found), chained)
+
+
+def _argument_count(found: re.Match[str]) -> int | None:
+    if not found["call"]:
+        return None
+    listed = re.sub(r"<[^<>]*>", "", found["arguments"] or ")")[:-1].strip()
+    return listed.count(",") + 1 if listed and ":" not in listed and listed != "..." else -1
+
+
+def _blank_unless_qualified(found: re.Match[str]) -> str:
+    """Settings name classes in strings."""
+    return found[0] if re.fullmatch(r"""["']\w+(\.\w+){2,}["']""", found[0]) else " " * len(found[0])

@@ -1,0 +1,79 @@
+"""Gradient-boosted trees that give the same model for the same rows, and the files that ship them."""
+
+import json
+import lzma
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import lightgbm
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+MODELS = Path(__file__).parent.parent / "models"
+Numbers = NDArray[np.float64]
+
+_COMMON = {"objective": "binary", "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
+
+
+@dataclass(frozen=True)
+class Trees:
+    """Boosters whose log-odds add up; each later one corrects those before it."""
+
+    boosters: tuple[lightgbm.Booster, ...] = ()
+
+    def logits(self, table: pl.DataFrame) -> Numbers:
+        total = np.zeros(table.height)
+        for booster in self.boosters if table.height else ():
+            total += np.asarray(booster.predict(_matrix(table, booster.feature_name()), raw_score=True))
+        return total
+
+    def contributions(self, table: pl.DataFrame) -> dict[str, Numbers]:
+        """How much each feature adds to each row's log-odds (its SHAP value)."""
+        total: dict[str, Numbers] = {}
+        for booster in self.boosters if table.height else ():
+            values = np.asarray(booster.predict(_matrix(table, booster.feature_name()), pred_contrib=True))
+            for name, column in zip(booster.feature_name(), values.T, strict=False):
+                total[name] = total.get(name, 0) + column
+        return total
+
+    def boosted(
+        self, table: pl.DataFrame, directions: Mapping[str, int], options: Mapping[str, Any], start: Numbers | None = None
+    ) -> Self:
+        """These trees and more, fitted to the columns `label` and `weight`.
+
+        `directions` names the features: 1 where more can only help, -1 where it can only hurt, else 0.
+        `start` spares computing these trees' log-odds again.
+        """
+        names = list(directions)
+        data = lightgbm.Dataset(
+            _matrix(table, names),
+            label=table["label"].cast(pl.Float32).to_numpy(),
+            weight=table["weight"].to_numpy() if "weight" in table.columns else None,
+            init_score=(self.logits(table) if start is None else start) if self.boosters else None,
+            feature_name=names,
+        )
+        parameters = _COMMON | {"monotone_constraints": list(directions.values())} | dict(options)
+        return type(self)((*self.boosters, lightgbm.train(parameters, data, parameters.pop("trees"))))
+
+    def to_json(self) -> list[str]:
+        return [booster.model_to_string() for booster in self.boosters]
+
+    @classmethod
+    def from_json(cls, texts: Sequence[str]) -> Self:
+        return cls(tuple(lightgbm.Booster(model_str=text) for text in texts))
+
+
+def write_model(path: Path, model: Mapping[str, Any]) -> None:
+    """Compressed JSON, which holds the trees in LightGBM's text format."""
+    path.write_bytes(lzma.compress(json.dumps(model, sort_keys=True).encode()))
+
+
+def read_model(path: Path) -> dict[str, Any]:
+    return dict(json.loads(lzma.decompress(path.read_bytes())))
+
+
+def _matrix(table: pl.DataFrame, names: Sequence[str]) -> NDArray[np.float32]:
+    return table.select(pl.col(names).cast(pl.Float32)).to_numpy()

@@ -1,0 +1,43 @@
+"""TraceFUN: an unlinked artifact borrows the links of the linked artifact that it most resembles."""
+
+import numpy as np
+import polars as pl
+
+from tracegraph.linking.vsm import Matrix, Positions, all_products
+
+_ROWS_AT_ONCE = 512
+TWIN_COLUMNS = {"side": pl.String, "unlinked": pl.Int64, "twin": pl.Int64, "similarity": pl.Float64}
+
+
+def nearest_twins(side: str, vectors: Matrix, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+    """Each unlinked row's nearest linked row, by the dot product of their vectors."""
+    parts = [pl.DataFrame(schema=TWIN_COLUMNS)]
+    for start in range(0, len(unlinked) if len(linked) else 0, _ROWS_AT_ONCE):
+        rows = unlinked[start : start + _ROWS_AT_ONCE]
+        products = all_products(vectors[rows], vectors[linked])
+        parts.append(twin_table(side, rows, linked[products.argmax(axis=1)], products.max(axis=1)))
+    return pl.concat(parts)
+
+
+def twin_table(side: str, unlinked: Positions, twins: Positions, similarities: Matrix) -> pl.DataFrame:
+    columns = [[side] * len(unlinked), unlinked, twins, np.clip(similarities, 0, 1).astype(float).round(4)]
+    return pl.DataFrame(dict(zip(TWIN_COLUMNS, columns, strict=True)), schema=TWIN_COLUMNS)
+
+
+def pseudo_links(twins: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
+    """The twins' links, copied, in the order of the paper's merged source and target lists.
+
+    `links` has two columns, which are named as the twins' two sides are.
+    """
+    copies = [
+        twins.filter(side=side).join(links, left_on="twin", right_on=side).with_columns(pl.col("unlinked").alias(side))
+        for side in links.columns
+    ]
+    ranked = pl.concat(copies, how="diagonal").sort(-pl.col("similarity"), "side", "unlinked", *links.columns)
+    return ranked.unique(links.columns, keep="first", maintain_order=True)
+
+
+def first_share(pseudo: pl.DataFrame, share: float, links: int) -> pl.DataFrame:
+    """Whole twins from the top of the list, until they give `share` times as many links as are known."""
+    begun = pl.int_range(pl.len()).min().over("side", "unlinked")
+    return pseudo.filter(begun < int(share * links))

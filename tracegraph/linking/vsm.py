@@ -1,0 +1,78 @@
+"""The vector space model: bags of terms over one vocabulary."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import CountVectorizer
+from sklearn.preprocessing import normalize
+
+Matrix = Any
+"""A SciPy CSR matrix, or a NumPy array, with one row per artifact."""
+Positions = NDArray[np.integer]
+Floats = NDArray[np.float32]
+
+_PAIRS_AT_ONCE = 20_000
+
+
+class Space:
+    """Named views of artifacts, such as their titles and their diffs, with a shared weight for each term."""
+
+    def __init__(self, views: Mapping[str, Sequence[Sequence[str]]]) -> None:
+        # The extra bag keeps the vocabulary from being empty.
+        bags = [*(bag for view in views.values() for bag in view), [""]]
+        self._all = CountVectorizer(analyzer=iter, dtype=np.float32).fit_transform(bags)
+        ends = np.cumsum([len(view) for view in views.values()])
+        self.counts = {name: self._all[end - len(views[name]) : end] for name, end in zip(views, ends, strict=True)}
+
+    @cached_property
+    def idf(self) -> Floats:
+        bags = np.count_nonzero(self._all.getnnz(axis=1))
+        return np.log((bags + 1) / (self._all.getnnz(axis=0) + 0.5)).astype(np.float32)  # type: ignore[no-any-return]
+
+    def tfidf(self, counts: Matrix) -> Matrix:
+        """Unit rows of (1 + log tf) x idf."""
+        return _unit(_with_values(counts, np.log1p(counts.data * np.float32(np.e - 1)) * self.idf[counts.indices]), "l2")
+
+    def shares(self, counts: Matrix) -> Matrix:
+        """Rows of idf that sum to 1. Against `present`, the share of a text's weight that another holds."""
+        return _unit(_with_values(counts, self.idf[counts.indices]), "l1")
+
+    def bm25(self, counts: Matrix, k: float = 1.2, b: float = 0.75) -> Matrix:
+        """Okapi BM25's saturated term frequencies, to be multiplied by a query's `shares`."""
+        lengths = np.asarray(counts.sum(axis=1)).ravel()
+        damping = np.repeat(k * (1 - b + b * lengths / max(lengths.mean(), 1)), np.diff(counts.indptr))
+        return _with_values(counts, counts.data * (k + 1) / (counts.data + damping))
+
+
+def present(counts: Matrix) -> Matrix:
+    return _with_values(counts, np.ones_like(counts.data))
+
+
+def paired_products(left: Matrix, right: Matrix, rows: Positions, columns: Positions) -> Floats:
+    """The dot product of `left[rows[i]]` and `right[columns[i]]`, for each i."""
+    products = np.zeros(len(rows), np.float32)
+    for start in range(0, len(rows), _PAIRS_AT_ONCE):
+        part = slice(start, start + _PAIRS_AT_ONCE)
+        ours, theirs = left[rows[part]], right[columns[part]]
+        if sparse.issparse(ours):
+            products[part] = np.asarray(ours.multiply(theirs).sum(axis=1)).ravel()
+        else:
+            products[part] = np.einsum("ij,ij->i", ours, theirs)
+    return products
+
+
+def all_products(left: Matrix, right: Matrix) -> Floats:
+    products = left @ right.T
+    return np.asarray(products.toarray() if sparse.issparse(products) else products, np.float32)
+
+
+def _with_values(counts: Matrix, values: Any) -> Matrix:
+    return sparse.csr_matrix((values.astype(np.float32), counts.indices, counts.indptr), shape=counts.shape)
+
+
+def _unit(matrix: Matrix, norm: str) -> Matrix:
+    return normalize(matrix, norm) if matrix.shape[0] else matrix

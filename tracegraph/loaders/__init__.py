@@ -1,0 +1,1 @@
+"""The outside world as tables. Nothing here touches a store."""

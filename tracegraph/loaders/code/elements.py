@@ -1,0 +1,91 @@
+"""What every language's parser produces."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from os.path import commonprefix
+from typing import TypeVar
+
+from tree_sitter import Node
+
+from tracegraph.loaders.text import frequent_words
+
+TYPE_KINDS = ("class", "interface")
+# Neo4j cannot index a string of 9,000 bytes.
+_LONGEST_NAME = 1500
+
+
+@dataclass(eq=False, repr=False)
+class Element:
+    """A file or a definition. A language adds what its resolver needs in a subclass."""
+
+    kind: str
+    name: str
+    qualified_name: str
+    path: str
+    id: str
+    start_line: int = 1
+    end_line: int = 1
+    doc: str = ""
+    terms: list[str] = field(default_factory=list)
+    container: Element | None = None
+
+
+Edge = tuple[str, Element, Element]
+TOO_DEEP = "too deep"
+"""In place of a relationship: the element nests too deeply for all its edges to be found."""
+Some = TypeVar("Some", bound=Element)
+
+
+class Definitions:
+    """One file's elements, the file first, each with an id of its own."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path = path
+        self._text = text
+        self._taken: Counter[str] = Counter()
+        self.elements: list[Element] = []
+
+    def file(self, shape: type[Some], qualified_name: str | None = None) -> Some:
+        name = self.path.rpartition("/")[2]
+        element = shape("file", name, qualified_name or self.path, self.path, self.path)
+        element.end_line = self._text.count("\n") + (not self._text.endswith("\n"))
+        element.terms = frequent_words(self._text, 200)
+        self.elements = [element]
+        return element
+
+    def add(self, shape: type[Some], kind: str, name: str, node: Node, container: Element, signature: str = "") -> Some:
+        wanted = f"{container.id}{'::' if container.kind == 'file' else '.'}{name}{signature}"
+        wanted = wanted[: len(self.path) + _LONGEST_NAME]
+        self._taken[wanted] += 1
+        identity = wanted if self._taken[wanted] == 1 else f"{wanted}#{self._taken[wanted]}"
+        element = shape(kind, name, f"{container.qualified_name}.{name}", self.path, identity, container=container)
+        element.start_line, element.end_line = node.start_point[0] + 1, node.end_point[0] + 1
+        element.terms = frequent_words(text_of(node), 100 if kind in TYPE_KINDS else 30)
+        self.elements.append(element)
+        return element
+
+
+def text_of(node: Node | None) -> str:
+    return (node.text or b"").decode() if node is not None else ""
+
+
+def field_text(node: Node, name: str) -> str:
+    return text_of(node.child_by_field_name(name))
+
+
+def nearest(namesakes: Sequence[Some], path: str) -> Some | None:
+    """Of several things with one full name, the one in the same module of the repository; None on a tie."""
+    if len(namesakes) < 2:
+        return next(iter(namesakes), None)
+    shared = [len(commonprefix([each.path.split("/"), path.split("/")])) for each in namesakes]
+    best = [each for each, length in zip(namesakes, shared, strict=True) if length == max(shared)]
+    return best[0] if len({each.path for each in best}) == 1 else None
+
+
+def only(items: Iterable[Some]) -> Some | None:
+    """The single distinct item, if there is exactly one."""
+    distinct = set(items)
+    return distinct.pop() if len(distinct) == 1 else None

@@ -1,0 +1,66 @@
+"""What a Java file says, before any name in it is resolved."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from tree_sitter import Node
+
+from tracegraph.loaders.code.elements import Element, field_text, text_of
+
+Expression = tuple[Any, ...] | None
+"""A form's name and its parts, as `bodies` writes them and `linker` reads them. None is unknown."""
+
+
+class TypeName(NamedTuple):
+    name: str
+    arguments: tuple[TypeName | None, ...] = ()
+    dimensions: int = 0
+
+
+@dataclass(eq=False, repr=False)
+class JavaElement(Element):
+    outer: JavaElement | None = None
+    types: dict[str, JavaElement] = field(default_factory=dict)
+    methods: dict[str, list[JavaElement]] = field(default_factory=dict)
+    fields: dict[str, JavaElement] = field(default_factory=dict)
+    type_parameters: dict[str, TypeName | None] = field(default_factory=dict)
+    supertypes: list[TypeName] = field(default_factory=list)
+    declared: TypeName | None = None
+    """A field's type, or what a method returns."""
+    parameters: list[TypeName | None] = field(default_factory=list)
+    variadic: bool = False
+    private: bool = False
+    references: list[Expression] = field(default_factory=list)
+    package: str = ""
+    imports: dict[str, list[str]] = field(default_factory=dict)
+    """A file's imports by their last part, which may be `*`."""
+
+
+CONSTRUCTOR = "<init>"
+
+
+def type_name(node: Node | None) -> TypeName | None:
+    if node is None:
+        return None
+    match node.type:
+        case "generic_type":
+            base, arguments = type_name(node.named_children[0]), node.named_children[-1].named_children
+            return base and TypeName(base.name, tuple(map(type_name, arguments)))
+        case "array_type":
+            return with_dimensions(type_name(node.child_by_field_name("element")), node)
+        case "wildcard" | "annotated_type":
+            return type_name(node.named_children[-1]) if node.named_children else None
+        case "scoped_type_identifier":
+            outer = type_name(node.named_children[0])
+            return outer and TypeName(f"{outer.name}.{text_of(node.named_children[-1])}")
+        case "type_identifier" | "integral_type" | "floating_point_type" | "boolean_type":
+            return TypeName(text_of(node))
+    return None
+
+
+def with_dimensions(element: TypeName | None, node: Node, more: int = 0) -> TypeName | None:
+    """Brackets may follow the variable instead of the type."""
+    more += field_text(node, "dimensions").count("[")
+    return element._replace(dimensions=element.dimensions + more) if element and more else element

@@ -1,0 +1,49 @@
+"""The little that must be known of the JDK to follow a value through its containers."""
+
+from tracegraph.loaders.code.java.types import Type
+
+_GIVES_ITEM = {
+    *("get", "getFirst", "getLast", "getOrDefault", "getValue", "getAndSet", "next", "nextElement", "elementAt"),
+    *("peek", "peekFirst", "peekLast", "poll", "pollFirst", "pollLast", "pop", "take", "first", "last", "element"),
+    *("remove", "removeFirst", "removeLast", "put", "putIfAbsent", "computeIfAbsent", "orElse", "orElseThrow"),
+}
+_GIVES_ITEMS = {
+    *("iterator", "listIterator", "values", "elements", "stream", "parallelStream", "subList"),
+    *("filter", "sorted", "distinct", "limit", "findFirst", "findAny"),
+}
+_TAKES_ITEM = {
+    *("forEach", "filter", "map", "flatMap", "mapToInt", "mapToLong", "anyMatch", "allMatch", "noneMatch"),
+    *("removeIf", "ifPresent", "peek", "sort", "sorted", "thenAccept", "thenApply"),
+}
+_FIXED = {
+    **dict.fromkeys(("toString", "getMessage", "substring", "trim", "toLowerCase", "toUpperCase"), "String"),
+    **dict.fromkeys(("size", "hashCode", "indexOf", "intValue", "parseInt", "ordinal"), "int"),
+    **dict.fromkeys(("equals", "isEmpty", "contains", "containsKey", "startsWith", "parseBoolean"), "boolean"),
+    **dict.fromkeys(("currentTimeMillis", "nanoTime", "longValue", "parseLong"), "long"),
+    "getClass": "Class",
+}
+
+
+def library_result(receiver: Type | None, method: str) -> Type | None:
+    """What a library's method returns."""
+    if method in _FIXED:
+        return Type(_FIXED[method])
+    if method == "getBytes":
+        return Type("byte", dimensions=1)
+    if receiver is None or not receiver.arguments:
+        return None
+    first, last = receiver.arguments[0], receiver.arguments[-1]
+    if method in _GIVES_ITEM:
+        return last
+    if method in _GIVES_ITEMS:
+        return Type("Iterable", (last,))
+    if method == "entrySet":
+        return Type("Set", (Type("Entry", receiver.arguments),))
+    return {"getKey": first, "keySet": Type("Set", (first,))}.get(method)
+
+
+def lambda_parameter(receiver: Type, method: str, index: int, count: int) -> Type | None:
+    """The type of a parameter of a lambda that is passed to a library container's method."""
+    if method not in _TAKES_ITEM or not receiver.arguments:
+        return None
+    return receiver.arguments[index if count == len(receiver.arguments) else -1]

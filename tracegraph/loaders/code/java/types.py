@@ -1,0 +1,120 @@
+"""Java's type names, inheritance and generics, over the project's own classes."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from tracegraph.loaders.code.elements import TYPE_KINDS, nearest
+from tracegraph.loaders.code.java.facts import JavaElement, TypeName
+
+
+class Type(NamedTuple):
+    """`base` is one of the project's classes, or the simple name of a primitive or of a library's class."""
+
+    base: JavaElement | str
+    arguments: tuple[Type | None, ...] = ()
+    dimensions: int = 0
+
+
+Bindings = Mapping[str, Type | None]
+
+
+def scopes(element: JavaElement | None) -> Iterator[JavaElement]:
+    """The element and all around it, out to its file."""
+    while element is not None:
+        yield element
+        element = element.outer
+
+
+class Types:
+    def __init__(self, elements: Sequence[JavaElement]) -> None:
+        self._top_level: dict[str, list[JavaElement]] = defaultdict(list)
+        for element in elements:
+            if element.kind in TYPE_KINDS and element.outer and element.outer.kind == "file":
+                self._top_level[element.qualified_name].append(element)
+        self._found: dict[tuple[JavaElement, str], JavaElement | None] = {}
+        self._ancestors: dict[Type, list[Type]] = {}
+
+    def qualified(self, name: str, path: str) -> JavaElement | None:
+        if name in self._top_level:
+            return nearest(self._top_level[name], path)
+        outer_name, _, last = name.rpartition(".")
+        outer = self.qualified(outer_name, path) if outer_name else None
+        return outer.types.get(last) if outer else None
+
+    def find(self, name: str, scope: JavaElement) -> JavaElement | None:
+        key = (scope, name)
+        if key not in self._found:
+            self._found[key] = None
+            self._found[key] = self._find(name, scope)
+        return self._found[key]
+
+    def member_type(self, owner: JavaElement, name: str) -> JavaElement | None:
+        return next((each.types[name] for each, _ in self.own_ancestors(Type(owner)) if name in each.types), None)
+
+    def resolve(self, written: TypeName | None, scope: JavaElement, bound: Bindings | None = None) -> Type | None:
+        """A type variable becomes what `bound` gives it, or else its upper bound."""
+        if written is None:
+            return None
+        for each in scopes(scope):
+            if written.name in each.type_parameters:
+                limit = each.type_parameters[written.name]
+                erased = TypeName(limit.name) if limit and limit.name != written.name else None
+                found = (bound or {}).get(written.name) or self.resolve(erased, scope)
+                return found and found._replace(dimensions=found.dimensions + written.dimensions)
+        base = self.find(written.name, scope) or written.name.rpartition(".")[2]
+        return Type(base, tuple(self.resolve(each, scope, bound) for each in written.arguments), written.dimensions)
+
+    def supertypes(self, owner: JavaElement, bound: Bindings | None = None) -> list[Type]:
+        """A class's own members are not in scope in its `extends` clause, but its type variables are."""
+        assert owner.outer is not None
+        return [
+            Type(
+                self.find(each.name, owner.outer) or each.name.rpartition(".")[2],
+                tuple(self.resolve(argument, owner, bound) for argument in each.arguments) if bound is not None else (),
+            )
+            for each in owner.supertypes
+        ]
+
+    def ancestors(self, start: Type) -> list[Type]:
+        """The type, its superclasses, and then its interfaces: the order in which a member is looked up."""
+        if start not in self._ancestors:
+            # Resolving a type argument can ask for the same list; the raw ancestors answer that.
+            self._ancestors[start] = [start]
+            self._ancestors[start] = self._climb(start, generic=False)
+            self._ancestors[start] = self._climb(start, generic=True)
+        return self._ancestors[start]
+
+    def own_ancestors(self, start: Type) -> Iterator[tuple[JavaElement, Type]]:
+        return ((each.base, each) for each in self.ancestors(start) if isinstance(each.base, JavaElement))
+
+    def _climb(self, start: Type, generic: bool) -> list[Type]:
+        found, seen = [start], {start.base}
+        for each in found:
+            if isinstance(each.base, JavaElement):
+                for parent in self.supertypes(each.base, bindings(each) if generic else None):
+                    if parent.base not in seen:
+                        seen.add(parent.base)
+                        found.append(parent)
+        return [start, *sorted(found[1:], key=lambda each: getattr(each.base, "kind", "") != "class")]
+
+    def _find(self, name: str, scope: JavaElement) -> JavaElement | None:
+        outer_name, _, last = name.rpartition(".")
+        if outer_name:
+            outer = self.find(outer_name, scope)
+            return self.member_type(outer, last) if outer else self.qualified(name, scope.path)
+        if name in scope.types:
+            return scope.types[name]
+        if scope.outer is not None:
+            return (scope.kind in TYPE_KINDS and self.member_type(scope, name)) or self.find(name, scope.outer)
+        if name in scope.imports:
+            return self.qualified(scope.imports[name][0], scope.path)
+        packages = (scope.package, *scope.imports.get("*", ()))
+        return next(filter(None, (self.qualified(f"{p}.{name}".lstrip("."), scope.path) for p in packages)), None)
+
+
+def bindings(owner: Type) -> dict[str, Type | None]:
+    names = owner.base.type_parameters if isinstance(owner.base, JavaElement) else {}
+    return dict(zip(names, owner.arguments, strict=False))

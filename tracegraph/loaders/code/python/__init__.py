@@ -1,0 +1,6 @@
+"""Python: `parser` reads a file; `modules`, `values` and `linker` resolve what it names."""
+
+from tracegraph.loaders.code.python.linker import link
+from tracegraph.loaders.code.python.parser import parse
+
+__all__ = ["link", "parse"]

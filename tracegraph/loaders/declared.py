@@ -1,0 +1,81 @@
+"""The issue-to-commit links that the sources themselves state."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import polars as pl
+
+from tracegraph.graph import Layer, edges
+from tracegraph.graph.merges import is_sync, stood_for
+from tracegraph.loaders.git import GitError, git
+from tracegraph.loaders.references import ReferenceReader
+from tracegraph.loaders.text import skip_note
+
+_COLUMNS = dict.fromkeys(("source", "target", "kind", "evidence"), pl.String)
+
+
+def load_declared(issues: pl.DataFrame, commits: pl.DataFrame, repository: Path | None) -> Layer:
+    if issues.is_empty():
+        return Layer("declared")
+    ids = _ids_by_key(issues)
+    named = list(_named(ReferenceReader(issues, _own_names(repository, commits)), commits))
+    links = pl.DataFrame([(ids[key], *rest) for key, *rest in named if key in ids], schema=_COLUMNS, orient="row")
+    links = (
+        pl.concat([links, _through_merges(links, issues, commits)])
+        .sort("kind", maintain_order=True)
+        .unique(["source", "target"], keep="first")
+        .with_columns(pl.concat_list("evidence"), origin=pl.lit("declared"), score=1.0)
+    )
+    unknown = list(dict.fromkeys(key for key, *_ in named if key not in ids))
+    notes = skip_note("Issues that commit messages name and no source holds", unknown)
+    return Layer("declared", {"TRACES": edges("Issue", "Commit", links)}, notes=notes)
+
+
+def _named(reader: ReferenceReader, commits: pl.DataFrame) -> Iterator[tuple[str, str, str, str]]:
+    for sha, title, text, parents in commits.select("id", "title", "text", "parents").iter_rows():
+        is_merge = len(parents) > 1
+        if is_merge and is_sync(title):
+            title = ""
+        for found in reader.references(title, text, is_merge):
+            yield found.key, sha, found.kind, f"The commit's {found.where} says {found.written}."
+
+
+def _through_merges(links: pl.DataFrame, issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+    """What a merge fixes, its commits fix: except those that say they fix another issue."""
+    requests = issues.filter(pl.col("type").str.contains("(?i)pull|merge"))["id"].implode()
+    fixes = links.filter(kind="fixes")
+    busy = fixes.filter(~pl.col("source").is_in(requests))["target"].implode()
+    return (
+        fixes.join(stood_for(commits), left_on="target", right_on="merge", maintain_order="left")
+        .filter(pl.col("source").is_in(requests) | ~pl.col("commit").is_in(busy))
+        .select(
+            "source",
+            target="commit",
+            kind="kind",
+            evidence=pl.format("Merge {}, which names the issue, brought the commit in.", pl.col("target").str.head(10)),
+        )
+    )
+
+
+def _ids_by_key(issues: pl.DataFrame) -> dict[str, str]:
+    """A key in a message means the issue without a prefix, or else the only one with that key."""
+    return dict(
+        issues.filter((pl.col("id") == pl.col("tracker_key")) | pl.col("tracker_key").is_unique())
+        .select("tracker_key", "id")
+        .iter_rows()
+    )
+
+
+def _own_names(repository: Path | None, commits: pl.DataFrame) -> set[str]:
+    """The repository's `owner/name`s: those of its remotes, and those that its own merges are titled with."""
+    titles = commits["title"].str.extract(r"^Merge (?:pull request )?([\w.-]+/[\w.-]+)#\d").drop_nulls()
+    names = {name for name, _ in Counter(titles).most_common(1)}
+    if repository is None or not repository.is_dir():
+        return names
+    try:
+        remotes = git(repository, "remote", "-v").decode(errors="replace")
+    except GitError:
+        return names
+    return names | set(re.findall(r"(?://[^/\s]+/|\w:(?!/))(\S+?)(?:\.git)?/? \(fetch\)", remotes))

@@ -1,0 +1,70 @@
+"""Documents, as one `Doc` per section."""
+
+import re
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path, PurePosixPath
+
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph import table_of
+from tracegraph.loaders.docs.html import read_html
+from tracegraph.loaders.docs.markdown import read_markdown
+from tracegraph.loaders.docs.rst import read_rst
+from tracegraph.loaders.docs.sections import Outline
+from tracegraph.loaders.files import Folder
+from tracegraph.progress import track
+
+FORMATS: dict[str, Callable[[str], Outline]] = {
+    ".md": read_markdown,
+    ".markdown": read_markdown,
+    ".mdx": read_markdown,
+    ".rst": read_rst,
+    ".html": read_html,
+    ".htm": read_html,
+}
+_DOC_FOLDERS = {"doc", "docs", "documentation", "manual", "guide", "guides"}
+
+
+def discovered(path: PurePosixPath) -> bool:
+    """Whether a file is a document though nobody said so. Most HTML in a repository is a template or a fixture."""
+    reader = FORMATS.get(path.suffix.lower())
+    folders = {part.lower() for part in path.parts[:-1]}
+    return reader is not None and (reader is not read_html or bool(folders & _DOC_FOLDERS))
+
+
+def named_docs(folder: Folder) -> list[str]:
+    names = folder.names(lambda path: path.suffix.lower() in FORMATS)
+    if not names:
+        raise TracegraphError(f"{folder.path} holds no document. Give files ending in {', '.join(FORMATS)}.")
+    return names
+
+
+def load_docs(folder: Folder, names: Collection[str], prefix: str = "") -> pl.DataFrame:
+    rows = []
+    for name in track(list(names), "Reading docs"):
+        text = folder.read(name)
+        try:
+            outline = FORMATS[Path(name).suffix.lower()](text or "")
+        except RecursionError:
+            folder.skip(name, "nested too deeply")
+        else:
+            rows += _rows(f"{prefix}:{name}" if prefix else name, name, outline)
+    return table_of("Doc", rows)
+
+
+def _rows(stem: str, path: str, outline: Outline) -> Iterator[dict[str, str]]:
+    opening, *sections = outline.sections
+    if opening.text:
+        yield {"id": stem, "title": PurePosixPath(path).stem, "text": opening.text, "path": path}
+    taken: set[str] = set()
+    repeats: dict[str, int] = {}
+    for section in sections:
+        # GitHub's anchors: lower case, no punctuation, and -1, -2 for repeats.
+        slug = re.sub(r"[^\w\- ]", "", section.title.lower()).replace(" ", "-")
+        anchor = wanted = (section.anchor or slug or "section")[:200]
+        while anchor in taken:
+            repeats[wanted] = repeats.get(wanted, 0) + 1
+            anchor = f"{wanted}-{repeats[wanted]}"
+        taken.add(anchor)
+        yield {"id": f"{stem}#{anchor}", "title": section.title, "text": section.text, "path": path}

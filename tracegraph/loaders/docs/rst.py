@@ -1,0 +1,102 @@
+"""reStructuredText, with Sphinx's roles and directives read as far as they go without Sphinx."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+from docutils import frontend, nodes, utils
+from docutils.parsers import rst
+from docutils.parsers.rst import directives, roles
+
+from tracegraph.loaders.docs.sections import Outline
+
+_CODE_DIRECTIVES = {"code", "code-block", "sourcecode", "doctest", "testcode", "ipython", "parsed-literal"}
+_API_DIRECTIVE = re.compile(
+    r"(auto)?(class|exception|function|method|classmethod|staticmethod|attribute|property|data|decorator"
+    r"|module|interface|type|struct|macro|member)|currentmodule"
+)
+_WITHOUT_TEXT = {"toctree", "image", "include", "literalinclude", "raw", "highlight", "contents", "index", "meta"}
+_PROSE_ROLES = {"ref", "doc", "term", "abbr", "emphasis", "strong", "guilabel", "pep", "rfc", "issue", "pr", "gh"}
+
+
+class _AnyDirective(rst.Directive):
+    """Stands in for every directive, so none of them reads a file, and unknown ones keep their content."""
+
+    has_content = True
+
+    def run(self) -> list[nodes.Node]:
+        name = self.name.lower().rpartition(":")[2]
+        lines = self.content
+        argument = ""
+        if lines and not self.block_text.split("\n")[0].rstrip().endswith("::"):
+            argument, lines = lines[0], lines[1:]
+        while lines and re.match(r":[\w-]+:(\s|$)", lines[0]):
+            lines = lines[1:]
+        if name in _WITHOUT_TEXT:
+            return []
+        if name in _CODE_DIRECTIVES:
+            return [nodes.literal_block(text="\n".join(lines))]
+        body = nodes.container()
+        if _API_DIRECTIVE.fullmatch(name):
+            body += nodes.paragraph("", "", nodes.literal(text=argument))
+        elif argument:
+            body += nodes.paragraph("", "", *self.state.inline_text(argument, self.lineno)[0])
+        self.state.nested_parse(lines, self.content_offset, body)
+        return [body]
+
+
+def _any_role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[nodes.Node], list[Any]]:
+    """A cross-reference to code becomes its full target, which says more than the text shown."""
+    text = utils.unescape(text)
+    explicit = re.fullmatch(r"(.*?)\s*<([^<>]+)>", text, re.DOTALL)
+    if name in _PROSE_ROLES:
+        return [nodes.Text(explicit[1] if explicit else text)], []
+    return [nodes.literal(text=(explicit[2] if explicit else text).lstrip("~!."))], []
+
+
+@contextmanager
+def _any_markup() -> Iterator[None]:
+    """docutils looks roles and directives up through these two functions; Sphinx replaces them too."""
+    lookups: list[Any] = [directives, roles]
+    originals = directives.directive, roles.role
+    lookups[0].directive = lambda *_: (_AnyDirective, [])
+    lookups[1].role = lambda *_: (_any_role, [])
+    try:
+        yield
+    finally:
+        lookups[0].directive, lookups[1].role = originals
+
+
+@cache
+def _settings() -> Any:
+    settings = frontend.get_default_settings(rst.Parser)
+    settings.report_level = settings.halt_level = 5
+    settings.line_length_limit = 1 << 30
+    return settings
+
+
+def read_rst(text: str) -> Outline:
+    document = utils.new_document("", _settings())
+    with _any_markup():
+        rst.Parser().parse(text, document)
+    outline = Outline()
+    _collect(document, outline)
+    return outline
+
+
+def _collect(node: nodes.Node, outline: Outline) -> None:
+    if isinstance(node, nodes.Text):
+        outline.prose(node.astext())
+    elif isinstance(node, nodes.title) and isinstance(node.parent, nodes.section):
+        outline.heading(node.astext(), nodes.make_id(node.astext()))
+    elif isinstance(node, nodes.literal_block | nodes.doctest_block):
+        outline.code_block(node.astext())
+    elif isinstance(node, nodes.literal):
+        outline.inline_code(node.astext())
+    elif not isinstance(node, nodes.Invisible | nodes.system_message):
+        for child in node.children:
+            _collect(child, outline)
+        if not isinstance(node, nodes.Inline):
+            outline.end_paragraph()

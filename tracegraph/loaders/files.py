@@ -1,0 +1,112 @@
+"""Which files of a folder are the project's own."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path, PurePosixPath
+
+import pathspec
+
+from tracegraph.errors import TracegraphError
+from tracegraph.loaders.git import git, repository_of
+from tracegraph.loaders.text import read_text, skip_note
+
+FILE_MEGABYTES = 5
+_VENDORED = re.compile(
+    r"(^|/)(node_modules|bower_components|site-packages|\.?venv|\.tox|vendor|vendored|_vendor"
+    r"|third[-_]?party|3rd[-_]?party)/"
+)
+_GENERATED = re.compile(
+    r"@generated\b|\bcode generated .*do not edit|\b(auto-?generated|generated (by|from))\b.{0,200}do not (edit|modify)",
+    re.IGNORECASE | re.DOTALL,
+)
+
+
+class Folder:
+    """The files under a path. They are named from the checkout's top, as commits name them."""
+
+    def __init__(self, path: Path, exclude: Sequence[str] = (), project: Path | None = None) -> None:
+        """Outside a checkout, files are named from `project` if they are inside it, else from `path`."""
+        if not path.exists():
+            raise TracegraphError(f"{path} does not exist. Check the path.")
+        self.path = path.resolve()
+        self.repository = repository_of(self.path)
+        around = project if project and self.path.is_relative_to(project) else None
+        self.base = self.repository or around or (self.path if self.path.is_dir() else self.path.parent)
+        self._exclude = pathspec.GitIgnoreSpec.from_lines(exclude)
+        self._skipped: dict[str, list[str]] = defaultdict(list)
+
+    def names(self, wanted: Callable[[PurePosixPath], bool]) -> list[str]:
+        kept = []
+        for name in sorted({name for name in self._listed() if wanted(PurePosixPath(name))}):
+            if reason := self._reason_to_skip(name):
+                self.skip(name, reason)
+            elif (self.base / name).is_file():
+                kept.append(name)
+        return kept
+
+    def read(self, name: str) -> str | None:
+        try:
+            return read_text(self.base / name, FILE_MEGABYTES)
+        except TracegraphError:
+            self.skip(name, f"unreadable, binary or over {FILE_MEGABYTES} MB")
+            return None
+
+    def read_source(self, name: str) -> str | None:
+        """Like `read`, for code that people wrote."""
+        text = self.read(name)
+        if text is None or self._asked_for(name):
+            return text
+        if ".min." in name.rpartition("/")[2] or (len(text) > 2000 and len(text) > 500 * (text.count("\n") + 1)):
+            self.skip(name, "minified")
+        elif _GENERATED.search(text[:1200]):
+            self.skip(name, "generated")
+        else:
+            return text
+        return None
+
+    def skip(self, name: str, reason: str) -> None:
+        self._skipped[reason].append(name.encode(errors="replace").decode())
+
+    def notes(self, what: str) -> list[str]:
+        return [note for why, names in self._skipped.items() for note in skip_note(f"{what} skipped as {why}", names)]
+
+    def _asked_for(self, name: str) -> bool:
+        """Whether a `!pattern` in the `exclude` setting brings it back."""
+        return self._exclude.check_file(name).include is False
+
+    def _reason_to_skip(self, name: str) -> str | None:
+        path = self.base / name
+        if path.resolve() != path:
+            return "symbolic links"
+        if name != name.encode(errors="replace").decode():
+            return "having a name that is not UTF-8"
+        if self._exclude.match_file(name):
+            return "excluded in the settings"
+        if _VENDORED.search(path.relative_to(self.path).as_posix()) and not self._asked_for(name):
+            return "vendored"
+        return None
+
+    def _listed(self) -> Iterator[str]:
+        if self.path.is_file():
+            yield self.path.relative_to(self.base).as_posix()
+        elif self.repository is None:
+            yield from self._walked(self.path, [])
+        elif (self.repository / ".git").exists():
+            listing = git(self.path, "ls-files", "-z", "--full-name", "-co", "--exclude-standard")
+            yield from map(os.fsdecode, filter(None, listing.split(b"\0")))
+
+    def _walked(self, folder: Path, ignores: list[tuple[Path, pathspec.GitIgnoreSpec]]) -> Iterator[str]:
+        if (folder / ".gitignore").is_file():
+            lines = read_text(folder / ".gitignore", FILE_MEGABYTES).splitlines()
+            ignores = [*ignores, (folder, pathspec.GitIgnoreSpec.from_lines(lines))]
+        for path in folder.iterdir():
+            is_folder = path.is_dir() and not path.is_symlink()
+            slash = "/" if is_folder else ""
+            if path.name == ".git" or any(spec.match_file(f"{path.relative_to(at)}{slash}") for at, spec in ignores):
+                continue
+            if is_folder:
+                yield from self._walked(path, ignores)
+            else:
+                yield path.relative_to(self.base).as_posix()

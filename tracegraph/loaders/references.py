@@ -1,0 +1,116 @@
+"""The issues that a commit message names."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import polars as pl
+
+_URL = (
+    r"https?://[^\s/]+/(?:(?P<repository>[\w.-]+(?:/[\w.-]+)+?)/(?:-/)?(?:issues|pull|merge_requests)/"
+    r"|\S*?show_bug\.cgi\?id=)(?P<in_url>\d+)"
+)
+_NUMBER = r"(?:(?<![\w/.-])(?P<other>[\w.-]+/[\w.-]+)#|(?<![\w&#])#|\b(?:gh-|(?:issue|bug|pr) ?#?))(?P<number>\d+)"
+_KEY = r"(?<![a-z0-9])(?P<key>[a-z][a-z0-9]+(?=[-_]\d)|[a-z]{2,})(?P<joint>[-_])?(?P<in_key>\d+)"
+# Digits that go on as 1.2.3, 12px or 12ab34 are a version, a size or a colour.
+_ENDS = r"(?![a-z0-9]|\.\d)"
+_REFERENCE = re.compile(rf"(?:{_URL}|{_NUMBER}){_ENDS}|{_KEY}{_ENDS}", re.IGNORECASE)
+_BRANCH = re.compile(r"Merge (?:(?:remote(?:-tracking)? )?branch '([^']+)'|pull request \S+ from [^\s/]+/(\S+))")
+_NUMBER_IN_BRANCH = re.compile(
+    r"(?:^|/)(?:(?:issues?|bug|fix|bugfix|gh)[-_/]?(\d+)(?:[-_][a-z]|$)|(\d+)[-_][a-z]{2})", re.IGNORECASE
+)
+_CLOSING = re.compile(r"\b(fix(e[sd]|ing)?|clos(e[sd]?|ing)|(re)?solv(e[sd]?|ing)|implement(s|ed)?)( for)?\W{0,3}$", re.I)
+_PASSING = re.compile(
+    r"\b(see( also)?|cf|refs?|references?|relate[sd]( to)?|similar to|like|unlike|since|after|follow-?up (to|of|on)"
+    r"|(introduced|caused|broken|added) (in|by)|regression (from|in|of)|(not|n't) (fix|close|resolve))\W{0,3}$",
+    re.IGNORECASE,
+)
+_ISSUE_WORD = re.compile(r"\b(issue|bug|ticket|pull request|pr)s?\W{0,3}$", re.IGNORECASE)
+_LIST_GOES_ON = re.compile(r"[ \t,&/+\[\]]*(,\s*)?(and\s)?(https?://\S*)?")
+_COLOUR = re.compile(
+    r"(\b(\w*colou?rs?|background|border|fill|stroke|shadow|solid|gr[ae]y|black|white|hex)\b[^\n.(]{0,25}|=\s*[\"'])$",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Reference:
+    key: str
+    written: str
+    kind: str
+    where: str
+
+
+class ReferenceReader:
+    """Finds references in the spellings that these issues' keys allow."""
+
+    def __init__(self, issues: pl.DataFrame, repositories: set[str]) -> None:
+        """`repositories` are the `owner/name`s whose issue numbers are ours."""
+        keys = issues["tracker_key"].str.extract(r"^([A-Za-z][A-Za-z0-9]+)-\d+$").drop_nulls()
+        self._projects = {key.upper(): key for key in keys.unique().sort()}
+        self._numbered = bool(issues["tracker_key"].str.contains(r"^\d+$").any())
+        from_urls = (found["repository"] for url in issues["url"].drop_nulls() if (found := re.match(_URL, url)))
+        self._repositories = {name.lower() for name in filter(None, from_urls)} or {n.lower() for n in repositories}
+
+    def references(self, title: str, text: str, is_merge: bool) -> Iterator[Reference]:
+        if title.startswith('Revert "'):
+            yield from (Reference(r.key, r.written, "references", r.where) for r in self._scan(title, "subject"))
+        elif is_merge:
+            # What follows "into" is the branch that received the work, not the work.
+            yield from self._scan(re.sub(r" into \S+$", "", title), "subject")
+            yield from self._in_branch(title)
+            if title.startswith("Merge pull request"):
+                # GitHub puts the pull request's own title on the next line.
+                subject, _, text = text.partition("\n")
+                yield from self._scan(subject, "subject")
+        else:
+            yield from self._scan(title, "subject")
+        yield from self._scan(text, "message")
+
+    def _in_branch(self, title: str) -> Iterator[Reference]:
+        branch = _BRANCH.match(title)
+        name = (branch[1] or branch[2]) if branch else ""
+        if self._numbered and (found := _NUMBER_IN_BRANCH.search(name)):
+            yield Reference(found[1] or found[2], name, "fixes", "merged branch's name")
+
+    def _scan(self, text: str, where: str) -> Iterator[Reference]:
+        kind, end = "", 0
+        for found in _REFERENCE.finditer(text):
+            line_start = text.rfind("\n", 0, found.start()) + 1
+            before = text[max(line_start, found.start() - 120) : found.start()]
+            key = self._key(found, before)
+            if key is None:
+                continue
+            # A Jira key may end a URL, and any reference may follow the word "issue".
+            lead = _ISSUE_WORD.sub("", re.sub(r"https?://\S*$", "", before))
+            if _PASSING.search(lead):
+                kind = "references"
+            elif where == "subject" or _CLOSING.search(lead) or _heads_line(text, found, lead):
+                kind = "fixes"
+            elif not (kind and _LIST_GOES_ON.fullmatch(text, end, found.start())):
+                kind = "references"
+            end = found.end()
+            yield Reference(key, found[0], kind, where)
+
+    def _key(self, found: re.Match[str], before: str) -> str | None:
+        if found["key"]:
+            project = self._projects.get(found["key"].upper())
+            # "ZooKeeper3" is a product and its version.
+            joined = found["joint"] or (found["key"].isupper() and len(found["in_key"]) > 1)
+            return f"{project}-{found['in_key']}" if project and joined else None
+        number, repository = found["number"] or found["in_url"], found["other"] or found["repository"]
+        if not self._numbered or number.startswith("0"):
+            return None
+        if repository:
+            return number if repository.lower() in self._repositories else None
+        named = _CLOSING.search(before) or _ISSUE_WORD.search(before) or _PASSING.search(before)
+        colour = found[0].startswith("#") and len(number) in (3, 6) and not named and _COLOUR.search(before)
+        return None if colour else number
+
+
+def _heads_line(text: str, found: re.Match[str], lead: str) -> bool:
+    """A key that opens a line, as in "KEY-12: ..." or a "Jira: KEY-12" trailer, is that line's subject."""
+    opens = re.fullmatch(r"[\s*\[-]*((jira|issue|bug|ticket):\s*)?", lead, re.IGNORECASE)
+    follows = re.match(r"\]|[:.]\s|\s+-\s|[ \t]*(\n|$)", text[found.end() : found.end() + 4])
+    starts_paragraph = found.start() < 2 or not re.search(r"[a-z,] ?\n$", text[max(0, found.start() - 3) : found.start()])
+    return bool(found["key"] and opens and follows and starts_paragraph)

@@ -1,0 +1,119 @@
+"""One artifact, and why two are linked. Plain Cypher that both stores run, so it needs no tables."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph_schema import ARTIFACT_LABELS, LABELS, RELATIONSHIPS
+from tracegraph.store import Rows, Store
+
+LINK_COLUMNS = ("relationship", "direction", "label", "id", "title", "origin", "kind", "score")
+REASON_COLUMNS = ("source", "relationship", "target", "origin", "kind", "score", "evidence")
+_SHOWN_FIRST = ("TRACES", "CANDIDATE", "REJECTED", "SIMILAR_TO", "MENTIONS")
+_MATCHES_NAMED = 8
+_SHARED_NAMED = 10
+
+
+@dataclass(frozen=True)
+class Artifact:
+    """A node, and a row of LINK_COLUMNS for each of its edges."""
+
+    label: str
+    id: str
+    properties: dict[str, Any]
+    links: Rows
+
+
+class Lookup:
+    def __init__(self, store: Store, project: str) -> None:
+        self._store = store
+        self._project = project
+
+    def show(self, name: str) -> Artifact:
+        label, identity = self.find(name)
+        node = self._run(f"MATCH (n:{label} {{project: $project, id: $id}}) RETURN n", id=identity)[0]["n"]
+        properties = {key: value for key, value in node.items() if key not in ("_label", "id", "embedding")}
+        rows = [
+            (edge["_type"], direction, other, row["id"], row["title"], edge.get("origin"), edge.get("kind"), _score(edge))
+            for direction, other, row in self._edges(label, identity)
+            for edge in [row["r"]]
+        ]
+        order = list(dict.fromkeys([*_SHOWN_FIRST, *RELATIONSHIPS]))
+        rows.sort(key=lambda row: (order.index(row[0]), row[1] == "in", -(row[7] or 0), row[3]))
+        return Artifact(label, identity, properties, Rows(LINK_COLUMNS, rows))
+
+    def why(self, one: str, other: str) -> Rows:
+        """The edges between the two. If there is none, those to what both are connected with."""
+        ends = [self.find(one), self.find(other)]
+        first, second = ([(end, *edge) for edge in self._edges(*end)] for end in ends)
+        chosen = [edge for edge in first if (edge[2], edge[3]["id"]) == ends[1]]
+        if not chosen:
+            near, far = ({(label, row["id"]) for _, _, label, row in side} for side in (first, second))
+            shared = sorted(near & far)[:_SHARED_NAMED]
+            chosen = [edge for node in shared for edge in first + second if (edge[2], edge[3]["id"]) == node]
+        else:
+            chosen.sort(key=lambda edge: (edge[3]["r"]["_type"] not in _SHOWN_FIRST[:3], edge[3]["r"]["_type"]))
+        rows = []
+        for (label, identity), direction, other_label, row in chosen:
+            edge, names = row["r"], [f"{label}:{identity}", f"{other_label}:{row['id']}"]
+            source, target = names if direction == "out" else reversed(names)
+            evidence = edge.get("evidence") or [RELATIONSHIPS[edge["_type"]].about]
+            rows.append((source, edge["_type"], target, edge.get("origin"), edge.get("kind"), _score(edge), evidence))
+        return Rows(REASON_COLUMNS, rows)
+
+    def find(self, name: str) -> tuple[str, str]:
+        """`ID` or `Label:ID`. A commit may be shortened, and code may go by its name."""
+        label, _, rest = name.partition(":")
+        labels, wanted = ([label], rest) if label in ARTIFACT_LABELS and rest else (list(ARTIFACT_LABELS), name)
+        loosely = {
+            "Issue": "n.tracker_key = $id OR '#' + n.tracker_key = $id",
+            "Commit": "size($id) >= 7 AND n.id STARTS WITH $id",
+            "Doc": "n.path = $id",
+            "CodeElement": "n.qualified_name = $id OR n.qualified_name ENDS WITH '.' + $id OR n.id STARTS WITH $id + '('",
+        }
+        for conditions in (dict.fromkeys(labels, "n.id = $id"), {k: v for k, v in loosely.items() if k in labels}):
+            matches = [
+                (each, row["id"])
+                for each, condition in conditions.items()
+                for row in self._run(
+                    f"MATCH (n:{each} {{project: $project}}) WHERE {condition} RETURN n.id AS id ORDER BY id",
+                    id=wanted,
+                )
+            ]
+            # A class shares its name with its constructors.
+            ids = {identity for _, identity in matches}
+            matches = [m for m in matches if m[1].partition("(")[0].rpartition(".")[0] not in ids or "(" not in m[1]]
+            if len(matches) == 1:
+                return matches[0]
+            if matches:
+                named = ", ".join(f"{each}:{identity}" for each, identity in matches[:_MATCHES_NAMED])
+                more = f" and {len(matches) - _MATCHES_NAMED} more" if len(matches) > _MATCHES_NAMED else ""
+                raise TracegraphError(f"{name} could be {named}{more}. Give one of those.")
+        raise TracegraphError(f"Project {self._project} has nothing called {name}. Check the id.")
+
+    def _edges(self, label: str, identity: str) -> list[tuple[str, str, dict[str, Any]]]:
+        found = []
+        for direction, (left, right) in (("out", ("-", "->")), ("in", ("<-", "-"))):
+            for other in ARTIFACT_LABELS:
+                ends = (label, other) if direction == "out" else (other, label)
+                if types := "|".join(name for name, each in RELATIONSHIPS.items() if ends in each.ends):
+                    rows = self._run(
+                        f"MATCH (n:{label} {{project: $project, id: $id}}){left}[r:{types}]{right}(m:{other}) "
+                        f"RETURN r, m.id AS id, m.{_title_of(other)} AS title",
+                        id=identity,
+                    )
+                    found += [(direction, other, row) for row in rows]
+        return found
+
+    def _run(self, cypher: str, **parameters: str) -> Rows:
+        return self._store.query(cypher, {"project": self._project, **parameters})
+
+
+def _title_of(label: str) -> str:
+    names = {each.name for each in LABELS[label].properties}
+    return next(name for name in ("title", "qualified_name", "id") if name in names)
+
+
+def _score(edge: dict[str, Any]) -> float | None:
+    score: float | None = edge.get("score", edge.get("salience"))
+    return score

@@ -1,0 +1,36 @@
+"""Stages announce their progress here; whoever runs them decides whether to show it."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
+from typing import TypeVar
+
+Item = TypeVar("Item")
+Advance = Callable[[int], None]
+Display = Callable[[str, int | None], AbstractContextManager[Advance]]
+
+_display: ContextVar[Display | None] = ContextVar("display", default=None)
+
+
+@contextmanager
+def shown_on(display: Display) -> Iterator[None]:
+    """Send the progress of every stage that runs inside the block to `display`."""
+    token = _display.set(display)
+    try:
+        yield
+    finally:
+        _display.reset(token)
+
+
+def stage(title: str, total: int | None = None) -> AbstractContextManager[Advance]:
+    """A stage of `total` steps; call the result with the number of steps just done."""
+    display = _display.get()
+    return display(title, total) if display and total != 0 else nullcontext(lambda steps: None)
+
+
+def track(items: Sequence[Item], title: str) -> Iterator[Item]:
+    """A stage with one step per item."""
+    with stage(title, len(items)) as advance:
+        for item in items:
+            yield item
+            advance(1)

@@ -1,0 +1,54 @@
+"""Where graphs are kept. Importing this, or running a query, loads no table library."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, Protocol
+
+from tracegraph.errors import TracegraphError
+from tracegraph.store.cypher import Rows
+
+if TYPE_CHECKING:
+    from tracegraph.graph import Graph, Layer
+
+__all__ = ["Rows", "Store", "open_store"]
+
+
+class Store(Protocol):
+    @property
+    def location(self) -> str:
+        """The folder or URL, for messages."""
+
+    @property
+    def shared(self) -> bool:
+        """Whether other people's projects may live here."""
+
+    def projects(self) -> list[str]:
+        """The names of the projects that it holds."""
+
+    def read(self, project: str) -> Graph:
+        """A project's tables; empty ones for an unknown project."""
+
+    def replace(self, project: str, layers: Sequence[Layer]) -> Graph:
+        """The only write: put those layers in place of their namesakes, and return the result."""
+
+    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> Rows:
+        """Run one read-only statement over all projects."""
+
+    def close(self) -> None: ...
+
+
+def open_store(location: str | Path) -> Store:
+    """Neo4j for a URL, and the embedded store for a folder."""
+    url = re.match(r"([A-Za-z][\w+]+)://", str(location))
+    if not url:
+        from tracegraph.store.embedded import EmbeddedStore
+
+        return EmbeddedStore(Path(location))
+    if not re.fullmatch(r"(neo4j|bolt)(\+s|\+ssc)?", url[1]):
+        raise TracegraphError(f"A graph is a folder or a neo4j:// URL; {url[0]} is neither.")
+    from tracegraph.store.neo4j import Neo4jStore
+
+    return Neo4jStore(str(location))

@@ -1,0 +1,36 @@
+"""What queries and their results have in common on both stores."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph_schema import FORMAT_VERSION
+
+_NOT_SYNTAX = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL)
+
+
+class Rows(list[dict[str, Any]]):
+    """Rows keyed by column. `columns` is there even when no row is."""
+
+    def __init__(self, columns: Sequence[str], rows: Iterable[Sequence[Any]] = ()) -> None:
+        super().__init__(dict(zip(columns, row, strict=True)) for row in rows)
+        self.columns = list(columns)
+
+
+def check_statement(cypher: str, parameters: Mapping[str, Any]) -> None:
+    """Refuse what the stores treat differently: Ladybug runs every statement, and reads a lost `$x` as null."""
+    syntax = _NOT_SYNTAX.sub(" ", cypher).strip().rstrip("; \n")
+    if not syntax or ";" in syntax:
+        raise TracegraphError("Give exactly one Cypher statement.")
+    for name in re.findall(r"\$(\w+)", syntax):
+        if name not in parameters:
+            raise TracegraphError(f"The query uses ${name}, which has no value. Add --param {name}=VALUE.")
+
+
+def check_format(version: int, location: str) -> None:
+    if version > FORMAT_VERSION:
+        raise TracegraphError(
+            f"The graph in {location} has format {version}, and this Tracegraph reads up to "
+            f"{FORMAT_VERSION}. Upgrade Tracegraph."
+        )

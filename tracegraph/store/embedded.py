@@ -1,0 +1,140 @@
+"""The embedded store: Parquet tables, and a Ladybug database made from them for Cypher.
+
+Each write fills a new `generation-*` folder and then renames a manifest over the old one, so readers
+never wait, and a write that dies leaves the last graph whole.
+"""
+
+from __future__ import annotations
+
+import json
+import shutil
+import uuid
+from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from tracegraph.errors import TracegraphError, first_line
+from tracegraph.graph_schema import FORMAT_VERSION, TABLES
+from tracegraph.store import ladybug
+from tracegraph.store.cypher import Rows, check_format, check_statement
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from tracegraph.graph import Graph, Layer
+
+Result = TypeVar("Result")
+_MANIFEST = "tracegraph-manifest.json"
+_DATABASE = "graph.lbdb"
+_GENERATION = "generation-"
+
+
+class EmbeddedStore:
+    shared = False
+
+    def __init__(self, folder: Path) -> None:
+        if folder.exists() and not folder.is_dir():
+            raise TracegraphError(f"{folder} is a file. The embedded graph needs a folder.")
+        self._folder = folder.absolute()
+        self.location = str(folder)
+
+    def projects(self) -> list[str]:
+        return list(self._manifest().get("projects", []))
+
+    def read(self, project: str) -> Graph:
+        return _graph_of(project, self._tables())
+
+    def replace(self, project: str, layers: Sequence[Layer]) -> Graph:
+        import polars as pl
+
+        with self._write_lock():
+            tables = self._tables()
+            graph = _graph_of(project, tables).replacing(layers)
+            for name in TABLES:
+                others = [tables[name].filter(pl.col("project") != project)] if name in tables else []
+                tables[name] = pl.concat([*others, graph[name].with_columns(project=pl.lit(project))])
+            self._publish(tables, sorted({*self.projects(), project}))
+        return graph
+
+    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> Rows:
+        check_statement(cypher, parameters or {})
+        manifest = self._manifest()
+        if not manifest:
+            raise TracegraphError(f"There is no graph in {self.location}. Run `tracegraph build` first.")
+        if manifest["ladybug"] != ladybug.storage_version():
+            with self._write_lock():
+                self._publish(self._tables(), self.projects())
+        return self._from_current(lambda folder: ladybug.query(folder / _DATABASE, cypher, parameters or {}))
+
+    def close(self) -> None:
+        """Nothing stays open between calls."""
+
+    def _manifest(self) -> dict[str, Any]:
+        try:
+            manifest: dict[str, Any] = json.loads((self._folder / _MANIFEST).read_bytes())
+        except FileNotFoundError:
+            return {}
+        except ValueError as error:
+            raise self._damaged(error) from error
+        check_format(manifest["format"], self.location)
+        return manifest
+
+    def _tables(self) -> dict[str, pl.DataFrame]:
+        import polars as pl
+
+        def read(folder: Path) -> dict[str, pl.DataFrame]:
+            try:
+                return {name: pl.read_parquet(folder / f"{name}.parquet", glob=False) for name in TABLES}
+            except pl.exceptions.PolarsError as error:
+                raise OSError(error) from error
+
+        return self._from_current(read) if self._manifest() else {}
+
+    def _from_current(self, read: Callable[[Path], Result]) -> Result:
+        """Read the current generation, and again if a writer retired it meanwhile."""
+        while True:
+            generation = self._manifest()["generation"]
+            try:
+                return read(self._folder / generation)
+            except OSError as error:
+                if self._manifest()["generation"] == generation:
+                    raise self._damaged(error) from error
+
+    def _damaged(self, error: Exception) -> TracegraphError:
+        return TracegraphError(
+            f"The graph in {self.location} cannot be read ({first_line(error)}). Delete it and build again."
+        )
+
+    def _write_lock(self) -> Any:
+        from filelock import FileLock
+
+        if not self._folder.exists():
+            self._folder.mkdir(parents=True, exist_ok=True)
+            (self._folder / ".gitignore").write_text("*\n")
+        return FileLock(self._folder / "tracegraph.lock")
+
+    def _publish(self, tables: Mapping[str, pl.DataFrame], projects: list[str]) -> None:
+        folder = self._folder / f"{_GENERATION}{uuid.uuid4().hex}"
+        folder.mkdir()
+        try:
+            for name, table in tables.items():
+                table.write_parquet(folder / f"{name}.parquet")
+            ladybug.create(folder / _DATABASE, tables)
+            manifest = {
+                "format": FORMAT_VERSION,
+                "ladybug": ladybug.storage_version(),
+                "generation": folder.name,
+                "projects": projects,
+            }
+            (folder / _MANIFEST).write_text(json.dumps(manifest))
+            (folder / _MANIFEST).replace(self._folder / _MANIFEST)
+        finally:
+            for other in self._folder.glob(_GENERATION + "[0-9a-f]" * 32):
+                if other.name != self._manifest().get("generation"):
+                    shutil.rmtree(other, ignore_errors=True)
+
+
+def _graph_of(project: str, tables: Mapping[str, pl.DataFrame]) -> Graph:
+    from tracegraph.graph import Graph
+
+    return Graph({name: table.filter(project=project) for name, table in tables.items()})

@@ -1,0 +1,133 @@
+"""A Ladybug database file: written once from tables, then only read."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from datetime import UTC, datetime
+from decimal import Decimal
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import ladybug
+
+from tracegraph.errors import TracegraphError, first_line
+from tracegraph.graph_schema import LABELS, RELATIONSHIPS, Label, Relationship, Type
+from tracegraph.store.cypher import Rows
+
+if TYPE_CHECKING:
+    import polars as pl
+
+# Ladybug maps this much address space; its own default of 8 TB fails under `ulimit -v`.
+_LEAST_MAPPED = 1 << 30
+_BUFFER_POOL = 1 << 31
+# A primary key is one column, and ids are unique only within a project.
+_KEY = "uid"
+_TYPES = {
+    Type.TEXT: "STRING",
+    Type.TEXTS: "STRING[]",
+    Type.INTEGER: "INT64",
+    Type.NUMBER: "DOUBLE",
+    Type.BOOLEAN: "BOOLEAN",
+    Type.TIME: "TIMESTAMP",
+    Type.VECTOR: "FLOAT[]",
+}
+
+
+def storage_version() -> int:
+    return ladybug.Database.get_storage_version()
+
+
+def create(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
+    """Write all projects' tables to a new file, and check that every row arrived."""
+    import polars as pl
+
+    def key(column: str) -> pl.Expr:
+        return pl.concat_str("project", column, separator="\x1f")
+
+    size = sum(int(table.estimated_size()) for table in tables.values())
+    try:
+        with _open(path, 4 * size, read_only=False) as database, ladybug.Connection(database) as connection:
+            for name, label in LABELS.items():
+                connection.execute(
+                    f"CREATE NODE TABLE `{name}`({_KEY} STRING PRIMARY KEY, project STRING, {_columns(label)})"
+                )
+                rows = tables[name].select(key("id").alias(_KEY), "project", *_names(label))
+                _copy(connection, name, rows)
+                _check_count(connection, f"(x:`{name}`)", rows.height)
+            for name, relationship in RELATIONSHIPS.items():
+                ends = ", ".join(f"FROM `{source}` TO `{target}`" for source, target in relationship.ends)
+                connection.execute(f"CREATE REL TABLE `{name}`({ends}, {_columns(relationship)})")
+                for (source, target), rows in tables[name].group_by("source_label", "target_label"):
+                    rows = rows.select(key("source").alias("a"), key("target").alias("b"), *_names(relationship))
+                    _copy(connection, name, rows, f"(from='{source}', to='{target}')")
+                _check_count(connection, f"()-[x:`{name}`]->()", tables[name].height)
+    except RuntimeError as error:
+        raise TracegraphError(f"Could not write {path}: {first_line(error)}. The graph is as it was.") from error
+
+
+def query(path: Path, cypher: str, parameters: Mapping[str, Any]) -> Rows:
+    try:
+        database = _open(path, path.stat().st_size, read_only=True)
+    except RuntimeError as error:
+        raise OSError(error) from error
+    with database, ladybug.Connection(database) as connection:
+        try:
+            result = _run(connection, cypher, {name: _naive(value) for name, value in parameters.items()})
+            return Rows(result.get_column_names(), ([_plain(value) for value in row] for row in result))
+        except RuntimeError as error:
+            raise TracegraphError(f"The query was refused: {first_line(error)}.") from error
+
+
+def _open(path: Path, size: int, read_only: bool) -> ladybug.Database:
+    mapped = max(_LEAST_MAPPED, 1 << size.bit_length())
+    return ladybug.Database(
+        path, read_only=read_only, max_db_size=mapped, buffer_pool_size=max(_BUFFER_POOL, mapped)
+    )
+
+
+def _run(connection: ladybug.Connection, cypher: str, parameters: dict[str, Any]) -> ladybug.QueryResult:
+    result = connection.execute(cypher, parameters)
+    assert not isinstance(result, list), "one statement gives one result"
+    return result
+
+
+def _names(table: Label | Relationship) -> list[str]:
+    return [each.name for each in table.properties]
+
+
+def _columns(table: Label | Relationship) -> str:
+    return ", ".join(f"`{each.name}` {_TYPES[each.type]}" for each in table.properties)
+
+
+def _copy(connection: ladybug.Connection, name: str, rows: pl.DataFrame, options: str = "") -> None:
+    if rows.height:
+        connection.execute(f"COPY `{name}` FROM $rows {options}", {"rows": rows.rechunk().to_arrow()})
+
+
+def _check_count(connection: ladybug.Connection, pattern: str, expected: int) -> None:
+    [[found]] = _run(connection, f"MATCH {pattern} RETURN count(*)", {}).get_all()
+    if found != expected:
+        raise RuntimeError(f"{pattern} has {found} rows instead of {expected}")
+
+
+def _naive(value: Any) -> Any:
+    """Ladybug's timestamps are UTC without a zone."""
+    return value.astimezone(UTC).replace(tzinfo=None) if getattr(value, "tzinfo", None) else value
+
+
+def _plain(value: Any) -> Any:
+    """A value as the Neo4j store would give it."""
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, datetime):
+        return value if value.tzinfo else value.replace(tzinfo=UTC)
+    if isinstance(value, Decimal):
+        return int(value) if value == value.to_integral_value() else float(value)
+    if not isinstance(value, dict):
+        return value
+    if "_RELS" in value:
+        return {"nodes": _plain(value["_NODES"]), "relationships": _plain(value["_RELS"])}
+    if "_LABEL" in value:
+        properties = {k: v for k, v in value.items() if v is not None and k != _KEY and not k.startswith("_")}
+        return {"_type" if "_SRC" in value else "_label": value["_LABEL"], **_plain(properties)}
+    return {key: _plain(item) for key, item in value.items()}

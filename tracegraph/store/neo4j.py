@@ -1,0 +1,123 @@
+"""The Neo4j store: the connection, and Cypher from users."""
+
+from __future__ import annotations
+
+import logging
+import os
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING, Any
+from urllib.parse import urlsplit
+
+import neo4j
+from neo4j.exceptions import AuthError, DriverError, Neo4jError
+from neo4j.graph import Node, Path, Relationship
+
+from tracegraph.errors import TracegraphError, first_line
+from tracegraph.store.cypher import Rows, check_format, check_statement
+
+if TYPE_CHECKING:
+    from tracegraph.graph import Graph, Layer
+
+# Without a handler, Python prints the driver's own account of an error above ours.
+logging.getLogger("neo4j").addHandler(logging.NullHandler())
+
+
+class Neo4jStore:
+    shared = True
+
+    def __init__(self, url: str) -> None:
+        if "@" in urlsplit(url).netloc:
+            raise TracegraphError("Put the user and password in NEO4J_USERNAME and NEO4J_PASSWORD, not the URL.")
+        self.location = url
+        password = os.environ.get("NEO4J_PASSWORD")
+        try:
+            self._driver = neo4j.GraphDatabase.driver(
+                url,
+                auth=(os.environ.get("NEO4J_USERNAME", "neo4j"), password) if password else None,
+                connection_timeout=10,
+                notifications_min_severity="OFF",
+                telemetry_disabled=True,
+            )
+        except (DriverError, ValueError) as error:
+            raise TracegraphError(f"{url} is not a Neo4j address: {first_line(error)}.") from error
+        try:
+            with self._errors("Neo4j refused the connection"):
+                # This fails at once on a dead server, which a query would retry for 30 s.
+                self._driver.verify_connectivity()
+        except TracegraphError:
+            self.close()
+            raise
+
+    def projects(self) -> list[str]:
+        rows = self.query(
+            "MATCH (n:Layer) WHERE n.layer IS NOT NULL AND n.removed IS NULL "
+            "RETURN DISTINCT n.project AS project ORDER BY project"
+        )
+        return [row["project"] for row in rows]
+
+    def read(self, project: str) -> Graph:
+        from tracegraph.store.neo4j_tables import read_graph
+
+        with self._errors("Neo4j could not read the graph"), self._session() as session:
+            graph = session.execute_read(read_graph, project)
+        check_format(max(graph["Layer"]["format"], default=0), self.location)
+        return graph
+
+    def replace(self, project: str, layers: Sequence[Layer]) -> Graph:
+        from tracegraph.store.neo4j_tables import write_difference
+
+        before = self.read(project)
+        after = before.replacing(layers)
+        with self._errors("Neo4j refused the write"), self._session() as session:
+            write_difference(session, project, before, after)
+        return after
+
+    def query(self, cypher: str, parameters: Mapping[str, Any] | None = None) -> Rows:
+        check_statement(cypher, parameters or {})
+        with self._errors("The query was refused"), self._session(neo4j.READ_ACCESS) as session:
+            result = session.run(cypher, dict(parameters or {}))
+            return Rows(result.keys(), ([_plain(value) for value in record] for record in result))
+
+    def close(self) -> None:
+        self._driver.close()
+
+    def _session(self, mode: str = neo4j.WRITE_ACCESS) -> neo4j.Session:
+        # The shared bookmarks make a cluster's readers wait for our own writes.
+        return self._driver.session(
+            database=os.environ.get("NEO4J_DATABASE"),
+            default_access_mode=mode,
+            bookmark_manager=self._driver.execute_query_bookmark_manager,
+        )
+
+    @contextmanager
+    def _errors(self, refusal: str) -> Iterator[None]:
+        try:
+            yield
+        except AuthError as error:
+            raise TracegraphError(
+                f"Neo4j at {self.location} refused the login. Check NEO4J_USERNAME and NEO4J_PASSWORD."
+            ) from error
+        except Neo4jError as error:
+            raise TracegraphError(f"{refusal}: {first_line(error.message)}.") from error
+        except (DriverError, ValueError) as error:
+            raise TracegraphError(
+                f"Neo4j does not answer at {self.location} ({first_line(error)}). Start it, or correct the URL."
+            ) from error
+
+
+def _plain(value: Any) -> Any:
+    """A driver's value as plain Python."""
+    if isinstance(value, Node):
+        return {"_label": ":".join(sorted(value.labels)), **_plain(dict(value))}
+    if isinstance(value, Relationship):
+        return {"_type": value.type, **_plain(dict(value))}
+    if isinstance(value, Path):
+        return {"nodes": _plain(list(value.nodes)), "relationships": _plain(list(value.relationships))}
+    if isinstance(value, list):
+        return [_plain(item) for item in value]
+    if isinstance(value, dict):
+        return {key: _plain(item) for key, item in value.items()}
+    native = value.to_native() if hasattr(value, "to_native") else value
+    return native.astimezone(UTC) if isinstance(native, datetime) and native.tzinfo else native
