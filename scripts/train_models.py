@@ -6,6 +6,7 @@ DATA holds the labelled sets, and CODE a clone of each repository that they name
 """
 
 import argparse
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from tracegraph.cli.bars import progress_shown
@@ -18,7 +19,8 @@ from tracegraph.jobs.twins import SHIPPED_LSTM
 from tracegraph.linking.commits.candidates import candidates
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.features import feature_table
-from tracegraph.linking.commits.ranker import Examples, Ranker, model_path
+from tracegraph.linking.commits.ranker import Examples, model_path
+from tracegraph.linking.commits.training import Trainer
 from tracegraph.linking.salience import SalienceModel
 
 # flask and keras hold linked issues only, and so teach nothing of the issues that no commit fixed.
@@ -34,8 +36,11 @@ def commit_examples(dataset: Dataset) -> Examples:
 def commits(data: Path, code: Path) -> None:
     """The default, and one without each project, so that `evaluate` can score that project fairly."""
     projects = {name: commit_examples(Dataset(data / "issue-commit" / name, code)) for name in COMMIT_PROJECTS}
-    for without in (None, *projects):
-        Ranker.fit({name: each for name, each in projects.items() if name != without}).save(model_path(without))
+    trainer = Trainer(projects)
+    with ThreadPoolExecutor(2) as pool:
+        rankers = pool.map(trainer.ranker, (None, *projects))
+    for without, ranker in zip((None, *projects), rankers, strict=True):
+        ranker.save(model_path(without))
 
 
 def salience(data: Path, code: Path) -> None:

@@ -10,6 +10,12 @@ from tracegraph.store import Rows, Store
 LINK_COLUMNS = ("relationship", "direction", "label", "id", "title", "origin", "kind", "score")
 REASON_COLUMNS = ("source", "relationship", "target", "origin", "kind", "score", "evidence")
 _SHOWN_FIRST = ("TRACES", "CANDIDATE", "REJECTED", "SIMILAR_TO", "MENTIONS")
+_OTHER_NAMES = {
+    "Issue": "n.tracker_key = $id OR '#' + n.tracker_key = $id",
+    "Commit": "size($id) >= 7 AND n.id STARTS WITH $id",
+    "Doc": "n.path = $id",
+    "CodeElement": "n.qualified_name = $id OR n.qualified_name ENDS WITH ('.' + $id) OR n.id STARTS WITH ($id + '(')",
+}
 _MATCHES_NAMED = 8
 _SHARED_NAMED = 10
 
@@ -34,7 +40,16 @@ class Lookup:
         node = self._run(f"MATCH (n:{label} {{project: $project, id: $id}}) RETURN n", id=identity)[0]["n"]
         properties = {key: value for key, value in node.items() if key not in ("_label", "id", "embedding")}
         rows = [
-            (edge["_type"], direction, other, row["id"], row["title"], edge.get("origin"), edge.get("kind"), _score(edge))
+            (
+                edge["_type"],
+                direction,
+                other,
+                row["id"],
+                row["title"],
+                edge.get("origin"),
+                edge.get("kind"),
+                _score(edge),
+            )
             for direction, other, row in self._edges(label, identity)
             for edge in [row["r"]]
         ]
@@ -65,13 +80,10 @@ class Lookup:
         """`ID` or `Label:ID`. A commit may be shortened, and code may go by its name."""
         label, _, rest = name.partition(":")
         labels, wanted = ([label], rest) if label in ARTIFACT_LABELS and rest else (list(ARTIFACT_LABELS), name)
-        loosely = {
-            "Issue": "n.tracker_key = $id OR '#' + n.tracker_key = $id",
-            "Commit": "size($id) >= 7 AND n.id STARTS WITH $id",
-            "Doc": "n.path = $id",
-            "CodeElement": "n.qualified_name = $id OR n.qualified_name ENDS WITH '.' + $id OR n.id STARTS WITH $id + '('",
-        }
-        for conditions in (dict.fromkeys(labels, "n.id = $id"), {k: v for k, v in loosely.items() if k in labels}):
+        for conditions in (
+            dict.fromkeys(labels, "n.id = $id"),
+            {k: v for k, v in _OTHER_NAMES.items() if k in labels},
+        ):
             matches = [
                 (each, row["id"])
                 for each, condition in conditions.items()

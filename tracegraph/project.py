@@ -82,7 +82,9 @@ class Project:
     def ingest(self, kind: SourceKind, source: str | Path) -> Summary:
         """Load one source, in place of what it gave before."""
         _check_choice("kind of source", kind, get_args(SourceKind))
-        return self._write(lambda draft: draft.ingest(kind, source), Path(source) if kind in ("code", "history") else None)
+        return self._write(
+            lambda draft: draft.ingest(kind, source), Path(source) if kind in ("code", "history") else None
+        )
 
     def embed(self, encoder: str | None = None) -> Summary:
         """Give text vectors to issues and commits, and code vectors to code elements."""

@@ -39,5 +39,14 @@ def main(context: click.Context, graph: str | None, project: str | None) -> None
     context.obj = Target(graph, project)
 
 
-for _command in (writing.build, writing.ingest, writing.embed, writing.link, reading.query, reading.show, reading.why, evaluating.evaluate):
+for _command in (
+    writing.build,
+    writing.ingest,
+    writing.embed,
+    writing.link,
+    reading.query,
+    reading.show,
+    reading.why,
+    evaluating.evaluate,
+):
     main.add_command(_command)

@@ -19,7 +19,13 @@ _PICTURES = (".png", ".svg", ".pdf")
 @click.argument("dataset", required=False)
 @click.option("--protocol", metavar="NAME", help="paper, history or missing.  [default: by the data]")
 @click.option("--code", metavar="DIR", help="The data set's repository, or a folder that holds it.")
-@click.option("--method", "methods", multiple=True, metavar="NAME", help="ranker, shipped, vsm, encoder, tbert or tracenn.")
+@click.option(
+    "--method",
+    "methods",
+    multiple=True,
+    metavar="NAME",
+    help="ranker, shipped, vsm, encoder, tbert or tracenn.",
+)
 @click.option("--twins", multiple=True, metavar="NAME", help="vsm, lstm or random.")
 @click.option("--share", "shares", multiple=True, type=click.FloatRange(0, 10), help="TraceFUN's p.")
 @encoder_option
@@ -36,6 +42,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 @click.pass_obj
 def evaluate(
     target: Target,
+    /,
     dataset: str | None,
     predictions: Path | None,
     export_folds: Path | None,
@@ -94,7 +101,10 @@ def _print(report: dict[str, Any], output: str) -> None:
             table = [list(row) for row in zip(*table, strict=True)]
         print_table(Rows(table[0], table[1:]))
         click.echo(f"\nHow often {report['method']} is right, by its score")
-        rows = ([f"{b['from']:.1f} to {b['from'] + 0.1:.1f}", f"{b['answers']:,}", f"{b['right']:.0%}"] for b in report["calibration"])
+        rows = (
+            [f"{b['from']:.1f} to {b['from'] + 0.1:.1f}", f"{b['answers']:,}", f"{b['right']:.0%}"]
+            for b in report["calibration"]
+        )
         print_table(Rows(["score", "answers", "right"], rows))
         for note in report["notes"]:
             click.echo(f"\n{printable(note)}")

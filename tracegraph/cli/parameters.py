@@ -41,4 +41,6 @@ def _typed(cypher: str, name: str, value: str) -> Any:
 def _compared_with(cypher: str, name: str, kind: Type) -> bool:
     names = {each.name for table in TABLES.values() for each in table.properties if each.type is kind}
     properties = "|".join(names | ({"project"} if kind is Type.TEXT else set()))
-    return bool(re.search(rf"\b({properties})\s*[:=<>]+\s*\${name}\b|\${name}\s*[=<>]+\s*\w+\.({properties})\b", cypher))
+    return bool(
+        re.search(rf"\b({properties})\s*[:=<>]+\s*\${name}\b|\${name}\s*[=<>]+\s*\w+\.({properties})\b", cypher)
+    )

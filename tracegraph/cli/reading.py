@@ -74,7 +74,9 @@ def _print_artifact(artifact: Artifact) -> None:
             click.echo(f"  {name:<15}{shortened(cell(value), 200)}")
     for text in filter(None, map(properties.get, _LONG_PROPERTIES)):
         click.echo("\n" + click.wrap_text(shortened(printable(text), 600), 100, "  ", "  "))
-    for (relationship, direction), group in groupby(artifact.links, lambda row: (row["relationship"], row["direction"])):
+    for (relationship, direction), group in groupby(
+        artifact.links, lambda row: (row["relationship"], row["direction"])
+    ):
         rows = list(group)
         click.secho(f"\n{relationship} {'to' if direction == 'out' else 'from'} ({len(rows):,})", bold=True)
         for row in rows[:_LINKS_PER_KIND]:

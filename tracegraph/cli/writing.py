@@ -25,7 +25,12 @@ _BEST_LINKS = (
 @encoder_option
 @click.pass_obj
 def build(
-    target: Target, repo: str | None, issues: tuple[str, ...], docs: tuple[str, ...], links: tuple[str, ...], encoder: str | None
+    target: Target,
+    repo: str | None,
+    issues: tuple[str, ...],
+    docs: tuple[str, ...],
+    links: tuple[str, ...],
+    encoder: str | None,
 ) -> None:
     """Ingest a repository, embed it and link it.
 
@@ -55,7 +60,13 @@ def embed(target: Target, encoder: str | None) -> None:
 
 
 @click.command()
-@click.option("--twins", type=click.Choice(get_args(Twins)), default="vsm", show_default=True, help="How twins are found.")
+@click.option(
+    "--twins",
+    type=click.Choice(get_args(Twins)),
+    default="vsm",
+    show_default=True,
+    help="How twins are found.",
+)
 @share_option
 @click.pass_obj
 def link(target: Target, twins: Twins, share: float | None) -> None:

@@ -24,7 +24,7 @@ def load(model: Model) -> tuple[Any, Any]:
     name, revision = model
 
     def attempt(local: bool) -> tuple[Any, Any]:
-        options = {"revision": revision, "local_files_only": local, "trust_remote_code": False}
+        options: dict[str, Any] = {"revision": revision, "local_files_only": local, "trust_remote_code": False}
         network = transformers.AutoModel.from_pretrained(name, **options)
         return transformers.AutoTokenizer.from_pretrained(name, **options), network.to(best_device())
 

@@ -41,15 +41,24 @@ def text_vectors(texts: Sequence[str], model: str = DEFAULT_ENCODER) -> NDArray[
     try:
         with closing(sqlite3.connect(path, timeout=60)) as cache:
             cache.execute("CREATE TABLE IF NOT EXISTS vectors (key BLOB PRIMARY KEY, vector BLOB)")
-            rows = ((text, cache.execute("SELECT vector FROM vectors WHERE key = ?", [key]).fetchone()) for text, key in keys.items())
+            rows = (
+                (text, cache.execute("SELECT vector FROM vectors WHERE key = ?", [key]).fetchone())
+                for text, key in keys.items()
+            )
             found = {text: row[0] for text, row in rows if row}
             missing = sorted(keys.keys() - found.keys())
             with stage("Encoding texts", len(missing)) as advance:
-                batches = in_worker("tracegraph.embeddings.encoder:encode", pinned(model), missing, MOST_TOKENS) if missing else []
+                batches = (
+                    in_worker("tracegraph.embeddings.encoder:encode", pinned(model), missing, MOST_TOKENS)
+                    if missing
+                    else []
+                )
                 for indices, vectors in batches:
                     fresh = {missing[i]: v.astype("<f2").tobytes() for i, v in zip(indices, vectors, strict=True)}
                     with cache:
-                        cache.executemany("REPLACE INTO vectors VALUES (?, ?)", [(keys[t], v) for t, v in fresh.items()])
+                        cache.executemany(
+                            "REPLACE INTO vectors VALUES (?, ?)", [(keys[t], v) for t, v in fresh.items()]
+                        )
                     found |= fresh
                     advance(len(fresh))
     except sqlite3.Error as error:

@@ -31,7 +31,9 @@ class SiameseTransformer(nn.Module):
         self.rate = 4e-5
 
     def vectors(self, texts: Sequence[str]) -> Tensor:
-        batch = self.tokenizer(list(texts), truncation=True, max_length=self.most_tokens, padding=True, return_tensors="pt")
+        batch = self.tokenizer(
+            list(texts), truncation=True, max_length=self.most_tokens, padding=True, return_tensors="pt"
+        )
         return mean_pooled(self.network, batch)
 
     def forward(self, u: Tensor, v: Tensor) -> Tensor:
@@ -49,7 +51,9 @@ class TraceNN(nn.Module):
         super().__init__()
         self.words = WordVectors(model, glove)
         self.gru = nn.GRU(self.words.table.shape[1], self.hidden, batch_first=True, bidirectional=True)
-        self.classifier = nn.Sequential(nn.Linear(4 * self.hidden, self.hidden), nn.Sigmoid(), nn.Linear(self.hidden, 1))
+        self.classifier = nn.Sequential(
+            nn.Linear(4 * self.hidden, self.hidden), nn.Sigmoid(), nn.Linear(self.hidden, 1)
+        )
         self.rate = 1e-3
 
     def vectors(self, texts: Sequence[str]) -> Tensor:
@@ -83,7 +87,10 @@ def trace(
     for _ in range(epochs):
         for batch in torch.from_numpy(links)[torch.randperm(len(links))].split(_BATCH):
             sources, targets = batch.T.tolist()
-            u, v = tracer.vectors([texts[0][i] for i in sources]), tracer.vectors([texts[1][i] for i in targets])
+            u, v = (
+                tracer.vectors([texts[0][i] for i in sources]),
+                tracer.vectors([texts[1][i] for i in targets]),
+            )
             # The batch's other pairs are the negatives, which together weigh as much as the links.
             logits = tracer(*torch.broadcast_tensors(u[:, None], v[None]))
             labels = torch.tensor([[(s, t) in known for t in targets] for s in sources], device=logits.device).float()

@@ -29,10 +29,12 @@ class TransR(KGEModel):  # type: ignore[misc]
     def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
         """Minus the distance, for triples of any mix of relations."""
         differences = self.node_emb(head_index) - self.node_emb(tail_index)
-        scores = differences.new_zeros(len(differences))
+        scores: Tensor = differences.new_zeros(len(differences))
         for relation in rel_type.unique().tolist():
             rows = rel_type == relation
-            scores[rows] = -(differences[rows] @ self.projections[relation] + self.rel_emb.weight[relation]).norm(dim=-1)
+            scores[rows] = -(differences[rows] @ self.projections[relation] + self.rel_emb.weight[relation]).norm(
+                dim=-1
+            )
         return scores
 
     def contrast(self, heads: Tensor, relation: int, tails: Tensor, others: Tensor) -> Tensor:

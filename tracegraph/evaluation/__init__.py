@@ -26,7 +26,9 @@ def evaluate(folder: str | Path, **options: Any) -> Report:
         raise TracegraphError(f"{folder} is a data set for {dataset.task}, which cannot be evaluated yet.")
     protocol = _protocol(chosen, "paper" if dataset.has_paper_texts else "history")
     on_paper_texts = protocol == "paper" and dataset.has_paper_texts
-    return evaluate_commit_links(dataset.with_paper_texts() if on_paper_texts else dataset.with_history(), protocol, chosen)
+    return evaluate_commit_links(
+        dataset.with_paper_texts() if on_paper_texts else dataset.with_history(), protocol, chosen
+    )
 
 
 def evaluate_graph(name: str, graph: Graph, **options: Any) -> Report:
@@ -36,7 +38,9 @@ def evaluate_graph(name: str, graph: Graph, **options: Any) -> Report:
     issues = graph["Issue"]
     if chosen.encoder != encoder_of(graph):
         issues = issues.with_columns(embedding=pl.lit(None, pl.List(pl.Float32)))
-    return evaluate_commit_links(Linked.checked(name, issues, graph["Commit"], links), _protocol(chosen, "history"), chosen)
+    return evaluate_commit_links(
+        Linked.checked(name, issues, graph["Commit"], links), _protocol(chosen, "history"), chosen
+    )
 
 
 def _protocol(options: Options, default: str) -> str:

@@ -1,6 +1,6 @@
 """Scoring methods on issue-to-commit links."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
@@ -45,7 +45,9 @@ def judge(fold: Fold, scored: Scored) -> FoldResult:
         .with_columns(pl.col("right").fill_null(False))
         .sort("query", "answer")
     )
-    relevant = pl.concat([reachable, judged.filter("right").select("query", "answer")]).unique().group_by("query").len("links")
+    relevant = (
+        pl.concat([reachable, judged.filter("right").select("query", "answer")]).unique().group_by("query").len("links")
+    )
     queries, links = per_query(judged, relevant), int(relevant["links"].sum())
     metrics = at_decisions(judged["right"].to_numpy(), judged["linked"].to_numpy(), links)
     if task.by_time:
@@ -54,7 +56,9 @@ def judge(fold: Fold, scored: Scored) -> FoldResult:
         metrics = at_best_threshold(judged, links) | {"f1_at_own_threshold": metrics["f1"]}
     metrics |= queries.drop("query").mean().row(0, named=True) | {"share": scored.share}
     parts = {"train": task.known, "pseudo": scored.pseudo, "test": fold.truth}
-    labels = [_named(fold, rows.select("issue", "commit", part=pl.lit(part))) for part, rows in parts.items() if rows.height]
+    labels = [
+        _named(fold, rows.select("issue", "commit", part=pl.lit(part))) for part, rows in parts.items() if rows.height
+    ]
     predictions = _named(fold, pairs.select("issue", "commit", "score", "linked"))
     return FoldResult(metrics, predictions, judged, links, queries["mrr"].to_numpy(), pl.concat(labels))
 
@@ -69,7 +73,9 @@ def _by_issue(fold: Fold, scored: Scored, judged: pl.DataFrame, queries: pl.Data
 
 
 def _answers(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
-    return pairs.with_columns(commit=fold.answers[pairs["commit"].to_numpy()]).rename({"issue": "query", "commit": "answer"})
+    return pairs.with_columns(commit=fold.answers[pairs["commit"].to_numpy()]).rename(
+        {"issue": "query", "commit": "answer"}
+    )
 
 
 def _named(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
@@ -78,13 +84,20 @@ def _named(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
     for side, end in (("issue", "source_id"), ("commit", "target_id")):
         table = fold.task.corpus.table(side)
         ids[end] = table["name" if "name" in table.columns else "id"].gather(pairs[side])
-    return pairs.select(pl.lit(fold.number).alias("fold"), *(v.alias(k) for k, v in ids.items()), pl.exclude("issue", "commit"))
+    return pairs.select(
+        pl.lit(fold.number).alias("fold"),
+        *(v.alias(k) for k, v in ids.items()),
+        pl.exclude("issue", "commit"),
+    )
 
 
 def _runs(options: Options, shipped: Ranker) -> Iterator[tuple[str, Run]]:
     """Each method, and for those that train, each kind of twin at each share."""
     finders = dict(TWIN_FINDERS)
-    for what, given, choices in (("method", options.methods, METHODS), ("kind of twins", options.twins, finders)):
+    for what, given, choices in (
+        ("method", options.methods, METHODS),
+        ("kind of twins", options.twins, finders),
+    ):
         if unknown := set(given) - set(choices):
             raise TracegraphError(f"{min(unknown)} is no {what} for issues and commits. Use {', '.join(choices)}.")
     if "lstm" in options.twins and (options.glove or options.twin_data):
@@ -93,7 +106,7 @@ def _runs(options: Options, shipped: Ranker) -> Iterator[tuple[str, Run]]:
         glove = Path(options.glove) if options.glove else None
         finders["lstm"] = LstmTwins(train_lstm(Path(options.twin_data), glove), glove)
     for method in options.methods or ("ranker", "shipped", "vsm"):
-        shares = (options.shares or [None]) if method in AUGMENTED else [None]
+        shares: Sequence[float | None] = options.shares if options.shares and method in AUGMENTED else [None]
         for twins in options.twins if method in AUGMENTED else options.twins[:1]:
             for share in shares:
                 detail = f" {twins}" * (method in AUGMENTED and share != 0 and (bool(share) or twins != "vsm"))

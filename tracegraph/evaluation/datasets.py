@@ -1,5 +1,6 @@
 """Labelled data sets on disk."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -16,14 +17,30 @@ from tracegraph.loaders.history import load_history
 from tracegraph.loaders.tables import Row, read_csv, read_json_lines, text_value, time_value
 from tracegraph.loaders.text import frequent_words, skip_note
 
-_LINK_FIELDS = links.FIELDS | {"in_message": ("in_message",), "evidence": ("evidence",)}
-_ISSUE_FIELDS = issues.FIELDS | {"title": ("title", "issue_desc"), "text": ("body", "issue_comments")}
-_COMMIT_FIELDS = {"id": ("sha", "commit_id"), "title": ("summary",), "diff": ("diff",), "time": ("time", "commit_time")}
-# The issue, commit and link files of T-BERT's splits (which TraceFUN shares) and of its raw and cleaned data.
+_LINK_FIELDS = {
+    "source": (*links.FIELDS["source"], "s_id"),
+    "target": (*links.FIELDS["target"], "t_id"),
+    "in_message": ("in_message",),
+    "evidence": ("evidence",),
+}
+# T-BERT keeps an issue's title under `issue_comments`. TraceFUN joins all of an artifact's text in `doc`.
+_ISSUE_FIELDS = {
+    "id": ("issue_id", "id"),
+    "title": ("title", "issue_comments", "doc"),
+    "text": ("body", "issue_desc"),
+}
+_COMMIT_FIELDS = {
+    "id": ("sha", "commit_id", "id"),
+    "title": ("summary", "doc"),
+    "diff": ("diff", "doc"),
+    "time": ("time", "commit_time"),
+}
 _CSV_LAYOUTS = (
-    ("issue_file", "commit_file", "link_file"),
     ("clean_issue.csv", "clean_commit.csv", "clean_link.csv"),
+    ("issue.csv", "commit.csv", "clean_link.csv"),
     ("issue.csv", "commit.csv", "link.csv"),
+    ("issue_file", "commit_file", "link_file"),
+    ("source.csv", "target.csv", "result.csv"),
 )
 _SPLITS = ("train", "valid", "test")
 
@@ -81,7 +98,10 @@ class Dataset:
     def code_folders(self) -> list[Path]:
         """Where each `[[code]]` entry is on this machine."""
         entries = self.description.get("code", [{}])
-        names = [entry.get("repo", "").rpartition("/")[2] or ":".join(entry.get("maven", "").split(":")[1:2]) for entry in entries]
+        names = [
+            entry.get("repo", "").rpartition("/")[2] or ":".join(entry.get("maven", "").split(":")[1:2])
+            for entry in entries
+        ]
         if self.code is None:
             wanted = " and ".join(entry.get("repo") or entry.get("maven") or "its repository" for entry in entries)
             raise TracegraphError(f"{self.name} needs its code. Pass --code DIR, with a clone of {wanted}.")
@@ -108,7 +128,7 @@ class Dataset:
             link_files = (self.folder / "links.csv",)
             issue_rows = list(read_json_lines(self.folder / "tbert_issues.jsonl", _ISSUE_FIELDS))
             commit_rows = list(read_json_lines(self.folder / "tbert_commits.jsonl", _COMMIT_FIELDS))
-        texts = issues.issue_table((place, {k: row.get(k) for k in ("id", "title", "text")}) for place, row in issue_rows)
+        texts = issues.issue_table((place, row | {"id": _whole(row.get("id"))}) for place, row in issue_rows)
         known = _read_links(link_files)
         if (self.folder / "issues.jsonl").exists():
             others = issues.load_issues(self.folder / "issues.jsonl")
@@ -138,9 +158,19 @@ def _paper_commit(placed: Row) -> dict[str, Any]:
     }
 
 
+def _whole(identity: object) -> str:
+    """The papers' files went through pandas, which wrote issue 12 as 12.0."""
+    return re.sub(r"^(\d+)\.0$", r"\1", str(identity or ""))
+
+
 def _read_links(paths: Sequence[Path]) -> pl.DataFrame:
     rows = [
-        (row.get("source"), row.get("target"), row.get("in_message", "1").lower() not in ("0", "false"), row.get("evidence", ""))
+        (
+            _whole(row.get("source")),
+            row.get("target"),
+            row.get("in_message", "1").lower() not in ("0", "false"),
+            row.get("evidence", ""),
+        )
         for path in paths
         for _, row in read_csv(path, _LINK_FIELDS, ["source", "target"])
     ]

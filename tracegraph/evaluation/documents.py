@@ -6,16 +6,21 @@ import polars as pl
 
 from tracegraph.evaluation.datasets import Dataset
 from tracegraph.graph import Graph, table_of
-from tracegraph.jobs.embed import embed_layers
+from tracegraph.jobs.embed import code_relationships, embed_layers
 from tracegraph.jobs.link_mentions import salience_table
 from tracegraph.linking.mentions import CodeIndex
-from tracegraph.jobs.embed import code_relationships
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.docs.html import read_html
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.tables import read_csv, read_json_lines
 
-_DOCUMENT_FIELDS = {"id": ("id",), "title": ("title",), "body": ("body",), "format": ("format",), "group": ("group",)}
+_DOCUMENT_FIELDS = {
+    "id": ("id",),
+    "title": ("title",),
+    "body": ("body",),
+    "format": ("format",),
+    "group": ("group",),
+}
 _SALIENCE_FIELDS = {"source": ("document_id",), "element": ("element",), "salient": ("salient",)}
 
 
@@ -33,7 +38,9 @@ def salience_examples(dataset: Dataset, graph: Graph) -> pl.DataFrame:
     labels = pl.DataFrame(rows).select(
         "source", name=pl.col("element").str.strip_suffix(".package-summary"), label=pl.col("salient") == "1"
     )
-    return labels.join(table.unique(["source", "name"], keep="first"), on=["source", "name"], how="left").sort("source", "name")
+    return labels.join(table.unique(["source", "name"], keep="first"), on=["source", "name"], how="left").sort(
+        "source", "name"
+    )
 
 
 def _documents(dataset: Dataset) -> Iterator[dict[str, str]]:

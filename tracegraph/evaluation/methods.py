@@ -68,9 +68,18 @@ def tracer(task: Task, run: Run) -> Scored:
         links = pl.concat([links, pseudo.select(links.columns)])
     epochs, glove = options.epochs or _EPOCHS[run.method], Path(options.glove) if options.glove else None
     texts = corpus.texts("issue"), corpus.texts("commit")
-    arguments = (run.method, pinned(options.encoder), glove, texts, links.to_numpy(), pairs.to_numpy(), epochs)
+    arguments = (
+        run.method,
+        pinned(options.encoder),
+        glove,
+        texts,
+        links.to_numpy(),
+        pairs.to_numpy(),
+        epochs,
+    )
     with stage(f"Training {run.method}", epochs + 1) as advance:
-        for scores in in_worker("tracegraph.embeddings.tracers:trace", *arguments):
+        for step in in_worker("tracegraph.embeddings.tracers:trace", *arguments):
+            scores = step
             advance(1)
     return Scored(_best_linked(pairs, scores), pseudo, run.share or 0.0)
 

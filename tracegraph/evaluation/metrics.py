@@ -26,7 +26,9 @@ def per_query(pairs: pl.DataFrame, relevant: pl.DataFrame) -> pl.DataFrame:
         .with_columns(precision=rank / pl.col("rank"))
     )
     early = pl.col("precision").filter(pl.col("rank") <= 3)
-    sums = hits.group_by("query").agg(first=pl.col("rank").min(), all=pl.col("precision").sum(), early=early.sum(), mean=early.mean())
+    sums = hits.group_by("query").agg(
+        first=pl.col("rank").min(), all=pl.col("precision").sum(), early=early.sum(), mean=early.mean()
+    )
     figures = {
         "p@1": (pl.col("first") == 1).cast(pl.Float64),
         "mrr": 1 / pl.col("first"),

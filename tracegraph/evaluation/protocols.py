@@ -13,6 +13,7 @@ from tracegraph.graph.merges import brought_in
 from tracegraph.jobs.embed import with_text_vectors
 from tracegraph.linking.commits.corpus import DAY, Corpus
 from tracegraph.linking.thresholds import folds_by
+from tracegraph.loaders.declared import with_other_fixes
 
 _PAPER_FOLDS = 5
 _TRAINING_SHARE = 0.8
@@ -74,11 +75,18 @@ def paper(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
     corpus = Corpus(issues, commits)
 
     def rows(chosen: pl.DataFrame) -> pl.DataFrame:
-        return corpus.link_rows(chosen.with_columns(pl.format("{} {}", end, "block").alias(end) for end in ("source", "target")))
+        return corpus.link_rows(
+            chosen.with_columns(pl.format("{} {}", end, "block").alias(end) for end in ("source", "target"))
+        )
 
     for block in range(_PAPER_FOLDS):
         truth = rows(links.filter(block=block))
-        task = Task(corpus, rows(links.filter(pl.col("block") != block)), truth["issue"].unique().sort().to_numpy(), False)
+        task = Task(
+            corpus,
+            rows(links.filter(pl.col("block") != block)),
+            truth["issue"].unique().sort().to_numpy(),
+            False,
+        )
         yield Fold(block, task, truth, np.arange(commits.height), np.zeros(0, int))
 
 
@@ -95,6 +103,7 @@ def missing(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
     """Train on the links that messages state, and test on the issues that no message names."""
     training = data.links.filter("in_message")
     tested = _in_window(data).filter(~pl.col("source").is_in(training["source"].implode()))["source"].unique()
+    data = replace(data, commits=with_other_fixes(data.issues, data.commits))
     fold = _fold_by_time(data, encoder, training, tested, pl.lit(True))
     by_branch = data.links.filter(pl.col("evidence").str.contains("merge_branch"))["source"].implode()
     yield replace(fold, unstated=fold.task.corpus.issue_rows(tested.filter(~tested.is_in(by_branch))))
@@ -109,7 +118,11 @@ def training_part(data: Linked) -> Linked:
     return replace(data, issues=issues, links=data.links.filter(pl.col("source").is_in(issues["id"].implode())))
 
 
-PROTOCOLS: dict[str, Callable[[Linked, str, int], Iterator[Fold]]] = {"paper": paper, "history": history, "missing": missing}
+PROTOCOLS: dict[str, Callable[[Linked, str, int], Iterator[Fold]]] = {
+    "paper": paper,
+    "history": history,
+    "missing": missing,
+}
 
 
 def _in_window(data: Linked) -> pl.DataFrame:

@@ -71,7 +71,9 @@ class Report:
         """For each tenth of the score's range: its answers' count, mean score, and the share that is right."""
         tenth = (pl.col("score") * 10).floor().clip(0, 9) / 10
         bins = self.judged(self.method).group_by(tenth.alias("from"))
-        return bins.agg(answers=pl.len(), score=pl.col("score").mean().round(4), right=pl.col("right").mean()).sort("from")
+        return bins.agg(answers=pl.len(), score=pl.col("score").mean().round(4), right=pl.col("right").mean()).sort(
+            "from"
+        )
 
     def write_predictions(self, path: Path) -> None:
         table = pl.concat([fold.predictions for fold in self.results[self.method]])

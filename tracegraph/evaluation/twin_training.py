@@ -32,7 +32,8 @@ def train_lstm(folder: Path, glove: Path | None = None, epochs: int = _EPOCHS) -
         raise TracegraphError(f"{folder} holds no data set in which two requirements share a target.")
     arguments = (pinned(DEFAULT_ENCODER), glove, texts, np.array(pairs), epochs)
     with stage("Training the Siamese LSTM", epochs) as advance:
-        for weights in in_worker("tracegraph.embeddings.siamese_lstm:train", *arguments):
+        for after_epoch in in_worker("tracegraph.embeddings.siamese_lstm:train", *arguments):
+            weights = after_epoch
             advance(1)
     return bytes(weights)
 

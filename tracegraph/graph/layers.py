@@ -77,9 +77,7 @@ class Graph:
         for layer in layers:
             if label in layer.vectors:
                 vectors, key = conformed(label, layer.vectors[label]), ["id"]
-        joined = nodes.drop("embedding").join(
-            vectors.select(*key, "embedding"), on=key, how="left", nulls_equal=True
-        )
+        joined = nodes.drop("embedding").join(vectors.select(*key, "embedding"), on=key, how="left", nulls_equal=True)
         return conformed(label, joined)
 
 
@@ -88,6 +86,4 @@ def _refuse_clashes(label: str, nodes: pl.DataFrame) -> None:
     if repeated.height:
         first = repeated["id"].sort()[0]
         owners = " and ".join(repeated.filter(id=first)["layer"].sort())
-        raise TracegraphError(
-            f"{label} {first} is in both {owners}. Give one of the sources a prefix, as in old=PATH."
-        )
+        raise TracegraphError(f"{label} {first} is in both {owners}. Give one of the sources a prefix, as in old=PATH.")

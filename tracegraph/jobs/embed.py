@@ -59,7 +59,13 @@ def _code_layer(graph: Graph) -> list[Layer]:
     source = f"TransR, {DIMENSIONS} dimensions, of the code graph {digest[:16]}"
     if graph.sources.get(_CODE_LAYER) == source and not elements["embedding"].has_nulls():
         return []
-    return [Layer(_CODE_LAYER, vectors={"CodeElement": _with(elements, code_vectors(elements.height, triples))}, source=source)]
+    return [
+        Layer(
+            _CODE_LAYER,
+            vectors={"CodeElement": _with(elements, code_vectors(elements.height, triples))},
+            source=source,
+        )
+    ]
 
 
 def _with(table: pl.DataFrame, vectors: NDArray[np.float32]) -> pl.DataFrame:

@@ -20,17 +20,23 @@ def issue_layer(source: Source, repository: Path | None) -> Layer:
 
 
 def link_layer(source: Source, repository: Path | None, graph: Graph) -> Layer:
-    links, notes = load_links(source.path, graph["Issue"]["id"].to_list(), graph["Commit"]["id"].to_list(), source.prefix)
+    links, notes = load_links(
+        source.path, graph["Issue"]["id"].to_list(), graph["Commit"]["id"].to_list(), source.prefix
+    )
     return Layer(source.layer_name(repository), {"TRACES": links}, source=source.remembered_as(repository), notes=notes)
 
 
-def doc_layers(sources: Sequence[Source], repository: Path | None, search: Path | None, exclude: Sequence[str]) -> list[Layer]:
+def doc_layers(
+    sources: Sequence[Source], repository: Path | None, search: Path | None, exclude: Sequence[str]
+) -> list[Layer]:
     """The named sources, and what else lies under `search`. A file that two of them hold goes to the first."""
-    layers, taken = [], set[Path]()
+    layers, taken = list[Layer](), set[Path]()
     for source in [*sources, *([Source("docs", search)] if search else [])]:
         folder = Folder(source.path, exclude, repository)
         is_named = len(layers) < len(sources)
-        names = [n for n in (named_docs(folder) if is_named else folder.names(discovered)) if folder.base / n not in taken]
+        names = [
+            n for n in (named_docs(folder) if is_named else folder.names(discovered)) if folder.base / n not in taken
+        ]
         taken |= {folder.base / name for name in names}
         tables = {"Doc": load_docs(folder, names, source.prefix)}
         name = source.layer_name(repository) if is_named else "docs"
@@ -41,7 +47,10 @@ def doc_layers(sources: Sequence[Source], repository: Path | None, search: Path 
 def derived_layers(graph: Graph) -> list[Layer]:
     """The edges that follow from the nodes of several sources, in whichever order those arrived."""
     changes = edges("Commit", "CodeElement", file_changes(graph["Commit"]))
-    return [Layer("changes", {"CHANGES": changes}), load_declared(graph["Issue"], graph["Commit"], repository_in(graph))]
+    return [
+        Layer("changes", {"CHANGES": changes}),
+        load_declared(graph["Issue"], graph["Commit"], repository_in(graph)),
+    ]
 
 
 def dropped_layers(graph: Graph, kind: str, kept: Sequence[Layer]) -> list[Layer]:

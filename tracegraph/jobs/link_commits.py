@@ -7,6 +7,7 @@ from tracegraph.jobs.twins import TWIN_FINDERS
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.linker import Linking, link_commits
 from tracegraph.linking.commits.ranker import Ranker
+from tracegraph.loaders.declared import with_other_fixes
 
 _LAYER = "commit links"
 _RUNNERS_UP = 3
@@ -22,7 +23,7 @@ def known_links(graph: Graph) -> pl.DataFrame:
 def commit_link_layer(graph: Graph, twins: str = "vsm", share: float | None = None) -> Layer:
     if graph["Issue"].is_empty() or graph["Commit"].is_empty():
         return Layer(_LAYER)
-    corpus = Corpus(graph["Issue"], graph["Commit"])
+    corpus = Corpus(graph["Issue"], with_other_fixes(graph["Issue"], graph["Commit"]))
     linking = link_commits(corpus, corpus.link_rows(known_links(graph)), Ranker.shipped(), TWIN_FINDERS[twins], share)
     place = pl.col("score").rank("ordinal", descending=True).over("issue", "linked")
     in_linked_change = pl.col("linked").any().over("issue", "change")
@@ -36,7 +37,11 @@ def commit_link_layer(graph: Graph, twins: str = "vsm", share: float | None = No
         kind=pl.lit("fixes"),
         evidence=pl.concat_list(_twin_reasons(corpus, pairs), linking.reasons(pairs)),
     )
-    tables = {"TRACES": links.filter("linked"), "CANDIDATE": links.filter(linked=False), "SIMILAR_TO": _twin_edges(linking)}
+    tables = {
+        "TRACES": links.filter("linked"),
+        "CANDIDATE": links.filter(linked=False),
+        "SIMILAR_TO": _twin_edges(linking),
+    }
     return Layer(_LAYER, tables, source=_described(linking))
 
 
@@ -44,10 +49,15 @@ def _twin_reasons(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
     def reason(side: str | None, twin: int, similarity: float) -> list[str]:
         if side is None:
             return []
-        name, other = (corpus.issues["id"][twin], "commit") if side == "issue" else (corpus.commits["id"][twin][:10], "issue")
+        name, other = (
+            (corpus.issues["id"][twin], "commit") if side == "issue" else (corpus.commits["id"][twin][:10], "issue")
+        )
         return [f"The {side} resembles {name} (similarity {similarity:.2f}), which is linked to the same {other}."]
 
-    return pl.Series([reason(*row) for row in pairs.select("side", "twin", "similarity").iter_rows()], dtype=pl.List(pl.String))
+    return pl.Series(
+        [reason(*row) for row in pairs.select("side", "twin", "similarity").iter_rows()],
+        dtype=pl.List(pl.String),
+    )
 
 
 def _twin_edges(linking: Linking) -> pl.DataFrame:
@@ -63,4 +73,4 @@ def _described(linking: Linking) -> str:
     shipped = f"the shipped ranker (trained on {', '.join(linking.refinement.ranker.trained_on)})"
     if not linking.refinement.refined:
         return shipped
-    return f"{shipped}, refined on {linking.examples.known.height} links and a share {linking.refinement.share} of pseudo-links"
+    return f"{shipped}, refined on {linking.examples.known.height} links with p = {linking.refinement.share}"

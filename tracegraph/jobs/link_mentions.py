@@ -21,7 +21,8 @@ def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame) -> p
         return pl.DataFrame()
     table = feature_table(Setting(texts, mentions, graph["CodeElement"], code_relationships(graph)))
     return table.with_columns(
-        source=artifacts["id"].gather(table["text"]), target=graph["CodeElement"]["id"].gather(table["element"])
+        source=artifacts["id"].gather(table["text"]),
+        target=graph["CodeElement"]["id"].gather(table["element"]),
     )
 
 
@@ -37,7 +38,12 @@ def mention_layer(graph: Graph) -> Layer:
         if kind := _KINDS[label]:
             salient = table.filter(pl.col("salience") >= model.threshold)
             links.append(
-                salient.with_columns(origin=pl.lit("salient"), kind=pl.lit(kind), score="salience", evidence=model.reasons(salient))
+                salient.with_columns(
+                    origin=pl.lit("salient"),
+                    kind=pl.lit(kind),
+                    score="salience",
+                    evidence=model.reasons(salient),
+                )
             )
     tables = {name: pl.concat(parts) for name, parts in (("MENTIONS", mentions), ("TRACES", links)) if parts}
     return Layer(_LAYER, tables, source=f"the shipped salience model (trained on {', '.join(model.trained_on)})")

@@ -36,7 +36,11 @@ class Draft:
         }
         issues = [ingest.issue_layer(source, base) for source in sources["issues"]]
         docs = ingest.doc_layers(sources["docs"], base, folder.path, self._settings.exclude)
-        history = load_history(base) if folder.repository else Layer("history", notes=[f"{path} is not a git checkout, so there are no commits."])
+        history = (
+            load_history(base)
+            if folder.repository
+            else Layer("history", notes=[f"{path} is not a git checkout, so there are no commits."])
+        )
         dropped = ingest.dropped_layers(self.graph, "issues", issues) + ingest.dropped_layers(self.graph, "docs", docs)
         self._put([*issues, *docs, history, load_code(folder), *dropped])
         links = [ingest.link_layer(source, base, self.graph) for source in sources["links"]]

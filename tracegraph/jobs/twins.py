@@ -31,7 +31,9 @@ class LstmTwins:
         texts = corpus.texts(side)
         chosen = [texts[row] for row in (*unlinked, *linked)]
         weights = self.weights or SHIPPED_LSTM.read_bytes()
-        batches = in_worker("tracegraph.embeddings.siamese_lstm:encode", pinned(DEFAULT_ENCODER), self.glove, weights, chosen)
+        batches = in_worker(
+            "tracegraph.embeddings.siamese_lstm:encode", pinned(DEFAULT_ENCODER), self.glove, weights, chosen
+        )
         ours, theirs = np.split(np.concatenate(list(batches)), [len(unlinked)])
         nearest, distances = pairwise_distances_argmin_min(ours, theirs, metric="manhattan")
         return twin_table(side, unlinked, linked[nearest], np.exp(-distances))

@@ -15,7 +15,14 @@ from numpy.typing import NDArray
 MODELS = Path(__file__).parent.parent / "models"
 Numbers = NDArray[np.float64]
 
-_COMMON = {"objective": "binary", "deterministic": True, "force_col_wise": True, "seed": 0, "verbosity": -1}
+# One thread: on these few rows a second gains little, and on a busy machine their waiting costs tenfold.
+_COMMON = {
+    "objective": "binary",
+    "deterministic": True,
+    "force_col_wise": True,
+    "num_threads": 1,
+    "verbosity": -1,
+}
 
 
 @dataclass(frozen=True)
@@ -40,7 +47,11 @@ class Trees:
         return total
 
     def boosted(
-        self, table: pl.DataFrame, directions: Mapping[str, int], options: Mapping[str, Any], start: Numbers | None = None
+        self,
+        table: pl.DataFrame,
+        directions: Mapping[str, int],
+        options: Mapping[str, Any],
+        start: Numbers | None = None,
     ) -> Self:
         """These trees and more, fitted to the columns `label` and `weight`.
 
@@ -55,7 +66,7 @@ class Trees:
             init_score=(self.logits(table) if start is None else start) if self.boosters else None,
             feature_name=names,
         )
-        parameters = _COMMON | {"monotone_constraints": list(directions.values())} | dict(options)
+        parameters: dict[str, Any] = _COMMON | {"monotone_constraints": list(directions.values())} | dict(options)
         return type(self)((*self.boosters, lightgbm.train(parameters, data, parameters.pop("trees"))))
 
     def to_json(self) -> list[str]:

@@ -39,5 +39,5 @@ def pseudo_links(twins: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
 
 def first_share(pseudo: pl.DataFrame, share: float, links: int) -> pl.DataFrame:
     """Whole twins from the top of the list, until they give `share` times as many links as are known."""
-    begun = pl.int_range(pl.len()).min().over("side", "unlinked")
-    return pseudo.filter(begun < int(share * links))
+    begun = pl.col("index").min().over("side", "unlinked")
+    return pseudo.with_row_index().filter(begun < int(share * links)).drop("index")

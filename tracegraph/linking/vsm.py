@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import CountVectorizer
@@ -35,7 +36,10 @@ class Space:
 
     def tfidf(self, counts: Matrix) -> Matrix:
         """Unit rows of (1 + log tf) x idf."""
-        return _unit(_with_values(counts, np.log1p(counts.data * np.float32(np.e - 1)) * self.idf[counts.indices]), "l2")
+        return _unit(
+            _with_values(counts, np.log1p(counts.data * np.float32(np.e - 1)) * self.idf[counts.indices]),
+            "l2",
+        )
 
     def shares(self, counts: Matrix) -> Matrix:
         """Rows of idf that sum to 1. Against `present`, the share of a text's weight that another holds."""
@@ -46,6 +50,10 @@ class Space:
         lengths = np.asarray(counts.sum(axis=1)).ravel()
         damping = np.repeat(k * (1 - b + b * lengths / max(lengths.mean(), 1)), np.diff(counts.indptr))
         return _with_values(counts, counts.data * (k + 1) / (counts.data + damping))
+
+
+def as_matrix(vectors: pl.Series) -> Floats:
+    return vectors.list.to_array(len(vectors[0])).to_numpy()
 
 
 def present(counts: Matrix) -> Matrix:

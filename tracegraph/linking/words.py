@@ -9,10 +9,10 @@ _TOKEN = re.compile(r"[^\W\d_]+")
 _HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _CODE_NAME = re.compile(r"\b[A-Za-z_]*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2})\w*")
 _STOP = frozenset(
-    "a about after all also am an and any are as at be because been being but by can could did do does for from "
-    "had has have he her his how i if in into is it its just me my of on or our she should so some such than that "
-    "the their them then there these they this those to us very via was we were what when where which while who "
-    "why will with would you your".split()
+    "a about after all also am an and any are as at be because been being but by can could did do does for "
+    "from had has have he her his how i if in into is it its just me my of on or our she should so some such "
+    "than that the their them then there these they this those to us very via was we were what when where "
+    "which while who why will with would you your".split()
 )
 _stemmer = Stemmer.Stemmer("english")
 

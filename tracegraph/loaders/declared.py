@@ -33,6 +33,17 @@ def load_declared(issues: pl.DataFrame, commits: pl.DataFrame, repository: Path 
     return Layer("declared", {"TRACES": edges("Issue", "Commit", links)}, notes=notes)
 
 
+def with_other_fixes(issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+    """The commits, with `fixes_other` true where one fixes a key that the issues lack.
+
+    A bare number does not count: it may be that of the pull request which fixed one of these issues.
+    """
+    keys = set(issues["tracker_key"])
+    named = _named(ReferenceReader(issues, set()), commits)
+    shas = {sha for key, sha, kind, _ in named if kind == "fixes" and key not in keys and not key.isdigit()}
+    return commits.with_columns(fixes_other=pl.col("id").is_in(list(shas)))
+
+
 def _named(reader: ReferenceReader, commits: pl.DataFrame) -> Iterator[tuple[str, str, str, str]]:
     for sha, title, text, parents in commits.select("id", "title", "text", "parents").iter_rows():
         is_merge = len(parents) > 1
@@ -54,7 +65,9 @@ def _through_merges(links: pl.DataFrame, issues: pl.DataFrame, commits: pl.DataF
             "source",
             target="commit",
             kind="kind",
-            evidence=pl.format("Merge {}, which names the issue, brought the commit in.", pl.col("target").str.head(10)),
+            evidence=pl.format(
+                "Merge {}, which names the issue, brought the commit in.", pl.col("target").str.head(10)
+            ),
         )
     )
 

@@ -63,7 +63,17 @@ def _diff_tree(repository: Path, shas: Sequence[str], *options: str) -> dict[str
     separator = uuid.uuid4().hex
     output = git(
         repository,
-        *("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-ext-diff", "--no-textconv"),
+        *(
+            "diff-tree",
+            "--stdin",
+            "--always",
+            "--root",
+            "-r",
+            "-z",
+            "--raw",
+            "--no-ext-diff",
+            "--no-textconv",
+        ),
         f"--format={separator}%H",
         *options,
         feed="".join(f"{sha}\n" for sha in shas).encode(),

@@ -18,7 +18,8 @@ _VENDORED = re.compile(
     r"|third[-_]?party|3rd[-_]?party)/"
 )
 _GENERATED = re.compile(
-    r"@generated\b|\bcode generated .*do not edit|\b(auto-?generated|generated (by|from))\b.{0,200}do not (edit|modify)",
+    r"@generated\b|\bcode generated .*do not edit"
+    r"|\b(auto-?generated|generated (by|from))\b.{0,200}do not (edit|modify)",
     re.IGNORECASE | re.DOTALL,
 )
 

@@ -22,7 +22,13 @@ class GitError(TracegraphError):
 
 
 def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
-    command = ["git", "-C", str(folder), *(part for option in _OPTIONS for part in ("-c", option)), *arguments]
+    command = [
+        "git",
+        "-C",
+        str(folder),
+        *(part for option in _OPTIONS for part in ("-c", option)),
+        *arguments,
+    ]
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
     try:

@@ -101,18 +101,17 @@ def _current_paths(diffs: Mapping[str, Diff], at_head: Sequence[str]) -> dict[st
     # A branch begun before a rename may change the old name after it.
     renamed = {c.old_path: c.path for diff in reversed(list(diffs.values())) for c in diff.changes if c.old_path}
     for old_path in renamed:
-        path = old_path
-        for _ in renamed:
-            if path in today or path not in renamed:
-                break
-            path = renamed[path]
-        if path in today:
-            today.setdefault(old_path, today[path])
+        latest, seen = old_path, set()
+        while latest not in today and latest in renamed and latest not in seen:
+            seen.add(latest)
+            latest = renamed[latest]
+        if latest in today:
+            today.setdefault(old_path, today[latest])
     current = {}
     for sha, diff in diffs.items():
         now = [today.get(change.path) if change.status != "D" else None for change in diff.changes]
         current[sha] = sorted({path for path in now if path})
-        for change, path in zip(diff.changes, now, strict=True):
+        for change in diff.changes:
             # Before this the name belonged to a file that is gone, or that lives on under another name.
             if gone := change.path if change.status == "D" else change.old_path:
                 today.pop(gone, None)

@@ -17,7 +17,9 @@ FIELDS = {
 }
 
 
-def load_links(path: Path, issues: Sequence[str], commits: Sequence[str], prefix: str = "") -> tuple[pl.DataFrame, list[str]]:
+def load_links(
+    path: Path, issues: Sequence[str], commits: Sequence[str], prefix: str = ""
+) -> tuple[pl.DataFrame, list[str]]:
     """Declared issue-to-commit links, and notes on the rows that name something unknown."""
     known, shas = set(issues), sorted(commits)
     pairs, unknown = [], []
@@ -32,7 +34,10 @@ def load_links(path: Path, issues: Sequence[str], commits: Sequence[str], prefix
             unknown.append(row["target"] if issue in known else issue)
     links = pl.DataFrame(pairs, schema={"source": pl.String, "target": pl.String}, orient="row").unique()
     links = links.with_columns(
-        origin=pl.lit("declared"), kind=pl.lit("fixes"), score=1.0, evidence=pl.lit([f"{path.name} lists the link."])
+        origin=pl.lit("declared"),
+        kind=pl.lit("fixes"),
+        score=1.0,
+        evidence=pl.lit([f"{path.name} lists the link."]),
     )
     return edges("Issue", "Commit", links), skip_note(f"Links in {path.name} to an id that the graph lacks", unknown)
 

@@ -19,7 +19,9 @@ _BRANCH = re.compile(r"Merge (?:(?:remote(?:-tracking)? )?branch '([^']+)'|pull 
 _NUMBER_IN_BRANCH = re.compile(
     r"(?:^|/)(?:(?:issues?|bug|fix|bugfix|gh)[-_/]?(\d+)(?:[-_][a-z]|$)|(\d+)[-_][a-z]{2})", re.IGNORECASE
 )
-_CLOSING = re.compile(r"\b(fix(e[sd]|ing)?|clos(e[sd]?|ing)|(re)?solv(e[sd]?|ing)|implement(s|ed)?)( for)?\W{0,3}$", re.I)
+_CLOSING = re.compile(
+    r"\b(fix(e[sd]|ing)?|clos(e[sd]?|ing)|(re)?solv(e[sd]?|ing)|implement(s|ed)?)( for)?\W{0,3}$", re.I
+)
 _PASSING = re.compile(
     r"\b(see( also)?|cf|refs?|references?|relate[sd]( to)?|similar to|like|unlike|since|after|follow-?up (to|of|on)"
     r"|(introduced|caused|broken|added) (in|by)|regression (from|in|of)|(not|n't) (fix|close|resolve))\W{0,3}$",
@@ -112,5 +114,7 @@ def _heads_line(text: str, found: re.Match[str], lead: str) -> bool:
     """A key that opens a line, as in "KEY-12: ..." or a "Jira: KEY-12" trailer, is that line's subject."""
     opens = re.fullmatch(r"[\s*\[-]*((jira|issue|bug|ticket):\s*)?", lead, re.IGNORECASE)
     follows = re.match(r"\]|[:.]\s|\s+-\s|[ \t]*(\n|$)", text[found.end() : found.end() + 4])
-    starts_paragraph = found.start() < 2 or not re.search(r"[a-z,] ?\n$", text[max(0, found.start() - 3) : found.start()])
+    starts_paragraph = found.start() < 2 or not re.search(
+        r"[a-z,] ?\n$", text[max(0, found.start() - 3) : found.start()]
+    )
     return bool(found["key"] and opens and follows and starts_paragraph)

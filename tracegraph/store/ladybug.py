@@ -80,9 +80,7 @@ def query(path: Path, cypher: str, parameters: Mapping[str, Any]) -> Rows:
 
 def _open(path: Path, size: int, read_only: bool) -> ladybug.Database:
     mapped = max(_LEAST_MAPPED, 1 << size.bit_length())
-    return ladybug.Database(
-        path, read_only=read_only, max_db_size=mapped, buffer_pool_size=max(_BUFFER_POOL, mapped)
-    )
+    return ladybug.Database(path, read_only=read_only, max_db_size=mapped, buffer_pool_size=max(_BUFFER_POOL, mapped))
 
 
 def _run(connection: ladybug.Connection, cypher: str, parameters: dict[str, Any]) -> ladybug.QueryResult:

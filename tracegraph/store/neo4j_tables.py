@@ -53,7 +53,9 @@ def write_difference(session: neo4j.Session, project: str, before: Graph, after:
         for column in ("id", "project"):
             session.run(f"CREATE INDEX {name}_{column} IF NOT EXISTS FOR (n:{label}) ON (n.{column})").consume()
     gone = {name: before[name].join(after[name], on=key_of(name), how="anti") for name in TABLES}
-    new = {name: after[name].join(before[name], on=after[name].columns, how="anti", nulls_equal=True) for name in TABLES}
+    new = {
+        name: after[name].join(before[name], on=after[name].columns, how="anti", nulls_equal=True) for name in TABLES
+    }
     steps = [
         *(step for name in RELATIONSHIPS for step in _edge_steps(gone[name].select(ENDS), _remove_edge(name))),
         *((_remove_node(label), gone[label].select("id")) for label in LABELS),

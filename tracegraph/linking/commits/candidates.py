@@ -5,10 +5,12 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tracegraph.linking.commits.corpus import DAY, Corpus
-from tracegraph.linking.vsm import Floats, Positions, all_products
+from tracegraph.linking.vsm import Positions, all_products
 
 _ISSUES_AT_ONCE = 128
 _BY_WORDS, _BY_MEANING, _BY_CLOSING, _BY_OPENING = 24, 10, 12, 6
+# Without times, words are all there is, and a weak match can only be found by ruling out the others.
+_BY_WORDS_ALONE = 160
 
 
 def window(corpus: Corpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
@@ -21,7 +23,9 @@ def window(corpus: Corpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
 def in_window(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[np.bool_]:
     """A pull request's commits are older than it is, so they count from when they were merged."""
     first, last = window(corpus)
-    return ~((np.fmax(corpus.landed, corpus.committed)[commits] < first[issues]) | (corpus.committed[commits] > last[issues]))
+    return ~(
+        (np.fmax(corpus.landed, corpus.committed)[commits] < first[issues]) | (corpus.committed[commits] > last[issues])
+    )
 
 
 def candidates(corpus: Corpus) -> pl.DataFrame:
@@ -39,9 +43,11 @@ def candidates(corpus: Corpus) -> pl.DataFrame:
         commits = np.flatnonzero(~((latest < first[issues].min()) | (corpus.committed > last[issues].max())))
         allowed = in_window(corpus, issues[:, None], commits[None, :])
         allowed &= issue_blocks[issues, None] == commit_blocks[commits]
-        by_words = all_products(issue_words[issues], commit_words[commits]) + all_products(titles[issues], messages[commits])
+        by_words = all_products(issue_words[issues], commit_words[commits]) + all_products(
+            titles[issues], messages[commits]
+        )
         chosen = (
-            _best(by_words, allowed, _BY_WORDS)
+            _best(by_words, allowed, _BY_WORDS_ALONE if np.isnan(corpus.created[issues]).all() else _BY_WORDS)
             | _best(all_products(issue_vectors[issues], commit_vectors[commits]), allowed, _BY_MEANING)
             | _best(-abs(corpus.landed[commits] - corpus.closed[issues, None]), allowed, _BY_CLOSING)
             | _best(-abs(corpus.committed[commits] - corpus.created[issues, None]), allowed, _BY_OPENING)
@@ -55,10 +61,12 @@ def candidates(corpus: Corpus) -> pl.DataFrame:
     return pairs.unique().sort("issue", "commit")
 
 
-def _best(scores: Floats, allowed: NDArray[np.bool_], count: int) -> NDArray[np.bool_]:
+def _best(scores: NDArray[np.floating], allowed: NDArray[np.bool_], count: int) -> NDArray[np.bool_]:
     usable = allowed & ~np.isnan(scores)
     if scores.shape[1] <= count:
         return usable
     chosen = np.zeros_like(usable)
-    np.put_along_axis(chosen, np.argpartition(np.where(usable, -scores, np.inf), count, axis=1)[:, :count], True, axis=1)
+    np.put_along_axis(
+        chosen, np.argpartition(np.where(usable, -scores, np.inf), count, axis=1)[:, :count], True, axis=1
+    )
     return chosen & usable

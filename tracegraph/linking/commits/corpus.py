@@ -11,7 +11,7 @@ from sklearn.preprocessing import normalize
 
 from tracegraph.graph.merges import brought_in, stood_for
 from tracegraph.linking.commits.texts import commit_headline, file_stems, is_merge, issue_headline, masked
-from tracegraph.linking.vsm import Matrix, Space
+from tracegraph.linking.vsm import Matrix, Space, as_matrix
 from tracegraph.linking.words import code_names, trigrams, words
 
 DAY = 86_400.0
@@ -26,7 +26,8 @@ class Corpus:
     """Artifacts are known by their row in `issues` and `commits`. Times are seconds, and NaN where unknown.
 
     Both tables may have a `block`. An issue's candidates are then the commits of its own block, and only
-    artifacts that have none may borrow a twin's links.
+    artifacts that have none may borrow a twin's links. `fixes_other` marks the commits that say they fix an
+    issue which is not among these.
     """
 
     def __init__(self, issues: pl.DataFrame, commits: pl.DataFrame) -> None:
@@ -89,6 +90,11 @@ class Corpus:
         return change
 
     @cached_property
+    def spoken_for(self) -> NDArray[np.int64]:
+        marked = self.commits.get_column("fixes_other", default=pl.Series([], dtype=pl.Boolean))
+        return self.change.take(marked.arg_true().to_numpy())
+
+    @cached_property
     def merge(self) -> NDArray[np.int64]:
         """For each commit, the merge that brought it in, of any size, or else itself."""
         return self.commit_rows(self.commits.select(pl.coalesce("merged_by", "id")).to_series())
@@ -115,14 +121,22 @@ class Corpus:
         counts = space.counts
         counts["issue"] = 2 * counts["title"] + counts["body"]
         counts["message"] = self._with_members(counts["subject"] + counts["message"])
-        counts["paths"], counts["diff"] = self._with_members(counts["paths"]), self._with_members(counts["diff"])
+        counts["paths"], counts["diff"] = (
+            self._with_members(counts["paths"]),
+            self._with_members(counts["diff"]),
+        )
         counts["commit"] = 2 * counts["message"] + counts["paths"] + counts["diff"]
         counts["change"] = counts["message"][self.change]
         return space
 
     @cached_property
     def letters(self) -> Space:
-        return Space({"title": _bags(trigrams, self.issues["headline"]), "subject": _bags(trigrams, self.commits["headline"])})
+        return Space(
+            {
+                "title": _bags(trigrams, self.issues["headline"]),
+                "subject": _bags(trigrams, self.commits["headline"]),
+            }
+        )
 
     @cached_property
     def names(self) -> Space:
@@ -166,8 +180,7 @@ class Corpus:
     @cached_property
     def vectors(self) -> tuple[Matrix, Matrix]:
         """The headlines' vectors about their common mean, which puts different encoders on one scale."""
-        both = pl.concat([self.issues["embedding"], self.commits["embedding"]])
-        vectors = both.list.to_array(len(both[0])).to_numpy()
+        vectors = as_matrix(pl.concat([self.issues["embedding"], self.commits["embedding"]]))
         vectors = normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 20))
         return vectors[: self.issues.height], vectors[self.issues.height :]
 

@@ -51,7 +51,10 @@ class Linking:
     refinement: Refinement
 
     def reasons(self, pairs: pl.DataFrame) -> pl.Series:
-        corpus, table = self.examples.corpus, pairs.select(_PAIR).join(self.examples.table, on=_PAIR, maintain_order="left")
+        corpus, table = (
+            self.examples.corpus,
+            pairs.select(_PAIR).join(self.examples.table, on=_PAIR, maintain_order="left"),
+        )
         issues, commits = table["issue"].to_numpy(), table["commit"].to_numpy()
         table = table.with_columns(
             closing_gap=pl.Series(map(_in_words, corpus.landed[commits] - corpus.closed[issues]), dtype=pl.String),
@@ -62,7 +65,11 @@ class Linking:
 
 
 def link_commits(
-    corpus: Corpus, known: pl.DataFrame, shipped: Ranker, finder: TwinFinder = vsm_twins, share: float | None = None
+    corpus: Corpus,
+    known: pl.DataFrame,
+    shipped: Ranker,
+    finder: TwinFinder = vsm_twins,
+    share: float | None = None,
 ) -> Linking:
     """Score every issue's candidates. `share` is TraceFUN's p; None chooses it on validation."""
     with stage("Finding candidates"):
@@ -82,11 +89,18 @@ def link_commits(
         # A pseudo-link is judged by a ranker that was not trained on it.
         score=pl.when(pl.col("side").is_null()).then(pl.Series(scores)).otherwise(pl.Series(unaugmented)) * timely
     )
-    return Linking(_decided(corpus, pairs, known), twins.filter(pl.col("similarity") >= LEAST_SIMILARITY), first_share(pseudo, refinement.share, known.height), examples, refinement)
+    return Linking(
+        _decided(corpus, pairs, known),
+        twins.filter(pl.col("similarity") >= LEAST_SIMILARITY),
+        first_share(pseudo, refinement.share, known.height),
+        examples,
+        refinement,
+    )
 
 
 def _decided(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """The pairs that are not known yet, with the decision on each."""
+
     def with_change(table: pl.DataFrame) -> pl.DataFrame:
         return table.with_columns(change=corpus.change[table["commit"].to_numpy()])
 
@@ -94,14 +108,23 @@ def _decided(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.Dat
     # An issue that has its commits gains another only through a twin.
     wanted = ~pl.col("issue").is_in(known["issue"].implode()) | pl.col("side").is_not_null()
     passes = (pl.col("score") >= THRESHOLD) & ~corpus.issues["dismissed"].gather(pairs["issue"])
-    is_merge = corpus.commits["is_merge"].gather(pairs["commit"])
-    # A merge is linked only where it has to stand for its commits.
+    pairs = pairs.with_columns(
+        passes=passes,
+        is_merge=corpus.commits["is_merge"].gather(pairs["commit"]),
+        merge=corpus.merge[pairs["commit"].to_numpy()],
+    ).filter(wanted)
+    # A small merge gives way to the commits that do the work. A large one stands for them.
     has_work = (pl.col("passes") & ~pl.col("is_merge")).any().over("issue", "change")
+    merges = pairs.filter("passes", "is_merge").select("issue", merge="commit", merge_passes=True)
+    in_large_merge = (
+        pl.col("merge_passes").is_not_null()
+        & (pl.col("change") == pl.col("commit"))
+        & (pl.col("merge") != pl.col("commit"))
+    )
     return (
-        pairs.with_columns(passes=passes, is_merge=is_merge)
-        .filter(wanted)
-        .with_columns(linked=pl.col("passes") & ~(pl.col("is_merge") & has_work))
-        .drop("passes", "is_merge")
+        pairs.join(merges, on=["issue", "merge"], how="left", maintain_order="left")
+        .with_columns(linked=pl.col("passes") & ~(pl.col("is_merge") & has_work) & ~in_large_merge)
+        .drop("passes", "is_merge", "merge", "merge_passes")
     )
 
 

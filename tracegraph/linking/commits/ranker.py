@@ -1,7 +1,7 @@
 """The ranker: trees that score a pair by its features, and trees that calibrate that score among its rivals."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
 
@@ -13,7 +13,6 @@ from tracegraph.errors import TracegraphError
 from tracegraph.linking.commits import rivalry
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.features import COLUMNS
-from tracegraph.linking.thresholds import folds_by
 from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
 
 DIRECTIONS = {name: feature.direction for name, feature in COLUMNS.items()}
@@ -26,10 +25,8 @@ PAIR_OPTIONS = {
     "lambda_l2": 10,
     "max_bin": 63,
 }
-RIVALRY_OPTIONS = PAIR_OPTIONS | {"trees": 150, "num_leaves": 8, "feature_fraction": 0.6}
-# Trackers and data sets lack these, so some training issues do without them too.
-_LACKS = (("people",), ("closing",), ("closing", "people"), ("opening", "closing", "people"))
-_MOST_ISSUES = 1500
+# Trees give many pairs the same value; this much of the pair's own log-odds puts those in order.
+_TIE_BREAK = 0.01
 
 
 @dataclass(frozen=True)
@@ -62,6 +59,8 @@ class Ranker:
     calibration: Trees
     trained_on: Mapping[str, Sequence[str]]
     """Each project that made it, with a sample of its commits by which to know it under another name."""
+    closed_world: bool = False
+    """Whether every issue has exactly one change. The assignment's own odds then beat the calibration."""
 
     @classmethod
     def shipped(cls, without: str | None = None) -> Self:
@@ -72,7 +71,7 @@ class Ranker:
     @classmethod
     def blind_to(cls, name: str, commits: pl.Series) -> Self:
         """A shipped model that never saw the project with that name or those commits."""
-        default, sample = cls.shipped(), set(_sample(commits))
+        default, sample = cls.shipped(), set(commit_sample(commits))
         seen = [each for each, shas in default.trained_on.items() if each == name.lower() or sample & set(shas)]
         if len(seen) > 1:
             raise TracegraphError(f"Every shipped model was trained on {' or '.join(seen)}. Evaluate them apart.")
@@ -86,58 +85,13 @@ class Ranker:
         """The probability of each pair of `examples.table`. `logits` spares running the pair trees again."""
         logits = self.pair.logits(examples.table) if logits is None else logits
         rivals = rivalry.rivalry_table(examples.corpus, examples.table, logits, examples.known)
-        return np.asarray(expit(self.calibration.logits(rivals)))
-
-    @classmethod
-    def fit(cls, projects: Mapping[str, Examples]) -> Self:
-        """Train from nothing. The calibration learns from scores that each project got from the others."""
-        views = {name: [examples, *(_lacking(examples, lacks) for lacks in _LACKS)] for name, examples in projects.items()}
-        rows = {name: _training_rows(each) for name, each in views.items()}
-        rivals = []
-        for name, each in views.items():
-            others = [table for other, table in rows.items() if other != name] or [rows[name]]
-            trees = Trees().boosted(pl.concat(others), DIRECTIONS, PAIR_OPTIONS)
-            tables = [rivalry_rows(examples, trees.logits(examples.table)) for examples in each]
-            rivals.append(_weighted(pl.concat([tables[0], *(t.filter(pl.col("issue") % 8 == i) for i, t in enumerate(tables[1:]))])))
-        return cls(
-            Trees().boosted(pl.concat(rows.values()), DIRECTIONS, PAIR_OPTIONS),
-            Trees().boosted(pl.concat(rivals), rivalry.DIRECTIONS, RIVALRY_OPTIONS),
-            {name: _sample(examples.corpus.commits["id"]) for name, examples in projects.items()},
-        )
+        log_odds = rivals["assigned"].to_numpy() if self.closed_world else self.calibration.logits(rivals)
+        return np.asarray(expit(log_odds + _TIE_BREAK * logits))
 
 
 def model_path(without: str | None = None) -> Path:
     return MODELS / (f"commits-without-{without}.json.xz" if without else "commits.json.xz")
 
 
-def _sample(commits: pl.Series) -> list[str]:
+def commit_sample(commits: pl.Series) -> list[str]:
     return commits.filter(commits.str.contains(r"^0[0-7][0-9a-f]{38}")).str.head(10).unique().sort().to_list()
-
-
-def rivalry_rows(examples: Examples, logits: Numbers) -> pl.DataFrame:
-    """Labelled rivalry rows, as they look with no link known, and with the other half of the issues' known."""
-    labels, issues = examples.labelled()["label"], examples.table["issue"].to_numpy()
-    parts = []
-    for hidden in (np.ones(len(issues), bool), *folds_by(issues, 2)):
-        known = examples.known.filter(pl.col("issue").is_in(np.unique(issues[~hidden])))
-        rivals = rivalry.rivalry_table(examples.corpus, examples.table, logits, known)
-        parts.append(rivals.with_columns(label=labels).filter(hidden).drop_nulls("label"))
-    return pl.concat(parts)
-
-
-def _lacking(examples: Examples, sources: Sequence[str]) -> Examples:
-    columns = [name for name, feature in COLUMNS.items() if feature.source in sources]
-    return replace(examples, table=examples.table.with_columns(pl.lit(None, pl.Float32).alias(c) for c in columns))
-
-
-def _training_rows(views: Sequence[Examples]) -> pl.DataFrame:
-    whole, *lacking = (each.labelled().drop_nulls("label") for each in views)
-    issues = whole["issue"].unique().sort()
-    chosen = pl.col("issue").is_in(issues.sample(min(len(issues), _MOST_ISSUES), seed=0).implode())
-    rows = pl.concat([whole, *(table.filter(pl.col("issue") % 8 == i) for i, table in enumerate(lacking))])
-    return _weighted(rows.filter(chosen))
-
-
-def _weighted(rows: pl.DataFrame) -> pl.DataFrame:
-    """A large project counts more than a small one, but only by the root of its size."""
-    return rows.with_columns(weight=(50_000 / rows.height) ** 0.5)

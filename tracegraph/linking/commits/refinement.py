@@ -5,15 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from tracegraph.linking.commits import rivalry
-from tracegraph.linking.commits.ranker import (
-    DIRECTIONS,
-    PAIR_OPTIONS,
-    RIVALRY_OPTIONS,
-    Examples,
-    Ranker,
-    rivalry_rows,
-)
+from tracegraph.linking.commits.ranker import DIRECTIONS, PAIR_OPTIONS, Examples, Ranker
 from tracegraph.linking.thresholds import folds_by
 from tracegraph.linking.trees import Numbers, Trees
 from tracegraph.linking.twins import first_share
@@ -21,10 +13,14 @@ from tracegraph.linking.twins import first_share
 SHARES = (0.05, 0.2, 0.5, 1.1)
 LEAST_LINKED_ISSUES = 30
 _FOLDS = 3
-_PAIR_OPTIONS = PAIR_OPTIONS | {"trees": 100, "learning_rate": 0.05, "num_leaves": 8, "min_sum_hessian_in_leaf": 1}
-_RIVALRY_OPTIONS = RIVALRY_OPTIONS | {"trees": 60, "num_leaves": 4, "min_sum_hessian_in_leaf": 2}
-# If more issues than this have an unknown outcome, the labelled ones say little of how often a fix exists.
-_MOST_UNLABELLED = 0.25
+_PAIR_OPTIONS = PAIR_OPTIONS | {
+    "trees": 100,
+    "learning_rate": 0.05,
+    "num_leaves": 8,
+    "min_sum_hessian_in_leaf": 1,
+}
+# With more unlinked issues than this, the linked ones say little of how often a fix exists.
+_MOST_UNLINKED = 0.25
 
 
 @dataclass(frozen=True)
@@ -51,7 +47,7 @@ def refine(shipped: Ranker, examples: Examples, pseudo: pl.DataFrame, share: flo
     for fold in folds:
         held_out[fold] = learner.logits(learner.fit(0, fold), fold)
     if not share and not _helps(rows, held_out, start):
-        return Refinement(shipped, start, start)
+        return Refinement(_in_its_world(shipped, examples, rows["label"], start), start, start)
     nothing = np.zeros(rows.height, bool)
     trees = learner.fit(0, nothing)
     held_out[~labelled] = learner.logits(trees, ~labelled)
@@ -60,11 +56,21 @@ def refine(shipped: Ranker, examples: Examples, pseudo: pl.DataFrame, share: flo
     if share:
         trees = learner.fit(share, nothing)
         logits[~labelled] = learner.logits(trees, ~labelled)
-    calibration = shipped.calibration
-    compared = np.unique(issues[~np.isnan(examples.corpus.blocks("issue"))[issues]])
-    if np.isin(compared, issues[labelled], invert=True).mean() <= _MOST_UNLABELLED:
-        calibration = calibration.boosted(rivalry_rows(examples, held_out), rivalry.DIRECTIONS, _RIVALRY_OPTIONS)
-    return Refinement(replace(shipped, pair=trees, calibration=calibration), logits, held_out, True, share)
+    ranker = _in_its_world(replace(shipped, pair=trees), examples, rows["label"], held_out)
+    return Refinement(ranker, logits, held_out, True, share)
+
+
+def _in_its_world(ranker: Ranker, examples: Examples, labels: pl.Series, logits: Numbers) -> Ranker:
+    """Assume a change for every issue if nearly all are known to have one, and that predicts the links better."""
+    compared = np.flatnonzero(~np.isnan(examples.corpus.blocks("issue")))
+    unlinked = np.isin(compared, examples.known["issue"].to_numpy(), invert=True).mean()
+    # A live tracker always has issues that are waiting for their fix.
+    if unlinked > _MOST_UNLINKED or not np.isnan(examples.corpus.created).all():
+        return ranker
+    blind, labelled = replace(examples, known=examples.known.clear()), labels.is_not_null().to_numpy()
+    truth = labels.drop_nulls().to_numpy()
+    choices = (ranker, replace(ranker, closed_world=True))
+    return min(choices, key=lambda each: float(((each.scores(blind, logits)[labelled] - truth) ** 2).mean()))
 
 
 class _Learner:
@@ -78,7 +84,12 @@ class _Learner:
         links = self._known.filter(~pl.col("issue").is_in(hidden)).height
         borrowed = first_share(self._pseudo.filter(~lender.is_in(hidden)), share, links)
         rows = (
-            self._rows.join(borrowed.select("issue", "commit", borrowed=True), on=["issue", "commit"], how="left", maintain_order="left")
+            self._rows.join(
+                borrowed.select("issue", "commit", borrowed=True),
+                on=["issue", "commit"],
+                how="left",
+                maintain_order="left",
+            )
             .with_columns(label=pl.coalesce("borrowed", "label"))
             .filter(~held_out, pl.col("label").is_not_null())
         )
@@ -86,7 +97,7 @@ class _Learner:
 
     def logits(self, trees: Trees, chosen: np.ndarray) -> Numbers:
         rows = self._rows.filter(chosen)
-        return rows["start"].to_numpy() + Trees(trees.boosters[-1:]).logits(rows)
+        return np.asarray(rows["start"].to_numpy() + Trees(trees.boosters[-1:]).logits(rows))
 
     def best_share(self, fold: np.ndarray, without: Numbers) -> float:
         """Raise p for as long as that helps."""
@@ -105,7 +116,7 @@ def _losses(rows: pl.DataFrame, logits: Numbers) -> Numbers:
     odds = pl.col("logit").exp()
     changes = rows.with_columns(logit=logits).group_by("issue", "change").agg(pl.col("logit", "label").max())
     shares = changes.group_by("issue").agg(share=odds.filter("label").sum() / odds.sum()).sort("issue")["share"]
-    return -np.log(shares.filter(shares > 0).to_numpy())
+    return (-shares.filter(shares > 0).log()).to_numpy()
 
 
 def _helps(rows: pl.DataFrame, new: Numbers, old: Numbers, errors: float = 1) -> bool:

@@ -18,12 +18,15 @@ DIRECTIONS = {
     "lead_in_column": 1,
     "row_share": 1,
     "matched": 1,
+    "assigned": 1,
     "claimed": -1,
     "neighbour_logit": 1,
     "has_opening": 0,
     "has_closing": 0,
 }
 _ROUNDS = 20
+_SINKHORN_ROUNDS = 100
+_TEMPERATURE = 0.7
 _NONE = -12.0
 
 
@@ -44,7 +47,8 @@ def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: p
         .join(claims.with_columns(own=1), on=["issue", "column"], how="left", maintain_order="left")
         .join(claims.group_by("column").len("claims"), on="column", how="left", maintain_order="left")
         .with_columns(
-            claimed=pl.col("claims").fill_null(0) > pl.col("own").fill_null(0),
+            claimed=(pl.col("claims").fill_null(0) > pl.col("own").fill_null(0))
+            | pl.col("column").is_in(2 * corpus.spoken_for),
             competes=~pl.col("issue").is_in(known["issue"].implode()),
         )
     )
@@ -54,6 +58,7 @@ def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: p
         lead_in_column=logit - _best_other(pl.when("competes").then(logit).otherwise(_NONE), "column"),
         row_share=logit - logit.exp().sum().over("issue").log(),
         matched=_matched(changes),
+        assigned=_assigned(changes),
     )
     return (
         table.join(changes, on=["issue", "column"], maintain_order="left")
@@ -84,6 +89,18 @@ def _matched(changes: pl.DataFrame) -> pl.Series:
         wanted = odds * from_row * competes
         from_column = 1 / (1 + np.bincount(columns, wanted)[columns] - wanted)
     return pl.Series(np.log(odds * from_row * from_column))
+
+
+def _assigned(changes: pl.DataFrame) -> pl.Series:
+    """The log-odds of each pair if every issue must have a change, and none is used twice (Sinkhorn)."""
+    rows, columns = changes["issue"].to_numpy(), changes["column"].to_numpy()
+    odds, competes = np.exp(changes["change_logit"].to_numpy() / _TEMPERATURE), changes["competes"].to_numpy()
+    scarcity = np.ones(columns.max(initial=0) + 1)
+    for _ in range(_SINKHORN_ROUNDS):
+        shares = odds / scarcity[columns]
+        shares /= np.bincount(rows, shares)[rows]
+        scarcity = np.maximum(1, scarcity * np.bincount(columns, shares * competes, len(scarcity)))
+    return pl.Series(np.log((shares + 1e-9) / (1 - shares + 1e-9)))
 
 
 def _previous_by_author(corpus: Corpus) -> pl.Series:

@@ -11,7 +11,8 @@ import polars as pl
 _REFERENCE = (
     r"(?:\b(?i:fix(?:e[sd]|ing)?|clos(?:e[sd]|ing)?|(?:re)?solv(?:e[sd]?|ing)|see|refs?)(?i: for)?\W{0,3})?"
     r"(?:\b(?i:issues?|bug|jira|pr|pull request)\W{0,3})?"
-    r"(?:https?://\S+|(?:[\w.-]+/[\w.-]+)?# ?\d+|\b[A-Z]{2,}[-_]\d+[a-z]?|\b[a-zA-Z]{2,}[-_]\d{2,}[a-z]?|\b[0-9a-f]{12,}\b)"
+    r"(?:https?://\S+|(?:[\w.-]+/[\w.-]+)?# ?\d+"
+    r"|\b[A-Z]{2,}[-_]\d+[a-z]?|\b[a-zA-Z]{2,}[-_]\d{2,}[a-z]?|\b[0-9a-f]{12,}\b)"
 )
 _TRAILER = r"(?mi)^\s*(?:git-svn-id|[a-z-]+-by|reviewers?|author|change-id|tree-sha512|closes \S+ from)\b.*$"
 _MERGE = r"^Merge (?:pull request.*? from [^\s/]+/?|(?:remote(?:-tracking)? )?branch |(?:[\w.-]+/[\w.-]+)?# ?\d+:)"

@@ -31,6 +31,8 @@ def find_mentions(index: CodeIndex, texts: Sequence[str], documents: Sequence[st
     rows = [
         (number, entry.position, name.start, name.end, int(name.place))
         for number, text in enumerate(texts)
-        for name, entry in Reading(index, text, names[number], topics[documents[number]] if documents else None).mentions()
+        for name, entry in Reading(
+            index, text, names[number], topics[documents[number]] if documents else None
+        ).mentions()
     ]
     return pl.DataFrame(rows, schema=_COLUMNS, orient="row")

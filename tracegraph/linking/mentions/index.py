@@ -48,7 +48,15 @@ class CodeIndex:
     def __init__(self, elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame]) -> None:
         rows = elements.select("id", "kind", "name", "qualified_name", "path").iter_rows()
         self.entries = [
-            Entry(position, identity, kind, name, tuple(qualified.split(".")), path, bool(_NOT_PRODUCT.search(path)))
+            Entry(
+                position,
+                identity,
+                kind,
+                name,
+                tuple(qualified.split(".")),
+                path,
+                bool(_NOT_PRODUCT.search(path)),
+            )
             for position, (identity, kind, name, qualified, path) in enumerate(rows)
         ]
         self.by_id = {entry.id: entry for entry in self.entries}
@@ -83,7 +91,9 @@ class CodeIndex:
     def _connect(self, relationships: Mapping[str, pl.DataFrame]) -> None:
         def pairs(*names: str) -> list[tuple[Entry, Entry]]:
             tables = (relationships[name].select("source", "target").sort("source", "target") for name in names)
-            return [(self.by_id[source], self.by_id[target]) for table in tables for source, target in table.iter_rows()]
+            return [
+                (self.by_id[source], self.by_id[target]) for table in tables for source, target in table.iter_rows()
+            ]
 
         for owner, member in pairs("CONTAINS"):
             member.owner = owner

@@ -57,7 +57,9 @@ class Reading:
 
     def _chain(self, name: Name, receiver: Entry | None) -> list[Entry]:
         parts = name.parts
-        if not any(part in self._index.named for part in parts) or _DEFINED.search(self._text, max(0, name.start - 10), name.start):
+        if not any(part in self._index.named for part in parts) or _DEFINED.search(
+            self._text, max(0, name.start - 10), name.start
+        ):
             return []
         if name.chained and receiver and (members := self._members(receiver.types or [receiver], parts, name)):
             return members
@@ -82,7 +84,9 @@ class Reading:
         if len(parts) > 1 and parts[-2][0].islower():
             # `request.url` is a variable's field more often than a module's.
             exact = [entry for entry in exact if len(parts) > 2 or entry.kind != "field" or entry.parts == parts]
-        return exact or [e for e in named if e.parts[0] == parts[0] and _in_order(parts, e.parts) and _same_owner(parts, e)]
+        return exact or [
+            e for e in named if e.parts[0] == parts[0] and _in_order(parts, e.parts) and _same_owner(parts, e)
+        ]
 
     def _members(self, owners: Sequence[Entry], parts: Sequence[str], name: Name) -> list[Entry]:
         found = []
@@ -99,7 +103,9 @@ class Reading:
         parts = name.parts[name.parts[0] in ("self", "this", "cls", "super") :]
         declared = self._variables.get(parts[0])
         guessed = declared or "".join(word[:1].upper() + word[1:] for word in parts[0].split("_"))
-        owners = [each for each in self._index.named.get(guessed, []) if each.is_type and (declared or not each.peripheral)]
+        owners = [
+            each for each in self._index.named.get(guessed, []) if each.is_type and (declared or not each.peripheral)
+        ]
         if len(parts) > 1 and (members := self._members(owners, parts[1:], name)):
             return members
         if declared or parts[0][0].isupper() or len(parts) > 2:
@@ -114,7 +120,11 @@ class Reading:
             for entry in self._index.named.get(word, [])
             if entry.kind not in ("file", "package")
             and not _LOCALE.fullmatch(word)
-            and (self._could_be_type(name, entry) if entry.is_type else not assigned and self._could_be_member(name, entry))
+            and (
+                self._could_be_type(name, entry)
+                if entry.is_type
+                else not assigned and self._could_be_member(name, entry)
+            )
         ]
         best = self._best(plausible, name)
         return [best] if best else []
@@ -155,7 +165,7 @@ class Reading:
             if seen is entry.owner or seen is entry or (seen.is_type and entry in self._index.member(seen, entry.name)):
                 distance = min(abs(place - position) or 2000 for place in places)
                 best = max(best, 2.5 + 1.5 / (1 + distance / 200))
-        if not best and entry.owner in self._topic and entry.owner.is_type:
+        if not best and entry.owner and entry.owner.is_type and entry.owner in self._topic:
             return 1 + min(self._topic[entry.owner], 10) / 10
         return best
 

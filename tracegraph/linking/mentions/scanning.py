@@ -29,7 +29,8 @@ class Name(NamedTuple):
 
 # Markdown's, Jira's and Javadoc's notations.
 _CODE = re.compile(
-    r"(?P<block>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)|\{(?P<macro>code|noformat)[^}\n]*\}.*?(?:\{(?P=macro)\}|\Z)"
+    r"(?P<block>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"
+    r"|\{(?P<macro>code|noformat)[^}\n]*\}.*?(?:\{(?P=macro)\}|\Z)"
     r"|^[ \t]+at [\w$.]+\(.*?$)|``[^`\n]+``|`[^`\n]+`|\{\{[^\n]{1,200}?\}\}|\{@(?:link|linkplain|code) [^}\n]+\}",
     re.DOTALL | re.MULTILINE,
 )
@@ -39,8 +40,8 @@ _NAME = re.compile(
 )
 _SEPARATOR = re.compile(r"[.#$]|::")
 _FILE_SUFFIXES = frozenset(
-    "java class jar py pyc pyi c h cc cpp hpp cs go rs js jsx ts tsx md rst txt html htm xml json yml yaml toml "
-    "cfg conf ini properties sh bat csv jl png jpg gif svg zip gz patch diff com org".split()
+    "java class jar py pyc pyi c h cc cpp hpp cs go rs js jsx ts tsx md rst txt html htm xml json yml yaml "
+    "toml cfg conf ini properties sh bat csv jl png jpg gif svg zip gz patch diff com org".split()
 )
 _NOT_CODE = re.compile(r"""(?:^|\s)(?://|#)[^\n]*|"(?:\\.|[^"\\\n])*"|(?<!\w)'(?:\\.|[^'\\\n])*'""")
 

@@ -10,7 +10,8 @@ import polars as pl
 from scipy.special import expit
 
 from tracegraph.linking.reasons import strongest_reasons
-from tracegraph.linking.salience.features import FEATURES, Setting, feature_table
+from tracegraph.linking.salience.features import FEATURES, feature_table
+from tracegraph.linking.salience.paper_features import Setting
 from tracegraph.linking.thresholds import best_threshold, folds_by
 from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
 
@@ -25,10 +26,9 @@ _OPTIONS = {
     "feature_fraction": 0.5,
     "bagging_fraction": 0.8,
     "bagging_freq": 1,
-    "num_threads": 1,
 }
 DIRECTIONS = {feature.name: feature.direction for feature in FEATURES} | {
-    f"{name}_share": 1 for name in ("tfidf", "expwords", "doccos", "relation")
+    f"{name}_share": 1 for name in ("tfidf", "expwords", "doccos", "relation", "in_prose", "opens_sentence")
 }
 
 
@@ -40,12 +40,16 @@ class SalienceModel:
 
     @classmethod
     def fit(cls, table: pl.DataFrame, trained_on: Sequence[str], directions: Mapping[str, int] = DIRECTIONS) -> Self:
-        """`table` is a feature table with a `label`. The threshold is the best for F1 on held-out texts."""
+        """`table` is a feature table with a `label`.
+
+        For calibrated scores, F1 is highest at half its own best value (Lipton et al., 2014). That is
+        steadier than the best cut of a few hundred held-out rows.
+        """
         held_out = np.zeros(table.height)
         for test in folds_by(table["text"].to_numpy(), 5):
             held_out[test] = Trees().boosted(table.filter(~test), directions, _OPTIONS).logits(table.filter(test))
-        threshold, _ = best_threshold(expit(held_out), table["label"].to_numpy())
-        return cls(Trees().boosted(table, directions, _OPTIONS), threshold, tuple(trained_on))
+        _, best_f1 = best_threshold(expit(held_out), table["label"].to_numpy())
+        return cls(Trees().boosted(table, directions, _OPTIONS), best_f1 / 2, tuple(trained_on))
 
     @classmethod
     def load(cls, path: Path = _SHIPPED) -> Self:

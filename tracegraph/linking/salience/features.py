@@ -1,128 +1,85 @@
-"""What tells the element that a text is about from those that it names in passing (Cao et al., section 3.2)."""
+"""The salience features: the paper's seven, and those that read a text's headings and sentences."""
 
 import re
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cached_property
 
-import numpy as np
 import polars as pl
 
-from tracegraph.linking.mentions import Place
-from tracegraph.linking.vsm import Space, paired_products
+from tracegraph.linking.salience.paper_features import PAPER_FEATURES, Feature, Setting
 from tracegraph.linking.words import words
 
-_NEARBY_CHARACTERS = 60
-_SPECIAL_WORDS = re.compile(
-    r"\b(us(e[sd]?|ing)|choose|try|call(ing)?|creat(e|ing)|extend|implement|subclass|override|need|should|must|can"
-    r"|provides?|allows?|lets|recommend(ed)?|prefer(red)?|best|better|easiest|useful|valuable|important|instead)\b",
-    re.IGNORECASE,
-)
+_SENTENCE_OPENING = re.compile(r"(^|[.:!?]\s+|\n)((An?|The|This|Each|Use|Using)( \w+)? )?`?([\w.]+\.)?$")
+_EXAMPLE = re.compile(r"(such as|for example|for instance|e\.g\.|like|see( also)?|including|than|instead of)\b[^.]*$")
 
 
-@dataclass(frozen=True)
-class Setting:
-    """Texts, their mentions as `find_mentions` gives them, and the code graph."""
-
-    texts: Sequence[str]
-    mentions: pl.DataFrame
-    elements: pl.DataFrame
-    relationships: Mapping[str, pl.DataFrame]
-
-    @cached_property
-    def pairs(self) -> pl.DataFrame:
-        """A row per text and element, with the lists of its mentions' `start`, `end` and `place`."""
-        return self.mentions.group_by("text", "element").agg("start", "end", "place").sort("text", "element")
-
-    def of_element(self, column: str) -> pl.Series:
-        return self.elements[column].gather(self.pairs["element"])
-
-
-@dataclass(frozen=True)
-class Feature:
-    name: str
-    compute: Callable[[Setting], pl.Expr | pl.Series]
-    reason: str
-    direction: int = 1
-
-
-def tfidf(setting: Setting) -> pl.Expr:
-    """Equation 1: (1 + log tf) x log(N / df). N counts one more text, so that a lone text has weights."""
-    return (1 + pl.col("start").list.len().log()) * ((len(setting.texts) + 1) / pl.len().over("element")).log()
-
-
-def location(setting: Setting) -> pl.Expr:
-    """0 in code blocks alone, 1 in the prose alone, 2 in both."""
-    places = pl.col("place")
-    return (places.list.min() < Place.CODE_BLOCK).cast(pl.Int8) * (1 + (places.list.max() == Place.CODE_BLOCK))
-
-
-def special_words(setting: Setting) -> pl.Series:
-    def count(text: int, starts: list[int], ends: list[int], places: list[int]) -> int:
-        return sum(
-            len(_SPECIAL_WORDS.findall(setting.texts[text], max(0, start - _NEARBY_CHARACTERS), end + _NEARBY_CHARACTERS))
-            for start, end, place in zip(starts, ends, places, strict=True)
-            if place != Place.CODE_BLOCK
-        )
-
-    return pl.Series([count(*row) for row in setting.pairs.select("text", "start", "end", "place").iter_rows()])
-
-
-def comment_similarity(setting: Setting) -> pl.Series:
-    elements, rows = np.unique(setting.pairs["element"].to_numpy(), return_inverse=True)
-    comments = setting.elements[elements].select("name", pl.col("doc").fill_null("").str.head(3000)).iter_rows()
-    space = Space({"text": [words(t) for t in setting.texts], "comment": [words(" ".join(row)) for row in comments]})
-    texts, comments = (space.tfidf(space.counts[view]) for view in ("text", "comment"))
-    return pl.Series(paired_products(texts, comments, setting.pairs["text"].to_numpy(), rows))
-
-
-def is_member(setting: Setting) -> pl.Series:
-    return setting.of_element("kind").is_in(["method", "function", "field"])
-
-
-def relations(setting: Setting) -> pl.Series:
-    """How many of the text's other elements it is related to. A type counts its members' relations too."""
-    links = pl.concat([table.select("source", "target") for table in setting.relationships.values()])
-    pairs = setting.pairs.select("text", source=setting.of_element("id"))
-    members = setting.relationships["CONTAINS"].select(owner="source", source="target")
-    lifted = links.join(members.filter(pl.col("owner").str.contains("::")), on="source").select(source="owner", target="target")
-    named = pairs["source"].unique().implode()
-    links = pl.concat([links, lifted]).filter(pl.all().is_in(named), pl.col("source") != pl.col("target"))
-    links = pl.concat([links, links.select(source="target", target="source")]).unique()
-    counts = (
-        pairs.join(links, on="source")
-        .join(pairs, left_on=["text", "target"], right_on=["text", "source"], how="semi")
-        .group_by("text", "source")
-        .len()
+def in_heading(setting: Setting) -> pl.Series:
+    """The share of its name's words that the heading has. "Shape drawables" is about `ShapeDrawable`."""
+    headings = [set(words(text.partition("\n")[0])) for text in setting.texts]
+    names = (set(words(name)) for name in setting.of_element("name"))
+    return pl.Series(
+        len(name & headings[text]) / max(len(name), 1) for text, name in zip(setting.pairs["text"], names, strict=True)
     )
+
+
+def in_prose(setting: Setting) -> pl.Series:
+    return pl.Series(len(spans) for _, spans in setting.prose_mentions())
+
+
+def earliness(setting: Setting) -> pl.Series:
+    """1 at the very start, and 0 if the prose never names it."""
+    return pl.Series(1 / (1 + spans[0][0] / 200) if spans else 0.0 for _, spans in setting.prose_mentions())
+
+
+def order(setting: Setting) -> pl.Expr:
+    """1 for the first element that the text names, 1/2 for the second, and so on."""
+    return 1 / pl.col("start").list.min().rank("dense").over("text")
+
+
+def opens_sentence(setting: Setting) -> pl.Series:
+    """How often it is a sentence's subject, as far as position shows that."""
+    return _count_after(_SENTENCE_OPENING, setting)
+
+
+def as_example(setting: Setting) -> pl.Series:
+    return _count_after(_EXAMPLE, setting) / in_prose(setting).clip(1)
+
+
+def members_named(setting: Setting) -> pl.Series:
+    pairs = setting.pairs.select("text", source=setting.of_element("id"))
+    owners = pairs.join(setting.relationships["CONTAINS"].select(owner="source", source="target"), on="source")
+    counts = owners.group_by("text", source="owner").len()
     return pairs.join(counts, on=["text", "source"], how="left", maintain_order="left")["len"].fill_null(0)
 
 
-def distance(setting: Setting) -> pl.Series:
-    """From the mean of the code vectors of the text's elements."""
-    vectors = np.stack(setting.of_element("embedding").to_numpy())
-    _, firsts, texts, counts = np.unique(
-        setting.pairs["text"].to_numpy(), return_index=True, return_inverse=True, return_counts=True
+def popularity(setting: Setting) -> pl.Series:
+    """The share of the code that uses it. What everything uses is the background of most texts."""
+    users = setting.relationships["USES"].group_by("target").len()
+    counts = setting.of_element("id").replace_strict(users["target"], users["len"], default=0, return_dtype=pl.Int64)
+    return counts / max(setting.elements.height, 1000)
+
+
+def _count_after(pattern: re.Pattern[str], setting: Setting) -> pl.Series:
+    return pl.Series(
+        sum(bool(pattern.search(text, max(0, start - 60), start)) for start, _ in spans)
+        for text, spans in setting.prose_mentions()
     )
-    centres = np.add.reduceat(vectors, firsts) / counts[:, None]
-    return pl.Series(np.linalg.norm(vectors - centres[texts], axis=1))
 
 
 FEATURES = (
-    Feature("tfidf", tfidf, "This text names it often, and few others do."),
-    Feature("location", location, "The prose names it, and not only a code block."),
-    Feature("expwords", special_words, "Words such as 'use' or 'create' stand near it."),
-    Feature("doccos", comment_similarity, "Its doc comment resembles the text."),
-    Feature("type", is_member, "It is the kind of element that texts are about.", direction=0),
-    Feature("relation", relations, "The code relates it to the text's other elements."),
-    Feature("distance", distance, "Its code vector is central among the text's elements.", direction=-1),
+    *PAPER_FEATURES,
+    Feature("heading", in_heading, "The heading speaks of it."),
+    Feature("in_prose", in_prose, "The prose dwells on it more than on other elements."),
+    Feature("earliness", earliness, "The text names it early."),
+    Feature("order", order, "The text names it early."),
+    Feature("opens_sentence", opens_sentence, "It is the subject of a sentence."),
+    Feature("as_example", as_example, "", direction=-1),
+    Feature("members", members_named, "The text names its members too."),
+    Feature("popularity", popularity, "", direction=-1),
 )
 
 
 def feature_table(setting: Setting) -> pl.DataFrame:
     """`text`, `element`, each feature, and as `NAME_share` its share of its sum over the text."""
-    table = setting.pairs.with_columns(
-        feature.compute(setting).cast(pl.Float32).alias(feature.name) for feature in FEATURES
-    )
-    shares = [(pl.col(f.name) / pl.col(f.name).sum().over("text")).fill_nan(0).alias(f"{f.name}_share") for f in FEATURES]
-    return table.drop("start", "end", "place").with_columns(shares)
+    names = [feature.name for feature in FEATURES]
+    table = setting.pairs.with_columns(each.compute(setting).cast(pl.Float32).alias(each.name) for each in FEATURES)
+    shares = (pl.col(names) / pl.col(names).cast(pl.Float64).sum().over("text")).fill_nan(0).round(6)
+    return table.drop("start", "end", "place").with_columns(shares.name.suffix("_share"))

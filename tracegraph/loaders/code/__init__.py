@@ -47,7 +47,9 @@ def load_code(folder: Folder) -> Layer:
         (above, row["id"]) for row in rows if row["id"] == row["path"] and (above := row["id"].rpartition("/")[0])
     }
     tables = {name: _edge_table(pairs[name]) for name in CODE_RELATIONSHIPS}
-    notes = folder.notes("Source files") + skip_note("Source files that nest too deeply to read whole", sorted(too_deep))
+    notes = folder.notes("Source files") + skip_note(
+        "Source files that nest too deeply to read whole", sorted(too_deep)
+    )
     return Layer("code", {"CodeElement": table_of("CodeElement", rows), **tables}, source=str(folder.path), notes=notes)
 
 

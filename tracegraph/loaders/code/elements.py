@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from os.path import commonprefix
+from pathlib import PurePosixPath
+from posixpath import commonpath
 from typing import TypeVar
 
 from tree_sitter import Node
@@ -80,7 +81,7 @@ def nearest(namesakes: Sequence[Some], path: str) -> Some | None:
     """Of several things with one full name, the one in the same module of the repository; None on a tie."""
     if len(namesakes) < 2:
         return next(iter(namesakes), None)
-    shared = [len(commonprefix([each.path.split("/"), path.split("/")])) for each in namesakes]
+    shared = [len(PurePosixPath(commonpath([each.path, path])).parts) for each in namesakes]
     best = [each for each, length in zip(namesakes, shared, strict=True) if length == max(shared)]
     return best[0] if len({each.path for each in best}) == 1 else None
 

@@ -41,7 +41,7 @@ def named_docs(folder: Folder) -> list[str]:
 
 
 def load_docs(folder: Folder, names: Collection[str], prefix: str = "") -> pl.DataFrame:
-    rows = []
+    rows: list[dict[str, str]] = []
     for name in track(list(names), "Reading docs"):
         text = folder.read(name)
         try:

@@ -6,7 +6,23 @@ from tracegraph.loaders.docs.sections import Outline
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _INLINE_CODE = {"code", "tt", "samp", "var"}
-_INLINE = {"a", "abbr", "b", "cite", "em", "font", "i", "kbd", "mark", "s", "span", "strong", "sub", "sup", "u"}
+_INLINE = {
+    "a",
+    "abbr",
+    "b",
+    "cite",
+    "em",
+    "font",
+    "i",
+    "kbd",
+    "mark",
+    "s",
+    "span",
+    "strong",
+    "sub",
+    "sup",
+    "u",
+}
 _NOT_CONTENT = ["script", "style", "nav", "footer", "template", "noscript", "svg"]
 
 

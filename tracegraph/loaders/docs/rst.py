@@ -17,8 +17,31 @@ _API_DIRECTIVE = re.compile(
     r"(auto)?(class|exception|function|method|classmethod|staticmethod|attribute|property|data|decorator"
     r"|module|interface|type|struct|macro|member)|currentmodule"
 )
-_WITHOUT_TEXT = {"toctree", "image", "include", "literalinclude", "raw", "highlight", "contents", "index", "meta"}
-_PROSE_ROLES = {"ref", "doc", "term", "abbr", "emphasis", "strong", "guilabel", "pep", "rfc", "issue", "pr", "gh"}
+_WITHOUT_TEXT = {
+    "toctree",
+    "image",
+    "include",
+    "literalinclude",
+    "raw",
+    "highlight",
+    "contents",
+    "index",
+    "meta",
+}
+_PROSE_ROLES = {
+    "ref",
+    "doc",
+    "term",
+    "abbr",
+    "emphasis",
+    "strong",
+    "guilabel",
+    "pep",
+    "rfc",
+    "issue",
+    "pr",
+    "gh",
+}
 
 
 class _AnyDirective(rst.Directive):

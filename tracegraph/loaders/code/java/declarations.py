@@ -117,7 +117,7 @@ class _Declarations:
         element.outer, element.doc = owner, comment_above(node)
         if owner.kind == "file":
             element.qualified_name = f"{owner.package}.{name}".lstrip(".")
-        for part in node.named_children[:2]:
+        for part in node.named_children[:3]:
             if part.type == "modifiers":
                 element.private = any(modifier.type == "private" for modifier in part.children)
                 annotations = (field_text(each, "name") for each in part.named_children)

@@ -3,9 +3,40 @@
 from tracegraph.loaders.code.java.types import Type
 
 _GIVES_ITEM = {
-    *("get", "getFirst", "getLast", "getOrDefault", "getValue", "getAndSet", "next", "nextElement", "elementAt"),
-    *("peek", "peekFirst", "peekLast", "poll", "pollFirst", "pollLast", "pop", "take", "first", "last", "element"),
-    *("remove", "removeFirst", "removeLast", "put", "putIfAbsent", "computeIfAbsent", "orElse", "orElseThrow"),
+    *(
+        "get",
+        "getFirst",
+        "getLast",
+        "getOrDefault",
+        "getValue",
+        "getAndSet",
+        "next",
+        "nextElement",
+        "elementAt",
+    ),
+    *(
+        "peek",
+        "peekFirst",
+        "peekLast",
+        "poll",
+        "pollFirst",
+        "pollLast",
+        "pop",
+        "take",
+        "first",
+        "last",
+        "element",
+    ),
+    *(
+        "remove",
+        "removeFirst",
+        "removeLast",
+        "put",
+        "putIfAbsent",
+        "computeIfAbsent",
+        "orElse",
+        "orElseThrow",
+    ),
 }
 _GIVES_ITEMS = {
     *("iterator", "listIterator", "values", "elements", "stream", "parallelStream", "subList"),

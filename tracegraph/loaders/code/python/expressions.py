@@ -11,7 +11,12 @@ from tree_sitter import Language, Node, Parser
 from tracegraph.loaders.code.elements import field_text, text_of
 from tracegraph.loaders.code.python.facts import Expression, PythonElement
 
-_COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
+_COMPREHENSIONS = (
+    "list_comprehension",
+    "set_comprehension",
+    "dictionary_comprehension",
+    "generator_expression",
+)
 
 
 @cache
@@ -127,7 +132,7 @@ class Expressions:
         for clause in node.named_children[1:]:
             if clause.type == "for_in_clause" and (target := clause.child_by_field_name("left")):
                 item = ("item", self.part(clause, "right"), False)
-                self.evident |= {name: item if target.type == "identifier" else None for name in names_in(target)}
+                self.evident |= dict.fromkeys(names_in(target), item if target.type == "identifier" else None)
             else:
                 self.read(clause)
         item_made = self.part(node, "body")

@@ -42,7 +42,7 @@ def _declared_edges(values: Values, element: PythonElement) -> Iterator[Edge]:
 
 
 def _reference_edges(values: Values, element: PythonElement) -> Iterator[Edge]:
-    called, used = set(), set()
+    called, used = set[PythonElement](), set[PythonElement]()
     for expression in element.references:
         if expression and (target := values.meaning(expression).target):
             (called if expression[0] == "call" and target.kind in ("method", "function") else used).add(target)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable
 
 from tree_sitter import Node
@@ -12,7 +13,14 @@ from tracegraph.loaders.code.python.expressions import Expressions, names_in, pa
 from tracegraph.loaders.code.python.facts import Expression, PythonElement
 
 _COMPOUND = {
-    *("block", "expression_statement", "ERROR", "if_statement", "elif_clause", "else_clause", "while_statement"),
+    *(
+        "block",
+        "expression_statement",
+        "ERROR",
+        "if_statement",
+        "elif_clause",
+        "else_clause",
+    ),
     *("try_statement", "finally_clause", "except_clause", "with_statement", "with_clause", "with_item"),
     *("match_statement", "case_clause"),
 }
@@ -80,12 +88,11 @@ class _Statements(Expressions):
         listed = node.child_by_field_name("superclasses")
         references = list(inner.scope.references)
         for base in listed.named_children if listed else []:
-            base = (base.child_by_field_name("value") if base.type in ("subscript", "keyword_argument") else base) or base
-            name = text_of(base).rpartition(".")[2]
-            if name in ("Protocol", "Interface"):
-                inner.scope.kind = "interface"
-            if not base.is_extra and name not in ("object", "Generic", "ABC", "ABCMeta", "Protocol"):
-                inner.scope.bases += [self.read(base)] if base.parent and base.parent.type != "keyword_argument" else []
+            if base.type in ("identifier", "attribute", "subscript"):
+                named = base.child_by_field_name("value") or base
+                inner.scope.bases.append(self.read(named))
+                if text_of(named).rpartition(".")[2] in ("Protocol", "Interface"):
+                    inner.scope.kind = "interface"
         # Inheriting from a class is an edge of its own, not a use.
         inner.scope.references = references
 
@@ -98,7 +105,10 @@ class _Statements(Expressions):
             if text_of(parameter).startswith("*"):
                 value = ("items", value)
             elif index == 0 and function.kind == "method" and "staticmethod" not in function.decorators:
-                on_class = "classmethod" in function.decorators or function.name in ("__new__", "__init_subclass__")
+                on_class = "classmethod" in function.decorators or function.name in (
+                    "__new__",
+                    "__init_subclass__",
+                )
                 value = ("element", self.scope) if on_class else ("self", self.scope)
                 inner._self_name = "" if on_class else name
             inner._bind(name, value and ("declared", value))
@@ -151,7 +161,13 @@ class _Statements(Expressions):
         if value and names == [text_of(target)]:
             self.evident[names[0]] = ("local", value, names[0], self.scope)
 
-    def _loop(self, node: Node) -> None:
+    def _repeated(self, node: Node) -> None:
+        """A name that a loop assigns may hold that value at its top, the second time round."""
+        for name in re.findall(r"\w+(?=[\w, ]*=[^=])", text_of(node)) if self.evident else ():
+            self.evident.pop(name, None)
+        (self._for if node.type == "for_statement" else self.block)(node)
+
+    def _for(self, node: Node) -> None:
         item = ("item", self.part(node, "right"), False)
         if target := node.child_by_field_name("left"):
             self._target(target, item)
@@ -199,7 +215,8 @@ def _docstring(body: Node) -> str:
 
 _READERS: dict[str, Callable[[_Statements, Node], object]] = {
     "assignment": _Statements._assignment,
-    "for_statement": _Statements._loop,
+    "for_statement": _Statements._repeated,
+    "while_statement": _Statements._repeated,
     "as_pattern": _Statements._alias,
     "return_statement": _Statements._return,
     **dict.fromkeys(("function_definition", "class_definition", "decorated_definition"), _Statements._definition),

@@ -72,7 +72,7 @@ class Values:
 
     def _super(self, scope: PythonElement) -> Meaning:
         owner = _class_around(scope)
-        return Meaning(owner and Value("super", owner))
+        return Meaning(Value("super", owner) if owner else None)
 
     def _declared(self, annotation: Expression) -> Meaning:
         return Meaning(self._value(annotation))
@@ -114,7 +114,12 @@ class Values:
                 return Meaning(Value("definition", cls))
             case Value("definition" | "instance" | "super" as shape, PythonElement() as cls) if cls.kind in TYPE_KINDS:
                 return self._member(cls, name, inherited=shape == "super")
-            case Value("mapping" | "items", Value() as item) if name in ("get", "pop", "popleft", "setdefault"):
+            case Value("mapping" | "items", Value() as item) if name in (
+                "get",
+                "pop",
+                "popleft",
+                "setdefault",
+            ):
                 return Meaning(Value("result", item))
             case Value("mapping", Value() as item) if name == "values":
                 return Meaning(Value("result", Value("items", item)))
@@ -137,7 +142,7 @@ class Values:
         value = self._value(manager)
         if cls := _element_of(value, "instance"):
             method = self._member(cls, "__enter__").target or self._member(cls, "__aenter__").target
-            return Meaning(method and self._result(method, value))
+            return Meaning(self._result(method, value) if method else None)
         # A function under @contextmanager is annotated as an iterator of what it gives.
         return self._item(manager, False)
 
@@ -158,7 +163,7 @@ class Values:
 
     def _instance(self, named: Expression, written: str, scope: PythonElement) -> Meaning:
         cls = _class_around(scope) if written == "Self" else next(iter(self.classes([named])), None)
-        return Meaning(cls and Value("instance", cls))
+        return Meaning(Value("instance", cls) if cls else None)
 
     def _generic(self, name: str, base: Expression, arguments: Sequence[Expression]) -> Meaning:
         if own := self.classes([base]):
@@ -170,7 +175,9 @@ class Values:
             return Meaning(value)
         if name in ("type", "Type"):
             return Meaning(Value("definition", value.of) if value.shape == "instance" else None)
-        return Meaning(Value("mapping", value) if name in _MAPPINGS else Value("items", value) if name in _CONTAINERS else None)
+        return Meaning(
+            Value("mapping", value) if name in _MAPPINGS else Value("items", value) if name in _CONTAINERS else None
+        )
 
     def _agreed(self, options: Iterable[Expression]) -> Value | None:
         """The one value that all the options have, apart from None."""
@@ -205,7 +212,10 @@ class Values:
         found = [self._bound(each.bindings[name]) for each in owners]
         if found and found[0].value in (None, _NONE):
             declared = (each.value for each in found[1:] if each.target and each.target.annotation)
-            return Meaning(next(declared, None) if found[0].target and found[0].target.kind == "field" else None, found[0].target)
+            return Meaning(
+                next(declared, None) if found[0].target and found[0].target.kind == "field" else None,
+                found[0].target,
+            )
         return found[0] if found else Meaning()
 
     def _order(self, cls: PythonElement) -> list[PythonElement]:

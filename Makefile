@@ -1,0 +1,40 @@
+PYTHON ?= python3
+REPO ?= .
+BIN := .venv/bin
+INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
+BEST_LINKS := MATCH (a)-[r:TRACES]->(b) RETURN a.id AS source, b.id AS target, r.origin AS origin, r.score AS score \
+	ORDER BY r.origin = 'declared', score DESC, source, target LIMIT 10
+
+.PHONY: run test lint schema constraints
+
+run: .venv/installed
+	$(BIN)/tracegraph build "$(REPO)" $(if $(ISSUES),--issues "$(ISSUES)")
+	@echo
+	@$(BIN)/tracegraph query "$(BEST_LINKS)"
+
+test: lint
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+schema: .venv/installed
+	$(BIN)/python -m tracegraph.graph_schema.page > docs/schema.md
+
+constraints: $(BIN)/uv
+	$(BIN)/uv pip compile --quiet --universal --all-extras --no-header --no-annotate pyproject.toml -o constraints.txt
+
+$(BIN)/uv:
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet uv
+
+.venv/installed: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/installed-dev: pyproject.toml constraints.txt | $(BIN)/uv
+	$(INSTALL) --editable '.[dev]'
+	touch $@ .venv/installed

@@ -1,0 +1,55 @@
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from tracegraph import TracegraphError
+from tracegraph.embeddings import text
+from tracegraph.embeddings.code import code_vectors
+from tracegraph.embeddings.text import text_vectors
+
+
+def test_text_vectors_follow_meaning_and_are_cached_by_content(monkeypatch):
+    texts = ["The program crashes at start", "Fix a failure on launch", "Add a recipe for soup", ""]
+    vectors = text_vectors(texts)
+    assert vectors[0] @ vectors[1] > vectors[0] @ vectors[2] + 0.2
+    monkeypatch.setattr(text, "in_worker", lambda *_: pytest.fail("encoded again"))
+    assert (text_vectors(texts[::-1]) == vectors[::-1]).all()
+
+
+def test_an_offline_machine_is_told_what_to_do(monkeypatch, tmp_path):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setenv("HF_HOME", str(tmp_path))
+    with pytest.raises(TracegraphError, match=r"offline.*--encoder DIR"):
+        text_vectors(["a text that no cache holds"])
+
+
+def test_code_vectors_gather_what_the_graph_relates():
+    chance = np.random.default_rng(0)
+    triples = np.array(
+        [
+            (30 * g + chance.integers(30), r, 30 * g + chance.integers(30))
+            for g in range(10)
+            for r in (0, 1)
+            for _ in range(90)
+        ]
+    )
+    vectors = code_vectors(300, triples)
+    similarities = vectors @ vectors.T - 9 * np.eye(300)
+    assert vectors.shape == (300, 200)
+    assert (similarities.argmax(axis=1) // 30 == np.arange(300) // 30).mean() > 0.9
+
+
+def test_torch_stays_out_of_the_process_that_runs_lightgbm(shop, tmp_path):
+    """The script has no __main__ guard, and its working folder holds a module that must not be imported."""
+    (tmp_path / "work").mkdir()
+    (tmp_path / "work" / "torch.py").write_text("raise SystemExit('ran code from the working folder')")
+    (tmp_path / "script.py").write_text(
+        f"import sys, tracegraph\ntracegraph.Project('graph').build({str(shop.path)!r}, issues={str(shop.issues)!r})\n"
+        "print('lightgbm' in sys.modules, 'torch' in sys.modules)"
+    )
+    done = subprocess.run(
+        [sys.executable, tmp_path / "script.py"], cwd=tmp_path / "work", capture_output=True, text=True
+    )
+    assert done.stdout == "True False\n", done.stderr

@@ -1,0 +1,56 @@
+import pytest
+
+from tests.loaders.code.graphs import Code
+from tracegraph.graph import Graph
+from tracegraph.jobs.embed import code_relationships
+from tracegraph.linking.mentions import CodeIndex, find_mentions
+
+FILES = {
+    "db/Store.java": "package db; public class Store { public Row fetchRow(int id) {} public void close() {} "
+    "public void put(int a) {} public void put(int a, int b) {} }",
+    "db/CachedStore.java": "package db; public class CachedStore extends Store {}",
+    "db/Row.java": "package db; public class Row { public int size() {} static int en_US; }",
+    "net/Socket.java": "package net; public class Socket { public void close() {} }",
+    "web/__init__.py": "from web.http.reply import Reply",
+    "web/http/__init__.py": "",
+    "web/http/reply.py": "class Reply:\n    def follow(self): ...\ndef make_reply(): ...",
+    "tests/test_reply.py": "class Reply: ...\ndef make_reply(): ...",
+}
+
+
+@pytest.fixture(scope="module")
+def index(tmp_path_factory):
+    graph = Graph().replacing([Code(tmp_path_factory.mktemp("code"), FILES).layer])
+    return CodeIndex(graph["CodeElement"], code_relationships(graph))
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("A CachedStore is faster.", {"CachedStore"}),
+        ("Call fetchRow first.", {"Store.fetchRow(int)"}),
+        ("Use the Socket class.", {"Socket"}),
+        ("Call `close()` on the `Socket`.", {"Socket", "Socket.close()"}),
+        ("`CachedStore.close()` is inherited.", {"CachedStore", "Store.close()"}),
+        ("See {@link Store#put(int, int)}.", {"Store", "Store.put(int,int)"}),
+        ("{code}\nStore s = open();\ns.close();\n{code}", {"Store", "Store.close()"}),
+        ("```\nstore.fetchRow(1).size();\n```", {"Store.fetchRow(int)", "Row.size()"}),
+        ("It fails:\n\tat net.Socket.close(Socket.java:10)", {"Socket", "Socket.close()"}),
+        ("`web.Reply.follow` is re-exported.", {"Reply", "Reply.follow"}),
+        ("Store the row, then close the socket. Row by row.", set()),
+        ("Edit CachedStore.java or src/db/CachedStore for en_US, at https://example.org/CachedStore.", set()),
+        ("Just call `close()`.", set()),
+        ("```\nimport java.net.Socket;\nSocket s;\n```", set()),
+    ],
+)
+def test_mentions(index, text, expected):
+    assert {index.entries[row].id.partition("::")[2] for row in find_mentions(index, [text])["element"]} == expected
+
+
+def test_the_products_own_element_is_preferred_to_a_tests_namesake(index):
+    text = "`Reply` and make_reply"
+    rows = find_mentions(index, [text]).select("element", "start", "end").rows()
+    assert [(index.entries[element].path, text[start:end]) for element, start, end in rows] == [
+        ("web/http/reply.py", "Reply"),
+        ("web/http/reply.py", "make_reply"),
+    ]

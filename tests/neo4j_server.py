@@ -1,0 +1,89 @@
+"""A real Neo4j, from Maven's jars, on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import time
+from contextlib import contextmanager
+
+import neo4j
+import platformdirs
+import pytest
+
+VERSION = "5.26.30"
+PASSWORD = "tracegraph-tests"
+POM = f"""<project>
+  <modelVersion>4.0.0</modelVersion>
+  <groupId>tracegraph</groupId><artifactId>neo4j-for-tests</artifactId><version>1</version>
+  <dependencies>
+    <dependency><groupId>org.neo4j</groupId><artifactId>neo4j</artifactId><version>{VERSION}</version></dependency>
+  </dependencies>
+</project>"""
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def _jars():
+    folder = platformdirs.user_cache_path("tracegraph-tests") / f"neo4j-{VERSION}"
+    if not (folder / "complete").exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        (folder / "pom.xml").write_text(POM)
+        goal = ["dependency:copy-dependencies", "-DoutputDirectory=lib", "-DincludeScope=runtime"]
+        subprocess.run(["mvn", "--quiet", "--batch-mode", *goal], cwd=folder, check=True)
+        (folder / "complete").touch()
+    return str(folder / "lib" / "*")
+
+
+@contextmanager
+def running_neo4j(home):
+    if not (shutil.which("java") and shutil.which("mvn")):
+        reason = "Neo4j needs Java 17 and Maven, or a server in TRACEGRAPH_TEST_NEO4J"
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(reason)
+    address = f"127.0.0.1:{free_port()}"
+    settings = {
+        "server.default_listen_address": "127.0.0.1",
+        "server.bolt.enabled": "true",
+        "server.bolt.listen_address": address,
+        "server.bolt.advertised_address": address,
+        "server.http.enabled": "false",
+        "dbms.usage_report.enabled": "false",
+        "client.allow_telemetry": "false",
+        "server.bolt.telemetry.enabled": "false",
+        "dbms.security.auth_max_failed_attempts": "0",
+    }
+    (home / "conf").mkdir(parents=True)
+    (home / "conf" / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
+    environment = os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
+    opens = [f"--add-opens=java.base/{each}=ALL-UNNAMED" for each in ("java.nio", "java.io", "sun.nio.ch")]
+    java = ["java", "-Xmx1g", *opens, "-cp", _jars()]
+    admin = [*java, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", PASSWORD]
+    subprocess.run(admin, env=environment, check=True, capture_output=True)
+    start = [
+        *java,
+        "org.neo4j.server.CommunityEntryPoint",
+        f"--home-dir={home}",
+        f"--config-dir={home / 'conf'}",
+    ]
+    with subprocess.Popen(start, env=environment, stdout=subprocess.DEVNULL) as server:
+        try:
+            _wait_for(f"neo4j://{address}", server, home)
+            yield f"neo4j://{address}"
+        finally:
+            server.kill()
+
+
+def _wait_for(url, server, home):
+    deadline = time.monotonic() + 180
+    while server.poll() is None and time.monotonic() < deadline:
+        try:
+            with neo4j.GraphDatabase.driver(url, auth=("neo4j", PASSWORD)) as driver:
+                driver.verify_connectivity()
+                return
+        except (neo4j.exceptions.DriverError, neo4j.exceptions.Neo4jError):
+            time.sleep(0.3)
+    pytest.fail(f"Neo4j did not start; see {home / 'logs' / 'neo4j.log'}")

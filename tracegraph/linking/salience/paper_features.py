@@ -1,0 +1,123 @@
+"""What tells the element that a text is about from those that it names in passing (Cao et al., section 3.2)."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from tracegraph.linking.mentions import Place
+from tracegraph.linking.vsm import Space, as_matrix, paired_products
+from tracegraph.linking.words import words
+
+_NEARBY = 60
+_SPECIAL_WORDS = re.compile(
+    r"\b(us(e[sd]?|ing)|choose|try|call(ing)?|creat(e|ing)|extend|implement|subclass|override|need|should|must|can"
+    r"|provides?|allows?|lets|recommend(ed)?|prefer(red)?|best|better|easiest|useful|valuable|important|instead)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True)
+class Setting:
+    """Texts, their mentions as `find_mentions` gives them, and the code graph."""
+
+    texts: Sequence[str]
+    mentions: pl.DataFrame
+    elements: pl.DataFrame
+    relationships: Mapping[str, pl.DataFrame]
+
+    @cached_property
+    def pairs(self) -> pl.DataFrame:
+        """A row per text and element, with the lists of its mentions' `start`, `end` and `place`."""
+        return self.mentions.group_by("text", "element").agg("start", "end", "place").sort("text", "element")
+
+    def prose_mentions(self) -> Iterator[tuple[str, list[tuple[int, int]]]]:
+        """For each pair, its text and where that names the element outside code blocks."""
+        for text, *mentions in self.pairs.select("text", "start", "end", "place").iter_rows():
+            spans = [(start, end) for start, end, place in zip(*mentions, strict=True) if place != Place.CODE_BLOCK]
+            yield self.texts[text], spans
+
+    def of_element(self, column: str) -> pl.Series:
+        return self.elements[column].gather(self.pairs["element"])
+
+
+@dataclass(frozen=True)
+class Feature:
+    name: str
+    compute: Callable[[Setting], pl.Expr | pl.Series]
+    reason: str
+    direction: int = 1
+
+
+def tfidf(setting: Setting) -> pl.Expr:
+    """Equation 1: (1 + log tf) x log(N / df). N counts one more text, so that a lone text has weights."""
+    return (1 + pl.col("start").list.len().log()) * ((len(setting.texts) + 1) / pl.len().over("element")).log()
+
+
+def location(setting: Setting) -> pl.Expr:
+    """0 in code blocks alone, 1 in the prose alone, 2 in both."""
+    places = pl.col("place")
+    return (places.list.min() < Place.CODE_BLOCK).cast(pl.Int8) * (1 + (places.list.max() == Place.CODE_BLOCK))
+
+
+def special_words(setting: Setting) -> pl.Series:
+    return pl.Series(
+        sum(len(_SPECIAL_WORDS.findall(text, max(0, start - _NEARBY), end + _NEARBY)) for start, end in spans)
+        for text, spans in setting.prose_mentions()
+    )
+
+
+def comment_similarity(setting: Setting) -> pl.Series:
+    elements, rows = np.unique(setting.pairs["element"].to_numpy(), return_inverse=True)
+    comments = setting.elements[elements].select("name", pl.col("doc").fill_null("").str.head(3000)).iter_rows()
+    space = Space({"text": [words(t) for t in setting.texts], "comment": [words(" ".join(row)) for row in comments]})
+    texts, comments = (space.tfidf(space.counts[view]) for view in ("text", "comment"))
+    return pl.Series(paired_products(texts, comments, setting.pairs["text"].to_numpy(), rows))
+
+
+def is_member(setting: Setting) -> pl.Series:
+    return setting.of_element("kind").is_in(["method", "function", "field"])
+
+
+def relations(setting: Setting) -> pl.Series:
+    """How many of the text's other elements it is related to. A type counts its members' relations too."""
+    links = pl.concat([table.select("source", "target") for table in setting.relationships.values()])
+    pairs = setting.pairs.select("text", source=setting.of_element("id"))
+    members = setting.relationships["CONTAINS"].select(owner="source", source="target")
+    lifted = links.join(members.filter(pl.col("owner").str.contains("::")), on="source").select(
+        source="owner", target="target"
+    )
+    named = pairs["source"].unique().implode()
+    links = pl.concat([links, lifted]).filter(pl.all().is_in(named), pl.col("source") != pl.col("target"))
+    links = pl.concat([links, links.select(source="target", target="source")]).unique()
+    counts = (
+        pairs.join(links, on="source")
+        .join(pairs, left_on=["text", "target"], right_on=["text", "source"], how="semi")
+        .group_by("text", "source")
+        .len()
+    )
+    return pairs.join(counts, on=["text", "source"], how="left", maintain_order="left")["len"].fill_null(0)
+
+
+def distance(setting: Setting) -> pl.Series:
+    """From the mean of the code vectors of the text's elements."""
+    vectors = as_matrix(setting.of_element("embedding"))
+    _, firsts, texts, counts = np.unique(
+        setting.pairs["text"].to_numpy(), return_index=True, return_inverse=True, return_counts=True
+    )
+    centres = np.add.reduceat(vectors, firsts) / counts[:, None]
+    return pl.Series(np.linalg.norm(vectors - centres[texts], axis=1))
+
+
+PAPER_FEATURES = (
+    Feature("tfidf", tfidf, "This text names it often, and few others do."),
+    Feature("location", location, "The prose names it, and not only a code block."),
+    Feature("expwords", special_words, "Words such as 'use' or 'create' stand near it."),
+    Feature("doccos", comment_similarity, "Its doc comment resembles the text."),
+    Feature("type", is_member, "It is the kind of element that texts are about.", direction=0),
+    Feature("relation", relations, "The code relates it to the text's other elements."),
+    Feature("distance", distance, "Its code vector is central among the text's elements.", direction=-1),
+)
