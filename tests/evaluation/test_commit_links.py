@@ -190,7 +190,7 @@ def test_the_lstm_trains_on_shared_targets_with_a_glove_file(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("options", "message"), [({}, "--code DIR"), ({"protocol": "nope"}, "paper, history, missing")]
+    ("options", "message"), [({}, "--code DIR"), ({"protocol": "nope"}, "paper-paths, history, missing")]
 )
 def test_what_is_lacking_is_named(folder, options, message):
     with pytest.raises(TracegraphError, match=message):

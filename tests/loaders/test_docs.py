@@ -41,7 +41,7 @@ def test_sphinx_markup_keeps_its_targets_and_reads_no_file(tmp_path):
     text = (
         "See :class:`~pkg.Cart`, :meth:`add <pkg.Cart.add>` and :ref:`the guide <g>`.\n\n"
         f".. autoclass:: pkg.Item\n   :members:\n\n   An item.\n\n"
-        f".. include:: {tmp_path}/secret.txt\n\n.. note:: Take care.\n"
+        f".. include:: {tmp_path}/secret.txt\n\n.. note:: Take care.\n\n.. setting:: NEXT\n"
     )
     [(_, _, found)] = sections(tmp_path, {"api.rst": text})
     assert found == "See `pkg.Cart`, `pkg.Cart.add` and the guide.\n\n`pkg.Item`\n\nAn item.\n\nTake care."

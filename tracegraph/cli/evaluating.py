@@ -17,7 +17,7 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 @click.command()
 @click.argument("dataset", required=False)
-@click.option("--protocol", metavar="NAME", help="paper, history or missing.  [default: by the data]")
+@click.option("--protocol", metavar="NAME", help="paper, paper-paths, history or missing.  [default: by the data]")
 @click.option("--code", metavar="DIR", help="The data set's repository, or a folder that holds it.")
 @click.option(
     "--method",

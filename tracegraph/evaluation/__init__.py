@@ -25,7 +25,7 @@ def evaluate(folder: str | Path, **options: Any) -> Report:
     if dataset.task != "issue-commit":
         raise TracegraphError(f"{folder} is a data set for {dataset.task}, which cannot be evaluated yet.")
     protocol = _protocol(chosen, "paper" if dataset.has_paper_texts else "history")
-    on_paper_texts = protocol == "paper" and dataset.has_paper_texts
+    on_paper_texts = protocol.startswith("paper") and dataset.has_paper_texts
     return evaluate_commit_links(
         dataset.with_paper_texts() if on_paper_texts else dataset.with_history(), protocol, chosen
     )

@@ -33,6 +33,7 @@ _COMMIT_FIELDS = {
     "id": ("sha", "commit_id", "id"),
     "title": ("summary", "doc"),
     "diff": ("diff", "doc"),
+    "files": ("files",),
     "time": ("time", "commit_time"),
 }
 _CSV_LAYOUTS = (
@@ -154,6 +155,8 @@ def _paper_commit(placed: Row) -> dict[str, Any]:
     commit: dict[str, Any] = {name: text_value(place, name, row.get(name)) for name in ("id", "title", "diff")}
     return commit | {
         "terms": frequent_words(commit["diff"] or "", 200),
+        # The papers' files hold a Python list, as text.
+        "paths": re.findall(r"[^\s'\",\[\]]+", str(row.get("files") or "")),
         "committed_at": time_value(place, "time", row.get("time")),
     }
 

@@ -17,7 +17,7 @@ from tracegraph.linking.twins import first_share, pseudo_links
 from tracegraph.linking.vsm import Matrix, paired_products
 from tracegraph.progress import stage
 
-_EPOCHS = {"tbert": 2, "tracenn": 10}
+_EPOCHS = {"tbert": 1, "tracenn": 10}
 
 
 @dataclass(frozen=True)

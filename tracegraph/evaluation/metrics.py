@@ -6,8 +6,6 @@ Each function takes `pairs` of `query`, `score` and `right`; `relevant` counts e
 import numpy as np
 import polars as pl
 
-from tracegraph.linking.thresholds import best_threshold
-
 
 def per_query(pairs: pl.DataFrame, relevant: pl.DataFrame) -> pl.DataFrame:
     """For each query of `relevant`:
@@ -53,8 +51,20 @@ def at_decisions(right: np.ndarray, linked: np.ndarray, links: int) -> dict[str,
 def at_best_threshold(pairs: pl.DataFrame, links: int) -> dict[str, float]:
     """F1 and F2, each at its own best threshold; precision and recall at F1's."""
     scores, right = pairs["score"].to_numpy(), pairs["right"].to_numpy()
-    threshold, _ = best_threshold(scores, right, 1, links)
-    return at_decisions(right, scores >= threshold, links) | {"f2": best_threshold(scores, right, 2, links)[1]}
+    threshold, _ = _best_cut(scores, right, 1, links)
+    return at_decisions(right, scores >= threshold, links) | {"f2": _best_cut(scores, right, 2, links)[1]}
+
+
+def _best_cut(scores: np.ndarray, right: np.ndarray, beta: float, links: int) -> tuple[float, float]:
+    """The threshold with the best F-beta, and that figure."""
+    if not len(scores):
+        return 1.0, 0.0
+    order = np.argsort(-scores, kind="stable")
+    ranked, hits = scores[order], np.cumsum(right[order])
+    # Equal scores fall on the same side of any cut.
+    cuts = np.flatnonzero(np.append(ranked[1:] != ranked[:-1], True))
+    figures = (1 + beta**2) * hits[cuts] / (beta**2 * links + cuts + 1)
+    return float(ranked[cuts[figures.argmax()]]), float(figures.max())
 
 
 def paired_p_value(differences: np.ndarray, seed: int = 0, draws: int = 10_000) -> float:

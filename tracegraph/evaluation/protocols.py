@@ -1,7 +1,8 @@
 """How issue-to-commit links are split into what a method may know and what it must find."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
@@ -12,7 +13,7 @@ from tracegraph.graph import conformed
 from tracegraph.graph.merges import brought_in
 from tracegraph.jobs.embed import with_text_vectors
 from tracegraph.linking.commits.corpus import DAY, Corpus
-from tracegraph.linking.thresholds import folds_by
+from tracegraph.linking.folds import folds_by
 from tracegraph.loaders.declared import with_other_fixes
 
 _PAPER_FOLDS = 5
@@ -56,14 +57,14 @@ class Fold:
     """The test issues whose link not even a branch's name states."""
 
 
-def paper(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
-    """Five folds by link; a fold's issues against its commits; texts alone."""
+def paper(data: Linked, encoder: str, seed: int, also: Sequence[str] = ()) -> Iterator[Fold]:
+    """Five folds by link; a fold's issues against its commits; texts alone, and the commits' `also`."""
     if data.links.height < _PAPER_FOLDS:
         raise TracegraphError(f"The paper protocol needs {_PAPER_FOLDS} links, and {data.name} has fewer.")
     blocks = np.argmax(list(folds_by(np.arange(data.links.height), _PAPER_FOLDS, seed)), axis=0)
     links = data.links.with_columns(block=blocks)
     issues = conformed("Issue", data.issues.select("id", "title", "text"))
-    commits = conformed("Commit", data.commits.select("id", "title", "terms"))
+    commits = conformed("Commit", data.commits.select("id", "title", "terms", *also))
     issues, commits = with_text_vectors(issues, commits, encoder)
     # An artifact with links in two folds has a row in each, and the rows share nothing.
     issues, commits = (
@@ -120,6 +121,7 @@ def training_part(data: Linked) -> Linked:
 
 PROTOCOLS: dict[str, Callable[[Linked, str, int], Iterator[Fold]]] = {
     "paper": paper,
+    "paper-paths": partial(paper, also=["paths"]),
     "history": history,
     "missing": missing,
 }

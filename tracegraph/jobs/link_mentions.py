@@ -5,7 +5,7 @@ import polars as pl
 from tracegraph.graph import Graph, Layer, edges
 from tracegraph.jobs.embed import code_relationships
 from tracegraph.linking.mentions import CodeIndex, find_mentions, whole_texts
-from tracegraph.linking.salience import SalienceModel, Setting, feature_table
+from tracegraph.linking.salience import THRESHOLD, SalienceModel, Setting, feature_table
 from tracegraph.progress import track
 
 _LAYER = "mentions"
@@ -36,7 +36,7 @@ def mention_layer(graph: Graph) -> Layer:
         table = edges(label, "CodeElement", table).with_columns(salience=model.scores(table).round(4))
         mentions.append(table)
         if kind := _KINDS[label]:
-            salient = table.filter(pl.col("salience") >= model.threshold)
+            salient = table.filter(pl.col("salience") >= THRESHOLD)
             links.append(
                 salient.with_columns(
                     origin=pl.lit("salient"),

@@ -13,35 +13,35 @@ _BY_WORDS, _BY_MEANING, _BY_CLOSING, _BY_OPENING = 24, 10, 12, 6
 _BY_WORDS_ALONE = 160
 
 
-def window(corpus: Corpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _window(corpus: Corpus) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
     """When each issue's commits can be: from a day before it was opened to a year after, or past its closing."""
     first = corpus.created - DAY
     last = np.fmax(corpus.created + 365 * DAY, corpus.closed + 7 * DAY)
     return np.nan_to_num(first, nan=-np.inf), np.where(np.isnan(corpus.created), np.inf, last)
 
 
-def in_window(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[np.bool_]:
+def _in_window(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[np.bool_]:
     """A pull request's commits are older than it is, so they count from when they were merged."""
-    first, last = window(corpus)
+    first, last = _window(corpus)
     return ~(
         (np.fmax(corpus.landed, corpus.committed)[commits] < first[issues]) | (corpus.committed[commits] > last[issues])
     )
 
 
 def candidates(corpus: Corpus) -> pl.DataFrame:
-    """`issue` and `commit` rows: those nearest by words, by meaning and by time."""
+    """`issue` and `commit` rows, all `retrieved`: those nearest by words, by meaning and by time."""
     space = corpus.words
     issue_words, commit_words = (space.tfidf(space.counts[view]) for view in ("issue", "commit"))
     titles, messages = (space.tfidf(space.counts[view]) for view in ("title", "message"))
     issue_vectors, commit_vectors = corpus.vectors
-    first, last = window(corpus)
+    first, last = _window(corpus)
     latest = np.fmax(corpus.landed, corpus.committed)
     issue_blocks, commit_blocks = corpus.blocks("issue"), corpus.blocks("commit")
     order = np.argsort(corpus.created, kind="stable")
     found = [np.zeros((2, 0), np.int64)]
     for issues in np.array_split(order, -(-len(order) // _ISSUES_AT_ONCE)):
         commits = np.flatnonzero(~((latest < first[issues].min()) | (corpus.committed > last[issues].max())))
-        allowed = in_window(corpus, issues[:, None], commits[None, :])
+        allowed = _in_window(corpus, issues[:, None], commits[None, :])
         allowed &= issue_blocks[issues, None] == commit_blocks[commits]
         by_words = all_products(issue_words[issues], commit_words[commits]) + all_products(
             titles[issues], messages[commits]
@@ -57,8 +57,8 @@ def candidates(corpus: Corpus) -> pl.DataFrame:
     issues, commits = np.concatenate(found, axis=1)
     # A commit brings the merge that stands for it.
     issues, commits = np.tile(issues, 2), np.concatenate([commits, corpus.change[commits]])
-    pairs = pl.DataFrame({"issue": issues, "commit": commits}).filter(in_window(corpus, issues, commits))
-    return pairs.unique().sort("issue", "commit")
+    pairs = pl.DataFrame({"issue": issues, "commit": commits}).filter(_in_window(corpus, issues, commits))
+    return pairs.unique().sort("issue", "commit").with_columns(retrieved=True)
 
 
 def _best(scores: NDArray[np.floating], allowed: NDArray[np.bool_], count: int) -> NDArray[np.bool_]:

@@ -90,6 +90,11 @@ class Corpus:
         return change
 
     @cached_property
+    def still_open(self) -> NDArray[np.bool_]:
+        """Nothing is, in a tracker that gives no closing times."""
+        return np.asarray(np.isnan(self.closed) & (~np.isnan(self.closed)).any())
+
+    @cached_property
     def spoken_for(self) -> NDArray[np.int64]:
         marked = self.commits.get_column("fixes_other", default=pl.Series([], dtype=pl.Boolean))
         return self.change.take(marked.arg_true().to_numpy())

@@ -183,10 +183,10 @@ FEATURES = (
     _plain("files", _of_commit(pl.col("paths").list.len()), "diff"),
     _plain("diff_length", _of_commit(pl.col("terms").list.len()), "diff"),
 )
-_RELATIVE_FORMS: dict[str, Callable[[pl.Expr], pl.Expr]] = {
-    "z": lambda value: (value - value.mean().over("issue")) / (value.std().over("issue") + 1e-3),
-    "of_best": lambda value: value / (value.max().over("issue") + 1e-3),
-    "of_commit_best": lambda value: value / (value.max().over("commit") + 1e-3),
+_RELATIVE_FORMS: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
+    "z": lambda value, rivals: (value - rivals.mean().over("issue")) / (rivals.std().over("issue") + 1e-3),
+    "of_best": lambda value, rivals: value / (pl.max_horizontal(value, rivals.max().over("issue")) + 1e-3),
+    "of_commit_best": lambda value, rivals: value / (pl.max_horizontal(value, rivals.max().over("commit")) + 1e-3),
 }
 COLUMNS = {
     column: feature
@@ -196,7 +196,7 @@ COLUMNS = {
 
 
 def feature_table(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` with every column of COLUMNS."""
+    """`pairs` with every column of COLUMNS. Only the `retrieved` pairs are the others' rivals."""
     issues, commits = pairs["issue"].to_numpy(), pairs["commit"].to_numpy()
     columns = [
         pl.Series(feature.name, feature.compute(corpus, issues, commits).astype(np.float32), nan_to_null=True)
@@ -204,8 +204,9 @@ def feature_table(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
     ]
     # Sums over a group can differ in their last bits from run to run; rounding hides that.
     return pairs.with_columns(columns).with_columns(
-        form(pl.col(feature.name).cast(pl.Float64)).round(4).cast(pl.Float32).alias(f"{feature.name}_{name}")
+        form(value, pl.when("retrieved").then(value)).round(4).cast(pl.Float32).alias(f"{feature.name}_{name}")
         for feature in FEATURES
         if feature.relative
+        for value in [pl.col(feature.name).cast(pl.Float64)]
         for name, form in _RELATIVE_FORMS.items()
     )

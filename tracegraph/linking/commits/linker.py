@@ -6,11 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from tracegraph.linking.commits.candidates import candidates, in_window
+from tracegraph.linking.commits.candidates import candidates
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.features import COLUMNS, feature_table
 from tracegraph.linking.commits.ranker import Examples, Ranker
 from tracegraph.linking.commits.refinement import SHARES, Refinement, refine
+from tracegraph.linking.commits.rivalry import change_columns
 from tracegraph.linking.reasons import strongest_reasons
 from tracegraph.linking.twins import first_share, nearest_twins, pseudo_links
 from tracegraph.linking.vsm import Positions
@@ -19,7 +20,7 @@ from tracegraph.progress import stage
 TwinFinder = Callable[[Corpus, str, Positions, Positions], pl.DataFrame]
 """Given a side, its unlinked rows and its linked rows, a table as `twin_table` makes them."""
 
-THRESHOLD = 0.6
+THRESHOLD = 0.8
 LEAST_SIMILARITY = 0.4
 _PAIR = ["issue", "commit"]
 
@@ -77,17 +78,17 @@ def link_commits(
         pseudo = pseudo_links(twins, known)
         for_training = first_share(pseudo, max(SHARES) if share is None else share, known.height)
         alike = pseudo.filter(pl.col("similarity") >= LEAST_SIMILARITY)
-        pairs = pl.concat([candidates(corpus), for_training.select(_PAIR), alike.select(_PAIR)]).unique().sort(_PAIR)
+        borrowed = pl.concat([for_training, alike]).select(*_PAIR, retrieved=False)
+        pairs = pl.concat([candidates(corpus), borrowed]).unique(_PAIR, keep="first").sort(_PAIR)
     examples = Examples(corpus, feature_table(corpus, pairs), known)
     with stage("Ranking commits"):
         refinement = refine(shipped, examples, pseudo, share)
         scores = unaugmented = refinement.ranker.scores(examples, refinement.logits)
         if refinement.share:
             unaugmented = refinement.ranker.scores(examples, refinement.unaugmented)
-    timely = in_window(corpus, pairs["issue"].to_numpy(), pairs["commit"].to_numpy())
     pairs = pairs.join(alike.drop("unlinked"), on=_PAIR, how="left", maintain_order="left").with_columns(
         # A pseudo-link is judged by a ranker that was not trained on it.
-        score=pl.when(pl.col("side").is_null()).then(pl.Series(scores)).otherwise(pl.Series(unaugmented)) * timely
+        score=pl.when(pl.col("side").is_null()).then(pl.Series(scores)).otherwise(pl.Series(unaugmented))
     )
     return Linking(
         _decided(corpus, pairs, known),
@@ -107,7 +108,12 @@ def _decided(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.Dat
     pairs = with_change(pairs).join(with_change(known), on=["issue", "change"], how="anti", maintain_order="left")
     # An issue that has its commits gains another only through a twin.
     wanted = ~pl.col("issue").is_in(known["issue"].implode()) | pl.col("side").is_not_null()
-    passes = (pl.col("score") >= THRESHOLD) & ~corpus.issues["dismissed"].gather(pairs["issue"])
+    # However well it matches, another issue's fix did not fix one that is still open: that is a duplicate.
+    claimed = change_columns(corpus, pairs).is_in([*change_columns(corpus, known), *(2 * corpus.spoken_for).tolist()])
+    barred = corpus.issues["dismissed"].gather(pairs["issue"]) | (
+        claimed & pl.Series(corpus.still_open).gather(pairs["issue"])
+    )
+    passes = (pl.col("score") >= THRESHOLD) & ~barred
     pairs = pairs.with_columns(
         passes=passes,
         is_merge=corpus.commits["is_merge"].gather(pairs["commit"]),

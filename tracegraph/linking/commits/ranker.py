@@ -27,6 +27,7 @@ PAIR_OPTIONS = {
 }
 # Trees give many pairs the same value; this much of the pair's own log-odds puts those in order.
 _TIE_BREAK = 0.01
+_HOPELESS = -30.0
 
 
 @dataclass(frozen=True)
@@ -47,10 +48,9 @@ class Examples:
         known_issues = self.known["issue"].to_numpy()
         linked = known_issues * len(corpus.change) + corpus.change[self.known["commit"].to_numpy()]
         right = np.isin(issues * len(corpus.change) + changes, linked)
-        still_open = np.isnan(corpus.closed) & (~np.isnan(corpus.closed)).any()
-        unfixed = (corpus.issues["dismissed"].to_numpy() | still_open)[issues] & ~np.isin(issues, known_issues)
+        unfixed = (corpus.issues["dismissed"].to_numpy() | corpus.still_open)[issues] & ~np.isin(issues, known_issues)
         settled = np.isin(issues, issues[right]) | unfixed
-        return self.table.with_columns(label=pl.when(pl.Series(settled)).then(pl.Series(right)))
+        return self.table.with_columns(label=pl.when(pl.Series(settled), "retrieved").then(pl.Series(right)))
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,16 @@ class Ranker:
         write_model(path, trees | {"trained_on": self.trained_on})
 
     def scores(self, examples: Examples, logits: Numbers | None = None) -> Numbers:
-        """The probability of each pair of `examples.table`. `logits` spares running the pair trees again."""
+        """The probability of each pair of `examples.table`. It is 0 for a pseudo-link that was not retrieved.
+
+        `logits` spares running the pair trees again.
+        """
         logits = self.pair.logits(examples.table) if logits is None else logits
+        retrieved = examples.table["retrieved"].to_numpy()
+        logits = np.where(retrieved, logits, _HOPELESS)
         rivals = rivalry.rivalry_table(examples.corpus, examples.table, logits, examples.known)
         log_odds = rivals["assigned"].to_numpy() if self.closed_world else self.calibration.logits(rivals)
-        return np.asarray(expit(log_odds + _TIE_BREAK * logits))
+        return np.asarray(expit(log_odds + _TIE_BREAK * logits) * retrieved)
 
 
 def model_path(without: str | None = None) -> Path:

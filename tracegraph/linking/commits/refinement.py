@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from tracegraph.linking.commits.ranker import DIRECTIONS, PAIR_OPTIONS, Examples, Ranker
-from tracegraph.linking.thresholds import folds_by
+from tracegraph.linking.folds import folds_by
 from tracegraph.linking.trees import Numbers, Trees
 from tracegraph.linking.twins import first_share
 

@@ -34,12 +34,12 @@ def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: p
     """`pairs` with the columns of DIRECTIONS. An issue with `known` links claims those changes, and no others."""
     table = pairs.select("issue", "commit").with_columns(
         logit=logits,
-        column=_columns(corpus, pairs),
+        column=change_columns(corpus, pairs),
         has_opening=pairs["after_opening"].is_not_null(),
         has_closing=pairs["after_closing"].is_not_null(),
         neighbour=_previous_by_author(corpus).gather(pairs["commit"]),
     )
-    claims = known.select("issue", column=_columns(corpus, known)).unique()
+    claims = known.select("issue", column=change_columns(corpus, known)).unique()
     changes = (
         table.group_by("issue", "column")
         .agg(change_logit=pl.col("logit").max())
@@ -67,7 +67,7 @@ def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: p
     )
 
 
-def _columns(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
+def change_columns(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
     """A change can answer both an issue and a pull request, so those compete apart."""
     is_request = corpus.issues["is_request"].to_numpy()[pairs["issue"].to_numpy()]
     return pl.Series(2 * corpus.change[pairs["commit"].to_numpy()] + is_request)

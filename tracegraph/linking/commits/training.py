@@ -9,7 +9,7 @@ import polars as pl
 from tracegraph.linking.commits import rivalry
 from tracegraph.linking.commits.features import COLUMNS
 from tracegraph.linking.commits.ranker import DIRECTIONS, PAIR_OPTIONS, Examples, Ranker, commit_sample
-from tracegraph.linking.thresholds import folds_by
+from tracegraph.linking.folds import folds_by
 from tracegraph.linking.trees import Numbers, Trees
 
 _RIVALRY_OPTIONS = PAIR_OPTIONS | {"trees": 150, "num_leaves": 8, "feature_fraction": 0.6}

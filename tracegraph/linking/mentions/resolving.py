@@ -131,6 +131,9 @@ class Reading:
 
     def _could_be_type(self, name: Name, entry: Entry) -> bool:
         nested = entry.owner is not None and entry.owner.is_type
+        if entry.name.lower() in entry.parts[:3] and _CODE_LIKE.search(entry.name) and name.arguments is None:
+            # The product's own name, which a class has taken too.
+            return name.place is Place.INLINE_CODE or bool(_CALLED_A_TYPE.match(self._text, name.end))
         if _CODE_LIKE.search(entry.name):
             return not (entry.peripheral and name.place is Place.CODE_BLOCK) or entry.name.endswith("Test")
         if entry.peripheral or name.chained or (nested and not self._in_context(entry)) or len(entry.name) < 3:

@@ -1,6 +1,6 @@
 """Which of a text's mentions are what the text is about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -12,11 +12,11 @@ from scipy.special import expit
 from tracegraph.linking.reasons import strongest_reasons
 from tracegraph.linking.salience.features import FEATURES, feature_table
 from tracegraph.linking.salience.paper_features import Setting
-from tracegraph.linking.thresholds import best_threshold, folds_by
 from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
 
-__all__ = ["SalienceModel", "Setting", "feature_table"]
+__all__ = ["THRESHOLD", "SalienceModel", "Setting", "feature_table"]
 
+THRESHOLD = 0.5
 _SHIPPED = MODELS / "salience.json.xz"
 _OPTIONS = {
     "trees": 200,
@@ -27,7 +27,7 @@ _OPTIONS = {
     "bagging_fraction": 0.8,
     "bagging_freq": 1,
 }
-DIRECTIONS = {feature.name: feature.direction for feature in FEATURES} | {
+_DIRECTIONS = {feature.name: feature.direction for feature in FEATURES} | {
     f"{name}_share": 1 for name in ("tfidf", "expwords", "doccos", "relation", "in_prose", "opens_sentence")
 }
 
@@ -35,29 +35,20 @@ DIRECTIONS = {feature.name: feature.direction for feature in FEATURES} | {
 @dataclass(frozen=True)
 class SalienceModel:
     trees: Trees
-    threshold: float
     trained_on: tuple[str, ...]
 
     @classmethod
-    def fit(cls, table: pl.DataFrame, trained_on: Sequence[str], directions: Mapping[str, int] = DIRECTIONS) -> Self:
-        """`table` is a feature table with a `label`.
-
-        For calibrated scores, F1 is highest at half its own best value (Lipton et al., 2014). That is
-        steadier than the best cut of a few hundred held-out rows.
-        """
-        held_out = np.zeros(table.height)
-        for test in folds_by(table["text"].to_numpy(), 5):
-            held_out[test] = Trees().boosted(table.filter(~test), directions, _OPTIONS).logits(table.filter(test))
-        _, best_f1 = best_threshold(expit(held_out), table["label"].to_numpy())
-        return cls(Trees().boosted(table, directions, _OPTIONS), best_f1 / 2, tuple(trained_on))
+    def fit(cls, table: pl.DataFrame, trained_on: Sequence[str]) -> Self:
+        """`table` is a feature table with a `label`."""
+        return cls(Trees().boosted(table, _DIRECTIONS, _OPTIONS), tuple(trained_on))
 
     @classmethod
     def load(cls, path: Path = _SHIPPED) -> Self:
         model = read_model(path)
-        return cls(Trees.from_json(model["trees"]), model["threshold"], tuple(model["trained_on"]))
+        return cls(Trees.from_json(model["trees"]), tuple(model["trained_on"]))
 
     def save(self, path: Path = _SHIPPED) -> None:
-        write_model(path, {"trees": self.trees.to_json(), "threshold": self.threshold, "trained_on": self.trained_on})
+        write_model(path, {"trees": self.trees.to_json(), "trained_on": self.trained_on})
 
     def scores(self, table: pl.DataFrame) -> Numbers:
         return np.asarray(expit(self.trees.logits(table)))

@@ -53,8 +53,9 @@ class Feature:
 
 
 def tfidf(setting: Setting) -> pl.Expr:
-    """Equation 1: (1 + log tf) x log(N / df). N counts one more text, so that a lone text has weights."""
-    return (1 + pl.col("start").list.len().log()) * ((len(setting.texts) + 1) / pl.len().over("element")).log()
+    """Equation 1, (1 + log tf) x log(N / df), over log N, so that it carries over to a corpus of any size."""
+    texts = len(setting.texts) + 1
+    return (1 + pl.col("start").list.len().log()) * (texts / pl.len().over("element")).log(texts)
 
 
 def location(setting: Setting) -> pl.Expr:

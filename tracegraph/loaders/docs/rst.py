@@ -15,7 +15,7 @@ from tracegraph.loaders.docs.sections import Outline
 _CODE_DIRECTIVES = {"code", "code-block", "sourcecode", "doctest", "testcode", "ipython", "parsed-literal"}
 _API_DIRECTIVE = re.compile(
     r"(auto)?(class|exception|function|method|classmethod|staticmethod|attribute|property|data|decorator"
-    r"|module|interface|type|struct|macro|member)|currentmodule"
+    r"|module|interface|type|struct|macro|member)"
 )
 _WITHOUT_TEXT = {
     "toctree",
@@ -57,12 +57,14 @@ class _AnyDirective(rst.Directive):
             argument, lines = lines[0], lines[1:]
         while lines and re.match(r":[\w-]+:(\s|$)", lines[0]):
             lines = lines[1:]
-        if name in _WITHOUT_TEXT:
+        is_api = _API_DIRECTIVE.fullmatch(name)
+        # A one-word argument with no content labels what follows, as `.. setting:: NAME` does.
+        if name in _WITHOUT_TEXT or not (is_api or any(lines) or " " in argument):
             return []
         if name in _CODE_DIRECTIVES:
             return [nodes.literal_block(text="\n".join(lines))]
         body = nodes.container()
-        if _API_DIRECTIVE.fullmatch(name):
+        if is_api:
             body += nodes.paragraph("", "", nodes.literal(text=argument))
         elif argument:
             body += nodes.paragraph("", "", *self.state.inline_text(argument, self.lineno)[0])
