@@ -36,6 +36,7 @@ class EmbeddedStore:
         if folder.exists() and not folder.is_dir():
             raise TracegraphError(f"{folder} is a file. The embedded graph needs a folder.")
         self._folder = folder.absolute()
+        self._reader: ladybug.Reader | None = None
         self.location = str(folder)
 
     def projects(self) -> list[str]:
@@ -64,10 +65,16 @@ class EmbeddedStore:
         if manifest["ladybug"] != ladybug.storage_version():
             with self._write_lock():
                 self._publish(self._tables(), self.projects())
-        return self._from_current(lambda folder: ladybug.query(folder / _DATABASE, cypher, parameters or {}))
+        return self._from_current(self._reader_of).query(cypher, parameters or {})
 
     def close(self) -> None:
-        """Nothing stays open between calls."""
+        self._reader = None
+
+    def _reader_of(self, folder: Path) -> ladybug.Reader:
+        reader = self._reader
+        if reader is None or reader.path.parent != folder:
+            reader = self._reader = ladybug.Reader(folder / _DATABASE)
+        return reader
 
     def _manifest(self) -> dict[str, Any]:
         try:

@@ -65,17 +65,23 @@ def create(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
         raise TracegraphError(f"Could not write {path}: {first_line(error)}. The graph is as it was.") from error
 
 
-def query(path: Path, cypher: str, parameters: Mapping[str, Any]) -> Rows:
-    try:
-        database = _open(path, path.stat().st_size, read_only=True)
-    except RuntimeError as error:
-        raise OSError(error) from error
-    with database, ladybug.Connection(database) as connection:
+class Reader:
+    """An open file. It stays readable after a writer has retired it."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
         try:
-            result = _run(connection, cypher, {name: _naive(value) for name, value in parameters.items()})
-            return Rows(result.get_column_names(), ([_plain(value) for value in row] for row in result))
+            self._database = _open(path, path.stat().st_size, read_only=True)
         except RuntimeError as error:
-            raise TracegraphError(f"The query was refused: {first_line(error)}.") from error
+            raise OSError(error) from error
+
+    def query(self, cypher: str, parameters: Mapping[str, Any]) -> Rows:
+        with ladybug.Connection(self._database) as connection:
+            try:
+                result = _run(connection, cypher, {name: _naive(value) for name, value in parameters.items()})
+                return Rows(result.get_column_names(), ([_plain(value) for value in row] for row in result))
+            except RuntimeError as error:
+                raise TracegraphError(f"The query was refused: {first_line(error)}.") from error
 
 
 def _open(path: Path, size: int, read_only: bool) -> ladybug.Database:

@@ -117,7 +117,7 @@ PAPER_FEATURES = (
     Feature("tfidf", tfidf, "This text names it often, and few others do."),
     Feature("location", location, "The prose names it, and not only a code block."),
     Feature("expwords", special_words, "Words such as 'use' or 'create' stand near it."),
-    Feature("doccos", comment_similarity, "Its doc comment resembles the text."),
+    Feature("doccos", comment_similarity, "Its name and doc comment resemble the text."),
     Feature("type", is_member, "It is the kind of element that texts are about.", direction=0),
     Feature("relation", relations, "The code relates it to the text's other elements."),
     Feature("distance", distance, "Its code vector is central among the text's elements.", direction=-1),
