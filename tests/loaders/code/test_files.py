@@ -59,7 +59,10 @@ TOKENS = [
 ]
 
 
-@given(st.sampled_from(["a.py", "A.java"]), st.lists(st.sampled_from(TOKENS), max_size=40))
+@given(
+    st.sampled_from(["a.py", "A.java", "a.c", "a.cpp", "a.cs", "a.go", "a.rs", "a.js", "a.ts", "a.tsx"]),
+    st.lists(st.sampled_from(TOKENS), max_size=40),
+)
 def test_any_text_loads_with_unique_ids_and_edges_that_have_both_ends(tmp_path_factory, name, tokens):
     code = Code(tmp_path_factory.mktemp("code"), {name: "".join(tokens)})
     assert len(code.elements) == code.layer.tables["CodeElement"].height

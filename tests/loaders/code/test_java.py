@@ -76,6 +76,12 @@ def test_calls_go_by_static_types_and_an_unsure_one_is_left_out(tmp_path, body, 
     assert Code(tmp_path, LIBRARY | {"app/Main.java": main}).targets("Main.run()") == expected
 
 
+def test_overloads_on_library_types(tmp_path):
+    source = """class A { void f(Reader r) {} void f(Writer w) {} void g(Path p) {} void g(Instant t, int... more) {}
+      void run(Writer w, Instant t) { f(w); g(t); } }"""
+    assert Code(tmp_path, {"A.java": source}).pairs("CALLS") == {("A.run(Writer,Instant)", "A.f(Writer)")}
+
+
 def test_nested_and_anonymous_classes_have_their_own_ids_and_see_outwards(tmp_path):
     source = """class A { void help() {} enum Mode { ON }
       void go() { new Runnable() { public void run() { help(); } }; new Runnable() { public void run() {} }; } }"""

@@ -1,14 +1,14 @@
 """Source files as code elements and the seven relationships among them."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import PurePosixPath
 
 import polars as pl
 
 from tracegraph.graph import Layer, edges, table_of
 from tracegraph.graph_schema import CODE_RELATIONSHIPS
-from tracegraph.loaders.code.elements import TOO_DEEP, Definitions, Element
+from tracegraph.loaders.code.elements import TOO_DEEP, Definitions, Edge, Element
 from tracegraph.loaders.code.languages import BY_SUFFIX, Language
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.text import skip_note
@@ -30,19 +30,18 @@ def load_code(folder: Folder) -> Layer:
             parsed[language] += definitions.elements
     pairs: dict[str, set[tuple[str, str]]] = defaultdict(set)
     with stage("Resolving names"):
-        for language, elements in parsed.items():
-            for relationship, source, target in language.link(elements, folder.base.name) if language.link else ():
-                if relationship == TOO_DEEP:
-                    too_deep.add(source.path)
-                elif source is not target or relationship == "CALLS":
-                    pairs[relationship].add((source.id, target.id))
+        for relationship, source, target in _edges(parsed, folder.base.name):
+            if relationship == TOO_DEEP:
+                too_deep.add(source.path)
+            elif source is not target or relationship == "CALLS":
+                pairs[relationship].add((source.id, target.id))
     rows = [
         {name: getattr(element, name) for name in _PROPERTIES} | {"language": language.name}
         for language, elements in parsed.items()
         for element in elements
     ]
     rows += _packages(row["path"] for row in rows if row["kind"] == "file")
-    pairs["CONTAINS"] = {(e.container.id, e.id) for elements in parsed.values() for e in elements if e.container}
+    pairs["CONTAINS"] |= {(e.container.id, e.id) for elements in parsed.values() for e in elements if e.container}
     pairs["CONTAINS"] |= {
         (above, row["id"]) for row in rows if row["id"] == row["path"] and (above := row["id"].rpartition("/")[0])
     }
@@ -51,6 +50,15 @@ def load_code(folder: Folder) -> Layer:
         "Source files that nest too deeply to read whole", sorted(too_deep)
     )
     return Layer("code", {"CodeElement": table_of("CodeElement", rows), **tables}, source=str(folder.path), notes=notes)
+
+
+def _edges(parsed: Mapping[Language, Sequence[Element]], top_name: str) -> Iterator[Edge]:
+    families = {language.family or language.name: language.link for language in parsed}
+    for family, link in families.items():
+        elements = [
+            each for language, some in parsed.items() if family in (language.family, language.name) for each in some
+        ]
+        yield from link(elements, top_name) if link else ()
 
 
 def _packages(files: Iterable[str]) -> list[dict[str, str]]:

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from tracegraph.loaders.code import java, python
 from tracegraph.loaders.code.elements import Definitions, Edge, Element
+from tracegraph.loaders.code.tagged import c, cpp, csharp, go, javascript, linking, reading, rust, typescript
+from tracegraph.loaders.code.tagged.grammar import Grammar
 
 
 def file_only(definitions: Definitions, source: bytes) -> None:
@@ -19,18 +22,25 @@ class Language:
     suffixes: str
     parse: Callable[[Definitions, bytes], None] = file_only
     link: Callable[[Sequence[Element], str], Iterable[Edge]] | None = None
+    family: str | None = None
+    """Another language, whose files this one's can refer to."""
+
+
+def _tagged(name: str, suffixes: str, grammar: Grammar, family: str | None = None) -> Language:
+    return Language(name, suffixes, partial(reading.parse, grammar), linking.link, family)
 
 
 LANGUAGES = (
     Language("Java", ".java", java.parse, java.link),
     Language("Python", ".py .pyi", python.parse, python.link),
-    Language("C", ".c"),
-    Language("C++", ".h .cc .cpp .cxx .hh .hpp .hxx"),
-    Language("C#", ".cs"),
-    Language("Go", ".go"),
-    Language("Rust", ".rs"),
-    Language("JavaScript", ".js .jsx .mjs .cjs"),
-    Language("TypeScript", ".ts .tsx .mts .cts"),
+    _tagged("C", ".c", c.GRAMMAR, family="C++"),
+    _tagged("C++", ".h .cc .cpp .cxx .hh .hpp .hxx", cpp.GRAMMAR),
+    _tagged("C#", ".cs", csharp.GRAMMAR),
+    _tagged("Go", ".go", go.GRAMMAR),
+    _tagged("Rust", ".rs", rust.GRAMMAR),
+    _tagged("JavaScript", ".js .jsx .mjs .cjs", javascript.GRAMMAR, family="TypeScript"),
+    _tagged("TypeScript", ".ts .mts .cts", typescript.GRAMMAR),
+    _tagged("TypeScript", ".tsx", typescript.TSX_GRAMMAR),
     Language("Ada", ".adb .ads"),
     Language("Assembly", ".s .asm"),
     Language("CSS", ".css .scss .less"),

@@ -27,11 +27,22 @@ def choose(types: Types, methods: Sequence[JavaElement], arguments: Sequence[Typ
         for method, wanted in signatures.items()
         if method.variadic and len(wanted) - 1 <= len(arguments)
     }
+    # Arguments of just the declared types need no knowledge of how a library's classes relate.
+    exact = [m for m, wanted in fixed.items() if all(map(_same, arguments, wanted))]
+    if exact:
+        return exact[0]
+    fits = [_fits(types, arguments, wanted) for wanted in fixed.values()]
+    if max(fits, default=_NO) == _PERHAPS and any(_fits(types, arguments, each) == _YES for each in spread.values()):
+        return None
     for phase, least in ((fixed, _PERHAPS), (fixed, _BOXED), (spread, _BOXED)):
         fitting = {method: wanted for method, wanted in phase.items() if _fits(types, arguments, wanted) >= least}
         if fitting:
             return _most_specific(types, fitting, arguments)
     return None
+
+
+def _same(one: Type | None, other: Type | None) -> bool:
+    return one is not None and other is not None and (one.base, one.dimensions) == (other.base, other.dimensions)
 
 
 def _spread(wanted: Signature, count: int) -> Signature:
@@ -51,7 +62,7 @@ def _most_specific(
 def _beats(types: Types, ours: Signature, theirs: Signature, arguments: Sequence[Type | None]) -> bool:
     """Wherever the two differ, the argument must be known to fit ours, and ours must be the narrower."""
     for given, one, other in zip(arguments, ours, theirs, strict=True):
-        if other is None or (one is not None and (one.base, one.dimensions) == (other.base, other.dimensions)):
+        if other is None or _same(one, other):
             continue
         if one is None or given is None or _fit(types, given, one) == _PERHAPS:
             return False

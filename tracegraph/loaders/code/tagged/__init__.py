@@ -1,0 +1,1 @@
+"""Languages that a tree-sitter query describes: `reading` applies the query, and `linking` resolves names."""

@@ -1,0 +1,29 @@
+"""TypeScript, and its dialect with JSX."""
+
+import tree_sitter_typescript
+
+from tracegraph.loaders.code.tagged import javascript
+from tracegraph.loaders.code.tagged.grammar import Grammar
+
+_PATTERNS = """
+(internal_module name: (_) @name) @namespace
+(abstract_class_declaration name: (_) @name) @class
+(enum_declaration name: (_) @name) @class
+(interface_declaration name: (_) @name) @interface
+(type_alias_declaration name: (_) @name) @interface
+(interface_body [(method_signature name: (_) @name) @function (property_signature name: (_) @name) @field])
+(abstract_method_signature name: (_) @name) @function
+(public_field_definition name: (_) @name) @field
+(public_field_definition name: (_) @name value: [(arrow_function) (function_expression)]) @function
+(extends_clause value: (_) @base)
+(extends_type_clause type: (_) @base)
+(implements_clause (_) @implements)
+(required_parameter pattern: (identifier) @local type: (type_annotation (_) @type)?)
+(optional_parameter pattern: (identifier) @local type: (type_annotation (_) @type)?)
+(required_parameter pattern: (object_pattern (shorthand_property_identifier_pattern) @local))
+"""
+
+GRAMMAR, TSX_GRAMMAR = (
+    Grammar(language, javascript.PATTERNS + _PATTERNS, javascript.imports, javascript.locate)
+    for language in (tree_sitter_typescript.language_typescript, tree_sitter_typescript.language_tsx)
+)
