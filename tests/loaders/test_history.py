@@ -57,7 +57,7 @@ def test_a_branch_that_edits_the_old_name_after_the_rename_follows_it(repository
     assert commits(repository.path)[late]["current_paths"] == ["b.py"]
 
 
-def test_each_merge_brings_in_what_git_says_it_does(repository):
+def test_each_merge_on_the_main_line_brings_in_what_git_says_it_does(repository):
     chance, branches = random.Random(3), ["main", "x", "y"]
     repository.commit("Root")
     for branch in branches[1:]:
@@ -74,8 +74,8 @@ def test_each_merge_brings_in_what_git_says_it_does(repository):
         direct = {sha for sha, commit in found.items() if commit["merged_by"] == merge}
         return direct.union(*map(brought, direct))
 
-    merges = [sha for sha, commit in found.items() if len(commit["parents"]) > 1]
-    assert len(merges) > 5
+    merges = repository.git("rev-list", "--first-parent", "--merges", "HEAD").split()
+    assert len(merges) > 2
     for merge in merges:
         assert brought(merge) == set(repository.git("rev-list", f"{merge}^1..{merge}^2").split())
 

@@ -62,10 +62,10 @@ def candidates(corpus: Corpus) -> pl.DataFrame:
 
 
 def _best(scores: NDArray[np.floating], allowed: NDArray[np.bool_], count: int) -> NDArray[np.bool_]:
-    usable = allowed & ~np.isnan(scores)
+    usable: NDArray[np.bool_] = allowed & ~np.isnan(scores)
     if scores.shape[1] <= count:
         return usable
-    chosen = np.zeros_like(usable)
+    chosen: NDArray[np.bool_] = np.zeros_like(usable)
     np.put_along_axis(
         chosen, np.argpartition(np.where(usable, -scores, np.inf), count, axis=1)[:, :count], True, axis=1
     )

@@ -27,7 +27,6 @@ PAIR_OPTIONS = {
 }
 # Trees give many pairs the same value; this much of the pair's own log-odds puts those in order.
 _TIE_BREAK = 0.01
-_HOPELESS = -30.0
 
 
 @dataclass(frozen=True)
@@ -88,10 +87,12 @@ class Ranker:
         """
         logits = self.pair.logits(examples.table) if logits is None else logits
         retrieved = examples.table["retrieved"].to_numpy()
-        logits = np.where(retrieved, logits, _HOPELESS)
-        rivals = rivalry.rivalry_table(examples.corpus, examples.table, logits, examples.known)
+        pairs, logits = examples.table.filter(retrieved), logits[retrieved]
+        rivals = rivalry.rivalry_table(examples.corpus, pairs, logits, examples.known)
         log_odds = rivals["assigned"].to_numpy() if self.closed_world else self.calibration.logits(rivals)
-        return np.asarray(expit(log_odds + _TIE_BREAK * logits) * retrieved)
+        scores = np.zeros(len(retrieved))
+        scores[retrieved] = expit(log_odds + _TIE_BREAK * logits)
+        return scores
 
 
 def model_path(without: str | None = None) -> Path:
