@@ -12,7 +12,8 @@ from pathlib import Path
 from tracegraph.cli.bars import progress_shown
 from tracegraph.embeddings.text import DEFAULT_ENCODER
 from tracegraph.evaluation.datasets import Dataset
-from tracegraph.evaluation.documents import code_graph, salience_examples
+from tracegraph.evaluation.documents import code_graph
+from tracegraph.evaluation.salience import salience_examples
 from tracegraph.evaluation.twin_training import train_lstm
 from tracegraph.jobs.embed import with_text_vectors
 from tracegraph.jobs.twins import SHIPPED_LSTM

@@ -55,7 +55,9 @@ def test_every_command_and_option_is_documented():
     manual = "".join(PAGES.values())
     for name, command in main.commands.items():
         assert f"`{name}" in manual
-        assert [each for option in command.params for each in option.opts if each[0] == "-" and each not in manual] == []
+        assert [
+            each for option in command.params for each in option.opts if each[0] == "-" and each not in manual
+        ] == []
 
 
 def test_every_link_leads_to_a_file():

@@ -14,7 +14,7 @@ FILES = {
     "bigdb/BigDb.java": "package org.bigdb; public class BigDb {}",
     "web/__init__.py": "from web.http.reply import Reply",
     "web/http/__init__.py": "",
-    "web/http/reply.py": "class Reply:\n    def follow(self): ...\ndef make_reply(): ...",
+    "web/http/reply.py": "class Reply:\n    def json(self): ...\ndef make_reply(): ...",
     "tests/test_reply.py": "class Reply: ...\ndef make_reply(): ...",
 }
 
@@ -37,7 +37,7 @@ def index(tmp_path_factory):
         ("{code}\nStore s = open();\ns.close();\n{code}", {"Store", "Store.close()"}),
         ("```\nstore.fetchRow(1).size();\n```", {"Store.fetchRow(int)", "Row.size()"}),
         ("It fails:\n\tat net.Socket.close(Socket.java:10)", {"Socket", "Socket.close()"}),
-        ("`web.Reply.follow` is re-exported.", {"Reply", "Reply.follow"}),
+        ("`web.Reply.json` is re-exported.", {"Reply", "Reply.json"}),
         ("Store the row, then close the socket. Row by row.", set()),
         ("Edit CachedStore.java or src/db/CachedStore for en_US, at https://example.org/CachedStore.", set()),
         ("BigDb runs on any machine.", set()),

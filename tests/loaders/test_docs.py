@@ -65,3 +65,15 @@ def test_html_is_found_only_among_docs():
 )
 def test_any_markup_gives_sections_whose_fences_pair_up(suffix, pieces):
     assert all(section.text.split("\n").count("```") % 2 == 0 for section in FORMATS[suffix]("".join(pieces)).sections)
+
+
+@pytest.mark.parametrize(
+    ("link", "expected"),
+    [
+        ('<code><a href="../reference/org/app/Cart.html#add(int)">add()</a></code>', "`org.app.Cart.add()`"),
+        ('<a href="https://example.org/1.0/api/org/app/Cart.html">the cart</a>', "the cart `org.app.Cart`"),
+        ('<a href="https://example.org/guide/carts.html">the cart</a>', "the cart"),
+    ],
+)
+def test_a_link_to_javadoc_gives_its_targets_full_name(tmp_path, link, expected):
+    assert sections(tmp_path, {"a.html": link})[0][2] == expected

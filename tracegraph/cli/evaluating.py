@@ -17,14 +17,16 @@ _PICTURES = (".png", ".svg", ".pdf")
 
 @click.command()
 @click.argument("dataset", required=False)
-@click.option("--protocol", metavar="NAME", help="paper, paper-paths, history or missing.  [default: by the data]")
+@click.option(
+    "--protocol", metavar="NAME", help="For commits: paper, paper-paths, history or missing.  [default: by the data]"
+)
 @click.option("--code", metavar="DIR", help="The data set's repository, or a folder that holds it.")
 @click.option(
     "--method",
     "methods",
     multiple=True,
     metavar="NAME",
-    help="ranker, shipped, vsm, encoder, tbert or tracenn.",
+    help="For commits: ranker, shipped, vsm, encoder, tbert or tracenn.",
 )
 @click.option("--twins", multiple=True, metavar="NAME", help="vsm, lstm or random.")
 @click.option("--share", "shares", multiple=True, type=click.FloatRange(0, 10), help="TraceFUN's p.")

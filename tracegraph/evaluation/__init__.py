@@ -8,20 +8,31 @@ import polars as pl
 from tracegraph.errors import TracegraphError
 from tracegraph.evaluation.commit_links import evaluate_commit_links
 from tracegraph.evaluation.datasets import Dataset, Linked
+from tracegraph.evaluation.documents import code_graph
+from tracegraph.evaluation.mentions import evaluate_mentions
 from tracegraph.evaluation.options import Options
 from tracegraph.evaluation.protocols import PROTOCOLS
 from tracegraph.evaluation.report import Report
+from tracegraph.evaluation.salience import evaluate_salience, salience_examples
 from tracegraph.graph import Graph
 from tracegraph.jobs.embed import encoder_of
 from tracegraph.jobs.link_commits import known_links
 
 __all__ = ["Options", "Report", "evaluate", "evaluate_graph"]
 
+_DOCUMENT_PROTOCOLS = {"mentions": "spans", "salience": "documents"}
+
 
 def evaluate(folder: str | Path, **options: Any) -> Report:
     """Score methods on a labelled data set. `options` are the fields of Options."""
     chosen = Options(**options)
     dataset = Dataset(Path(folder), Path(chosen.code) if chosen.code else None)
+    if dataset.task in _DOCUMENT_PROTOCOLS and chosen.protocol not in (None, _DOCUMENT_PROTOCOLS[dataset.task]):
+        raise TracegraphError(f"The only protocol for {dataset.task} is {_DOCUMENT_PROTOCOLS[dataset.task]}.")
+    if dataset.task == "mentions":
+        return evaluate_mentions(dataset, code_graph(dataset), chosen)
+    if dataset.task == "salience":
+        return evaluate_salience(dataset.name, salience_examples(dataset, code_graph(dataset)), chosen)
     if dataset.task != "issue-commit":
         raise TracegraphError(f"{folder} is a data set for {dataset.task}, which cannot be evaluated yet.")
     protocol = _protocol(chosen, "paper" if dataset.has_paper_texts else "history")

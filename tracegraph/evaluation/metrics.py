@@ -51,11 +51,11 @@ def at_decisions(right: np.ndarray, linked: np.ndarray, links: int) -> dict[str,
 def at_best_threshold(pairs: pl.DataFrame, links: int) -> dict[str, float]:
     """F1 and F2, each at its own best threshold; precision and recall at F1's."""
     scores, right = pairs["score"].to_numpy(), pairs["right"].to_numpy()
-    threshold, _ = _best_cut(scores, right, 1, links)
-    return at_decisions(right, scores >= threshold, links) | {"f2": _best_cut(scores, right, 2, links)[1]}
+    threshold, _ = best_cut(scores, right, 1, links)
+    return at_decisions(right, scores >= threshold, links) | {"f2": best_cut(scores, right, 2, links)[1]}
 
 
-def _best_cut(scores: np.ndarray, right: np.ndarray, beta: float, links: int) -> tuple[float, float]:
+def best_cut(scores: np.ndarray, right: np.ndarray, beta: float, links: int) -> tuple[float, float]:
     """The threshold with the best F-beta, and that figure."""
     if not len(scores):
         return 1.0, 0.0

@@ -96,11 +96,11 @@ _LABELS = (
     ),
     _label(
         "Doc",
-        "One section of a document.",
-        "The path and the heading's anchor: `docs/api.md#usage`. Text above the first heading has the path.",
+        "One section of a document, or one post.",
+        "The path and the heading's anchor, as in `docs/api.md#usage`; the path above the first heading; a post's id.",
         Property("title", "The heading."),
         Property("text", "The section, with inline code in backticks and code blocks in fences."),
-        Property("path", "The document's path."),
+        Property("path", "The document's path, or a post's file and thread."),
     ),
     _label(
         "CodeElement",

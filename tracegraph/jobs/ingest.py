@@ -7,6 +7,7 @@ from tracegraph.graph import Graph, Layer, edges
 from tracegraph.jobs.sources import Source, layers_of, repository_in
 from tracegraph.loaders.declared import load_declared
 from tracegraph.loaders.docs import discovered, load_docs, named_docs
+from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.history import file_changes
 from tracegraph.loaders.issues import load_issues
@@ -32,6 +33,10 @@ def doc_layers(
     """The named sources, and what else lies under `search`. A file that two of them hold goes to the first."""
     layers, taken = list[Layer](), set[Path]()
     for source in [*sources, *([Source("docs", search)] if search else [])]:
+        if source.path.is_file() and source.path.suffix.lower() in POST_FORMATS:
+            posts = {"Doc": load_posts(source.path, source.prefix)}
+            layers.append(Layer(source.layer_name(repository), posts, source=source.remembered_as(repository)))
+            continue
         folder = Folder(source.path, exclude, repository)
         is_named = len(layers) < len(sources)
         names = [

@@ -18,7 +18,8 @@ _DECLARED = re.compile(
 _IMPORTED = re.compile(r"^[ \t>]*(?:from ([\w.]+) import ([\w, ]+)|import (?:static )?([\w.]+)\.(\w+);)", re.MULTILINE)
 _DEFINED = re.compile(r"\b(class|interface|def|func|fn|function) $")
 # Two readings closer than this are a toss-up, and neither is taken.
-_CLEAR_LEAD = 0.5
+_CLEAR_LEAD = 0.25
+_WELL_USED = 5
 
 
 class Reading:
@@ -52,7 +53,10 @@ class Reading:
         found: list[tuple[Name, Entry]] = []
         for name in self._names:
             receiver = found[-1][1] if name.chained and found else None
-            found += [(name, entry) for entry in self._chain(name, receiver)]
+            entries = self._chain(name, receiver)
+            # `Response.json` is a file's name, unless Response has such a member.
+            if not name.like_a_file or (len(entries) > 1 and entries[-1].name == name.parts[-1]):
+                found += [(name, entry) for entry in entries]
         return found
 
     def _chain(self, name: Name, receiver: Entry | None) -> list[Entry]:
@@ -85,7 +89,7 @@ class Reading:
             # `request.url` is a variable's field more often than a module's.
             exact = [entry for entry in exact if len(parts) > 2 or entry.kind != "field" or entry.parts == parts]
         return exact or [
-            e for e in named if e.parts[0] == parts[0] and _in_order(parts, e.parts) and _same_owner(parts, e)
+            e for e in named if e.parts[0] == parts[0] and in_order(parts, e.parts) and _same_owner(parts, e)
         ]
 
     def _members(self, owners: Sequence[Entry], parts: Sequence[str], name: Name) -> list[Entry]:
@@ -155,19 +159,25 @@ class Reading:
             return True
         if entry.peripheral:
             return code_like and entry.name.startswith("test")
+        if name.chained:
+            return code_like and entry.uses >= _WELL_USED
         top_level = entry.owner is not None and entry.owner.kind == "file" and entry.kind == "function"
-        return code_like or (top_level and called and name.place is Place.INLINE_CODE)
+        well_known = entry.uses >= _WELL_USED and (self._in_same_library(entry) or entry.owner in self._topic)
+        return code_like or (name.place is Place.INLINE_CODE and (well_known or (top_level and called)))
+
+    def _in_same_library(self, entry: Entry) -> bool:
+        return any(seen.parts[:2] == entry.parts[:2] for seen in self._nearby)
 
     def _in_context(self, entry: Entry) -> bool:
         return self._closeness(entry, 0) > 0
 
     def _closeness(self, entry: Entry, position: int) -> float:
-        """From 0, if neither the text nor its document names the element's owner, to about 4."""
+        """From 0, if neither the text nor its document names the element's owner, to about 5."""
         best = 0.0
         for seen, places in self._nearby.items():
             if seen is entry.owner or seen is entry or (seen.is_type and entry in self._index.member(seen, entry.name)):
                 distance = min(abs(place - position) or 2000 for place in places)
-                best = max(best, 2.5 + 1.5 / (1 + distance / 200))
+                best = max(best, 2.0 + 1.2 * (seen is entry.owner) + 1.5 / (1 + distance / 200))
         if not best and entry.owner and entry.owner.is_type and entry.owner in self._topic:
             return 1 + min(self._topic[entry.owner], 10) / 10
         return best
@@ -188,6 +198,7 @@ class Reading:
                 + 0.2 * math.log1p(owner_uses)
                 + 1.5 * (entry.arity is not None and entry.arity == name.arguments)
                 + 1.0 * entry.is_type
+                + 1.5 * self._in_same_library(entry)
                 - 3.0 * entry.peripheral
                 - 1.0 * overridden
                 - 0.5 * (entry.kind == "field")
@@ -198,7 +209,7 @@ class Reading:
         return best if top - next(rivals, -math.inf) >= _CLEAR_LEAD else None
 
 
-def _in_order(wanted: Sequence[str], parts: Sequence[str]) -> bool:
+def in_order(wanted: Sequence[str], parts: Sequence[str]) -> bool:
     remaining = iter(parts)
     return all(part in remaining for part in wanted)
 

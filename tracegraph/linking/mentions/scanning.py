@@ -26,6 +26,10 @@ class Name(NamedTuple):
     chained: bool
     """Whether it goes on from an expression, as `b` does in `a().b`."""
 
+    @property
+    def like_a_file(self) -> bool:
+        return len(self.parts) > 1 and self.parts[-1] in _FILE_SUFFIXES and self.arguments is None
+
 
 # Markdown's, Jira's and Javadoc's notations.
 _CODE = re.compile(
@@ -56,7 +60,7 @@ def segments(text: str) -> Iterator[tuple[int, int, Place]]:
 
 
 def names_in(text: str) -> Iterator[Name]:
-    """Every chain of identifiers, apart from URLs, paths, file names, and the strings and comments of code."""
+    """Every chain of identifiers, apart from URLs, paths, and the strings and comments of code."""
     for start, end, place in segments(text):
         part = text[start:end]
         if place is Place.CODE_BLOCK:
@@ -67,8 +71,6 @@ def names_in(text: str) -> Iterator[Name]:
             if not found["name"]:
                 continue
             parts = tuple(_SEPARATOR.split(found["name"]))
-            if len(parts) > 1 and parts[-1] in _FILE_SUFFIXES and not found["call"]:
-                continue
             chained = found.start() > 0 and part[found.start() - 1] == "." and place is not Place.PROSE
             chained |= part.endswith(").", 0, found.start())
             yield Name(parts, start + found.start(), start + position, place, _argument_count(found), chained)

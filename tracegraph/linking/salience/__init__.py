@@ -1,6 +1,6 @@
 """Which of a text's mentions are what the text is about."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -14,7 +14,7 @@ from tracegraph.linking.salience.features import FEATURES, feature_table
 from tracegraph.linking.salience.paper_features import Setting
 from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
 
-__all__ = ["THRESHOLD", "SalienceModel", "Setting", "feature_table"]
+__all__ = ["DIRECTIONS", "THRESHOLD", "SalienceModel", "Setting", "feature_table"]
 
 THRESHOLD = 0.5
 _SHIPPED = MODELS / "salience.json.xz"
@@ -27,7 +27,7 @@ _OPTIONS = {
     "bagging_fraction": 0.8,
     "bagging_freq": 1,
 }
-_DIRECTIONS = {feature.name: feature.direction for feature in FEATURES} | {
+DIRECTIONS = {feature.name: feature.direction for feature in FEATURES} | {
     f"{name}_share": 1 for name in ("tfidf", "expwords", "doccos", "relation", "in_prose", "opens_sentence")
 }
 
@@ -38,9 +38,9 @@ class SalienceModel:
     trained_on: tuple[str, ...]
 
     @classmethod
-    def fit(cls, table: pl.DataFrame, trained_on: Sequence[str]) -> Self:
+    def fit(cls, table: pl.DataFrame, trained_on: Sequence[str], directions: Mapping[str, int] = DIRECTIONS) -> Self:
         """`table` is a feature table with a `label`."""
-        return cls(Trees().boosted(table, _DIRECTIONS, _OPTIONS), tuple(trained_on))
+        return cls(Trees().boosted(table, directions, _OPTIONS), tuple(trained_on))
 
     @classmethod
     def load(cls, path: Path = _SHIPPED) -> Self:

@@ -1,5 +1,7 @@
 """HTML."""
 
+import re
+
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from tracegraph.loaders.docs.sections import Outline
@@ -23,6 +25,10 @@ _INLINE = {
     "sup",
     "u",
 }
+_JAVADOC = re.compile(
+    r"/(?P<package>(?:[a-z][a-z0-9_]*/){2,})(?:(?P<type>[A-Z][\w.]*)|package-summary)\.html(?:#(?P<member>\w+))?"
+)
+_ABOVE_PACKAGES = re.compile(r"^(.*/)?(api|apidocs?|javadocs?|docs?|reference|latest|current)/")
 _NOT_CONTENT = ["script", "style", "nav", "footer", "template", "noscript", "svg"]
 
 
@@ -42,6 +48,8 @@ def read_html(text: str) -> Outline:
             outline.heading(node.text().strip().rstrip("¶"), _anchor(node))
         elif node.tag == "pre":
             outline.code_block(node.text())
+        elif target := _javadoc_target(node):
+            _javadoc_link(outline, target, node.text().strip())
         elif node.tag in _INLINE_CODE:
             outline.inline_code(node.text())
         else:
@@ -50,6 +58,30 @@ def read_html(text: str) -> Outline:
                 waiting.append(None)
             waiting += reversed(list(node.iter(include_text=True)))
     return outline
+
+
+def _javadoc_target(node: LexborNode) -> str | None:
+    """The qualified name that a link to Javadoc stands for. The link may fill a `<code>`."""
+    link = node if node.tag == "a" else node.css_first("a") if node.tag in _INLINE_CODE else None
+    found = (
+        _JAVADOC.search(link.attributes.get("href") or "")
+        if link and link.text().strip() == node.text().strip()
+        else None
+    )
+    if not found:
+        return None
+    package = _ABOVE_PACKAGES.sub("", found["package"]).replace("/", ".")
+    return (package + (found["type"] or "") + (f".{found['member']}" if found["member"] else "")).strip(".")
+
+
+def _javadoc_link(outline: Outline, target: str, shown: str) -> None:
+    """If the link shows the end of its target's name, the full name takes its place."""
+    ending = ".".join(re.findall(r"\w+", shown.partition("(")[0]))
+    if ending and f".{target}".endswith(f".{ending}"):
+        outline.inline_code(target.removesuffix(ending) + shown)
+    else:
+        outline.prose(f"{shown} ")
+        outline.inline_code(target)
 
 
 def _anchor(heading: LexborNode) -> str | None:

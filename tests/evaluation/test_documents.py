@@ -1,0 +1,79 @@
+import json
+from itertools import pairwise
+
+import polars as pl
+import pytest
+
+from tests.evaluation.test_commit_links import write_csv
+from tests.repositories import write, write_lines
+from tracegraph import Project
+from tracegraph.evaluation import Options, evaluate
+from tracegraph.evaluation.datasets import Dataset
+from tracegraph.evaluation.documents import code_graph
+from tracegraph.evaluation.salience import evaluate_salience, salience_examples
+
+SEARCH = {
+    "IndexSearcher.java": """public class IndexSearcher {
+        /** Finds the next page of results, after the last hit of the page before. */
+        public TopDocs searchAfter(ScoreDoc after, int count) { return new TopDocs(); } }""",
+    "TopDocs.java": "public class TopDocs { public int totalHits; public ScoreDoc[] scoreDocs; }",
+    "ScoreDoc.java": "public class ScoreDoc { public float score; }",
+    "answer.md": """# Showing results page by page
+You should use `searchAfter` to get the next page of results. Give it the last ScoreDoc of the page before,
+and `searchAfter` goes on from there.
+```java
+TopDocs page = searcher.searchAfter(last, 10);
+int all = page.totalHits;
+```""",
+}
+
+
+def test_the_papers_example_links_to_search_after_alone(tmp_path):
+    with Project(tmp_path / "graph") as project:
+        project.build(write(tmp_path / "search", SEARCH))
+        named, linked = ({t.rpartition("::")[2] for t in project.tables()[r]["target"]} for r in ("MENTIONS", "TRACES"))
+    assert linked == {"IndexSearcher.searchAfter(ScoreDoc,int)"}
+    assert named - linked == {"ScoreDoc", "TopDocs", "TopDocs.totalHits"}
+
+
+def test_mentions_are_scored_at_the_given_spans(tmp_path):
+    body = "<p>An <b>IndexSearcher</b> has searchAfter &amp; no score, but <code>totalHits</code> is lost.</p>"
+    spans = {"searchAfter": "IndexSearcher.searchAfter", "score": "", "totalHits": "Other.totalHits"}
+    folder = write(tmp_path / "set", {"dataset.toml": 'task = "mentions"'})
+    write_lines(folder / "documents.jsonl", [{"id": "1", "title": "Paging", "body": body, "format": "html"}])
+    rows = [("1", element, body.index(span), body.index(span) + len(span)) for span, element in spans.items()]
+    write_csv(folder / "labels.csv", ["document_id", "element", "start", "end"], rows)
+    metrics = evaluate(folder, code=write(tmp_path / "search", SEARCH)).metrics
+    assert (metrics["precision"], metrics["recall"], metrics["accuracy"]) == (0.5, 0.5, pytest.approx(2 / 3))
+
+
+@pytest.fixture(scope="module")
+def tutorials(tmp_path_factory):
+    """Each section is about one class, and shows the next one in its code."""
+    names = [f"Part{letter}{other}x" for letter in "ABCDEFGH" for other in "abcde"]
+    code = write(tmp_path_factory.mktemp("code"), {f"{name}.java": f"class {name} {{}}" for name in names})
+    folder = write(tmp_path_factory.mktemp("set"), {"dataset.toml": 'task = "salience"'})
+    pairs = list(pairwise(names))
+    write_lines(folder / "documents.jsonl", ({"id": a, "body": f"Use {a}.\n```\n{b} x;\n```"} for a, b in pairs))
+    labels = [row for a, b in pairs for row in ((a, a, 1), (a, b, 0))]
+    write_csv(folder / "labels.csv", ["document_id", "element", "salient"], labels)
+    return Dataset(folder, code)
+
+
+def test_salience_is_scored_by_models_that_never_saw_the_document(run, tutorials):
+    arguments = ("--code", tutorials.code, "--method", "default", "--method", "only-type", "--format", "json")
+    report = json.loads(run("evaluate", tutorials.folder, *arguments).stdout)
+    assert (report["metrics"]["f1"], report["metrics"]["filtering_rate"], report["trained_on"]) == (1, 1, [])
+    assert report["methods"]["only-type"]["metrics"]["precision"] <= 0.5
+
+
+def test_changing_a_folds_labels_changes_none_of_its_scores_or_decisions(tutorials):
+    examples, options = salience_examples(tutorials, code_graph(tutorials)), Options(methods=["modified-2"])
+
+    def first_fold(rows):
+        [result] = evaluate_salience("set", rows, options).results["modified-2"]
+        return result.predictions.filter(fold=0).select("source_id", "target_id", "score", "linked")
+
+    before = first_fold(examples)
+    flipped = pl.col("label") ^ pl.col("source").is_in(before["source_id"].implode())
+    assert first_fold(examples.with_columns(label=flipped)).equals(before)

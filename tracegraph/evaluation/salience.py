@@ -1,0 +1,119 @@
+"""Scoring salience: ten folds by document, for the default model and for each classifier of Cao et al."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.evaluation.datasets import Dataset
+from tracegraph.evaluation.metrics import at_decisions, best_cut
+from tracegraph.evaluation.options import Options
+from tracegraph.evaluation.report import FoldResult, Report
+from tracegraph.graph import Graph
+from tracegraph.jobs.embed import code_relationships, embed_layers
+from tracegraph.jobs.link_mentions import salience_table
+from tracegraph.linking.folds import folds_by
+from tracegraph.linking.mentions import CodeIndex
+from tracegraph.linking.salience import DIRECTIONS, THRESHOLD, SalienceModel
+from tracegraph.linking.salience.paper_features import PAPER_FEATURES
+from tracegraph.loaders.docs.posts import load_posts
+from tracegraph.loaders.tables import read_csv
+from tracegraph.progress import track
+
+_FIELDS = {"source": ("document_id",), "element": ("element",), "salient": ("salient",)}
+_FOLDS = 10
+_SEVEN = [feature.name for feature in PAPER_FEATURES]
+
+
+@dataclass(frozen=True)
+class Classifier:
+    """`relative` divides each score by its document's best. With no `threshold`, the training folds choose it."""
+
+    directions: Mapping[str, int]
+    relative: bool = False
+    threshold: float | None = None
+
+    def fit(self, training: pl.DataFrame) -> Callable[[pl.DataFrame], np.ndarray]:
+        model = SalienceModel.fit(training.drop_nulls("text"), (), self.directions)
+
+        def scores(rows: pl.DataFrame) -> np.ndarray:
+            # A pair whose mention was not found is never salient.
+            found = rows.select("source", score=model.scores(rows) * rows["text"].is_not_null().to_numpy())
+            best = pl.col("score").max().over("source") + 1e-9 if self.relative else 1
+            return found.select(pl.col("score") / best).to_series().to_numpy()
+
+        return scores
+
+    def cut(self, training: pl.DataFrame) -> float:
+        if self.threshold is not None:
+            return self.threshold
+        held_out = np.zeros(training.height)
+        for fold in folds_by(training["source"].to_numpy(), 5):
+            held_out[fold] = self.fit(training.filter(~fold))(training.filter(fold))
+        return best_cut(held_out, training["label"].to_numpy(), 1, int(training["label"].sum()))[0]
+
+
+CLASSIFIERS = {
+    "default": Classifier(DIRECTIONS, threshold=THRESHOLD),
+    "best-f1": Classifier(DIRECTIONS),
+    "normal": Classifier(dict.fromkeys(_SEVEN, 0)),
+    "modified-1": Classifier({f"{n}_share" if n in ("tfidf", "expwords", "distance") else n: 0 for n in _SEVEN}),
+    "modified-2": Classifier(dict.fromkeys(_SEVEN, 0), relative=True),
+    "no-code": Classifier(dict.fromkeys(_SEVEN[:4], 0)),
+    **{f"only-{name}": Classifier({name: 0}) for name in _SEVEN},
+}
+
+
+def salience_examples(dataset: Dataset, graph: Graph) -> pl.DataFrame:
+    """A row per labelled pair, with its `label` and `group`, and with features if its mention was found."""
+    graph, documents = graph.replacing(embed_layers(graph)), load_posts(dataset.folder / "documents.jsonl")
+    table = salience_table(graph, CodeIndex(graph["CodeElement"], code_relationships(graph)), documents)
+    if table.is_empty():
+        raise TracegraphError(f"The documents of {dataset.name} name nothing in {dataset.code}. Check --code.")
+    table = table.join(
+        graph["CodeElement"].select(target="id", name="qualified_name"), on="target", maintain_order="left"
+    )
+    labels = pl.DataFrame([row for _, row in read_csv(dataset.folder / "labels.csv", _FIELDS, list(_FIELDS))]).select(
+        "source", name=pl.col("element").str.strip_suffix(".package-summary"), label=pl.col("salient") == "1"
+    )
+    return (
+        labels.join(table.unique(["source", "name"], keep="first"), on=["source", "name"], how="left")
+        .join(documents.select(source="id", group="path"), on="source")
+        .sort("source", "name")
+    )
+
+
+def evaluate_salience(name: str, examples: pl.DataFrame, options: Options) -> Report:
+    """Every model is trained here, on the other folds. The shipped one takes no part."""
+    methods = options.methods or list(CLASSIFIERS)[:6]
+    if unknown := set(methods) - set(CLASSIFIERS):
+        raise TracegraphError(f"{min(unknown)} is no salience method. Use {', '.join(CLASSIFIERS)}.")
+    results = {}
+    for method in track(methods, "Training classifiers"):
+        classifier, parts = CLASSIFIERS[method], []
+        for number, fold in enumerate(folds_by(examples["source"].to_numpy(), _FOLDS, options.seed)):
+            training, tested = examples.filter(~fold), examples.filter(fold)
+            scores = classifier.fit(training)(tested)
+            parts.append(tested.with_columns(fold=number, score=scores, linked=scores >= classifier.cut(training)))
+        table = pl.concat(parts).rename({"source": "source_id", "name": "target_id", "label": "right"})
+        results[method] = [_judged(rows) for rows in _reported_apart(table)]
+    return Report(name, "documents", [], results)
+
+
+def _reported_apart(table: pl.DataFrame) -> list[pl.DataFrame]:
+    """Each group of documents, such as a tutorial, counts equally. Documents in no group are one group."""
+    if table["group"].n_unique() == table["source_id"].n_unique():
+        return [table]
+    return table.sort("group", "source_id", "target_id").partition_by("group")
+
+
+def _judged(rows: pl.DataFrame) -> FoldResult:
+    right, linked = rows["right"].to_numpy(), rows["linked"].to_numpy()
+    # Equation 7: the share of the contextual links that are filtered out.
+    metrics = at_decisions(right, linked, int(right.sum())) | {
+        "filtering_rate": (~linked & ~right).sum() / max((~right).sum(), 1)
+    }
+    labels = rows.filter("right").select("fold", "source_id", "target_id", part=pl.lit("test"))
+    return FoldResult(metrics, rows, rows, int(right.sum()), (right == linked).astype(float), labels)
