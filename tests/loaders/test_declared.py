@@ -74,7 +74,9 @@ def test_branch_names(message, expected):
 
 def test_a_small_merge_passes_its_link_to_its_commits_and_a_large_one_stands_for_them(repository):
     repository.commit("Root")
-    small, (work, other) = repository.merge("Merge branch 'APP-7'", [("Do the work",), ("APP-1: something else",)])
+    small, (work, other, _) = repository.merge(
+        "Merge branch 'APP-7'", [("Do the work",), ("APP-1: something else",), ('Revert "Try"',)]
+    )
     large, _ = repository.merge("Merge branch 'APP-12'", [(f"Step {n}",) for n in range(11)])
     links = load_declared(ISSUES, load_history(repository.path).tables["Commit"], repository.path).tables["TRACES"]
     assert set(links.select("source", "target").rows()) == {

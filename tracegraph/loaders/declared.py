@@ -54,12 +54,14 @@ def _named(reader: ReferenceReader, commits: pl.DataFrame) -> Iterator[tuple[str
 
 
 def _through_merges(links: pl.DataFrame, issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
-    """What a merge fixes, its commits fix: except those that say they fix another issue."""
+    """What a merge fixes, its commits fix: except reverts, and those that say they fix another issue."""
     requests = issues.filter(pl.col("type").str.contains("(?i)pull|merge"))["id"].implode()
     fixes = links.filter(kind="fixes")
     busy = fixes.filter(~pl.col("source").is_in(requests))["target"].implode()
+    reverts = commits.filter(pl.col("title").str.starts_with('Revert "'))["id"].implode()
+    work = stood_for(commits).filter(~pl.col("commit").is_in(reverts))
     return (
-        fixes.join(stood_for(commits), left_on="target", right_on="merge", maintain_order="left")
+        fixes.join(work, left_on="target", right_on="merge", maintain_order="left")
         .filter(pl.col("source").is_in(requests) | ~pl.col("commit").is_in(busy))
         .select(
             "source",
