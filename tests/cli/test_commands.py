@@ -1,5 +1,6 @@
 import csv
 import json
+import os
 import subprocess
 import sys
 
@@ -89,6 +90,7 @@ def test_why_gives_reasons_in_words_either_way_round(run, built, shop):
         ("build", "--issues", "absent.jsonl"),
         ("build", "absent"),
         ("ingest", "issues", "."),
+        ("ingest", "issues", os.devnull),
         ("ingest", "docs", "absent.md"),
         ("query", "MATCH (n RETURN n"),
         ("query", "RETURN 1", "--param", "oops"),

@@ -1,5 +1,7 @@
 """The command line: a thin skin on `tracegraph.Project`."""
 
+import io
+import sys
 from typing import Any
 
 import click
@@ -36,6 +38,8 @@ def main(context: click.Context, graph: str | None, project: str | None) -> None
 
     Neo4j's login comes from NEO4J_USERNAME and NEO4J_PASSWORD.
     """
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     context.obj = Target(graph, project)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer, edges
 from tracegraph.jobs.sources import Source, layers_of, repository_in
 from tracegraph.loaders.declared import load_declared
@@ -16,8 +17,9 @@ from tracegraph.loaders.links import load_links
 
 def issue_layer(source: Source, repository: Path | None) -> Layer:
     issues = load_issues(source.path, source.prefix)
-    notes = [] if issues.height else [f"{source.path} holds no issues."]
-    return Layer(source.layer_name(repository), {"Issue": issues}, source=source.remembered_as(repository), notes=notes)
+    if issues.is_empty():
+        raise TracegraphError(f"{source.path} holds no issue. If its export failed, run that again.")
+    return Layer(source.layer_name(repository), {"Issue": issues}, source=source.remembered_as(repository))
 
 
 def link_layer(source: Source, repository: Path | None, graph: Graph) -> Layer:

@@ -35,7 +35,7 @@ class Corpus:
             headline=issue_headline(),
             body=masked(pl.col("text")),
             is_request=pl.col("type").str.contains("(?i)pull|merge").fill_null(False),
-            dismissed=pl.col("resolution").str.contains(_UNFIXED).fill_null(False),
+            dismissed=pl.col("resolution").str.replace_all(r"\s+", " ").str.contains(_UNFIXED).fill_null(False),
         )
         self.commits = commits.with_columns(
             pl.col("paths", "terms").fill_null([]),
