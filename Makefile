@@ -2,15 +2,17 @@ PYTHON ?= python3
 REPO ?= .
 BIN := .venv/bin
 INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
-BEST_LINKS := MATCH (a)-[r:TRACES]->(b) RETURN a.id AS source, b.id AS target, r.origin AS origin, r.score AS score \
-	ORDER BY r.origin = 'declared', score DESC, source, target LIMIT 10
+TRACEGRAPH = $(BIN)/tracegraph --project "$$(basename "$$(cd "$(REPO)" && pwd)")"
+BEST_LINKS = MATCH (a {project: $$project})-[r:TRACES]->(b) \
+	RETURN a.id AS source, b.id AS target, r.origin AS origin, r.score AS score \
+	ORDER BY origin = "declared", score DESC, source, target LIMIT 10
 
 .PHONY: run test lint schema constraints
 
 run: .venv/installed
-	$(BIN)/tracegraph build "$(REPO)" $(if $(ISSUES),--issues "$(ISSUES)")
+	$(TRACEGRAPH) build "$(REPO)" $(if $(ISSUES),--issues "$(ISSUES)")
 	@echo
-	@$(BIN)/tracegraph query "$(BEST_LINKS)"
+	@$(TRACEGRAPH) query '$(BEST_LINKS)'
 
 test: lint
 	$(BIN)/pytest

@@ -115,3 +115,22 @@ def test_an_empty_repository_builds(repository, tmp_path):
     with Project(tmp_path / "graph") as project:
         project.build(repository.path)
         assert project.tables()["Commit"].equals(Graph()["Commit"])
+
+
+@pytest.mark.parametrize("with_times", [False, True])
+def test_a_tiny_project_with_no_link_at_all_gets_its_plain_ones(repository, tmp_path, with_times):
+    subjects = {
+        "Login fails when the password has a quote": "Escape quotes in the login password",
+        "CSV export drops the last row": "Write the last row in the CSV export",
+        "Thumbnails are upside down": "Rotate thumbnails that are upside down",
+    }
+    repository.commit("Begin", {"README.txt": "Hello"})
+    issues, expected = [{"id": "A-9", "title": "Offer a dark theme"}], set()
+    for number, (title, subject) in enumerate(subjects.items()):
+        times = {"created_at": repository.time.isoformat()}
+        expected.add((f"A-{number}", repository.commit(subject, {f"{number}.txt": subject})))
+        times["closed_at"] = repository.time.isoformat()
+        issues.append({"id": f"A-{number}", "title": title} | (times if with_times else {}))
+    with Project(tmp_path / "graph") as project:
+        project.build(repository.path, issues=write_lines(tmp_path / "issues.jsonl", issues))
+        assert links(project.tables(), "predicted") == expected, project.tables()["CANDIDATE"]["score"]

@@ -1,4 +1,6 @@
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from tests.loaders.code.graphs import Code
 from tracegraph.graph import Graph
@@ -42,6 +44,7 @@ def index(tmp_path_factory):
         ("Edit CachedStore.java or src/db/CachedStore for en_US, at https://example.org/CachedStore.", set()),
         ("BigDb runs on any machine.", set()),
         ("Keep one BigDb object.", {"BigDb"}),
+        ("```\nfrom .reply import Reply\n```", {"Reply"}),
         ("Just call `close()`.", set()),
         ("```\nimport java.net.Socket;\nSocket s;\n```", set()),
     ],
@@ -57,3 +60,14 @@ def test_the_products_own_element_is_preferred_to_a_tests_namesake(index):
         ("web/http/reply.py", "Reply"),
         ("web/http/reply.py", "make_reply"),
     ]
+
+
+PIECES = [*".`()#\n ", "```\n", "from ", " import ", "self", "Store", "Reply", "web", "close", "json", " = ", "{code}"]
+
+
+@settings(max_examples=300)
+@given(st.lists(st.sampled_from(PIECES), max_size=14))
+def test_in_any_text_a_mention_spells_its_elements_name(index, pieces):
+    text = "".join(pieces)
+    for element, start, end in find_mentions(index, [text]).select("element", "start", "end").rows():
+        assert index.entries[element].name in text[start:end]

@@ -17,6 +17,7 @@ from tracegraph.evaluation.report import FoldResult, Report
 from tracegraph.evaluation.twin_training import train_lstm
 from tracegraph.jobs.twins import TWIN_FINDERS, LstmTwins
 from tracegraph.linking.commits.ranker import Ranker
+from tracegraph.loaders.text import skip_note
 
 
 def evaluate_commit_links(data: Linked, protocol: str, options: Options) -> Report:
@@ -28,7 +29,9 @@ def evaluate_commit_links(data: Linked, protocol: str, options: Options) -> Repo
     for fold in islice(PROTOCOLS[protocol](data, options.encoder, options.seed), options.folds):
         for name, run in runs.items():
             results[name].append(judge(fold, METHODS[run.method](fold.task, run)))
-    return Report(data.name, protocol, list(shipped.trained_on), results, data.notes)
+    unaugmented = [name for name, run in runs.items() if run.share and "pseudo" not in results[name][0].labels["part"]]
+    notes = skip_note("Runs that got no pseudo-link, for want of unlinked artifacts (pass --code)", unaugmented)
+    return Report(data.name, protocol, list(shipped.trained_on), results, [*data.notes, *notes])
 
 
 def judge(fold: Fold, scored: Scored) -> FoldResult:

@@ -34,7 +34,7 @@ class Reading:
         self._marked = {name.parts[0] for name in names if name.place is not Place.PROSE or len(name.parts) > 1}
         self._variables = {m["name"] or m["variable"]: m["type"] or m["made"] for m in _DECLARED.finditer(text)}
         self._imported = {
-            name.split()[0]: tuple((found[1] or found[3]).split("."))
+            name.split()[0]: tuple(filter(None, (found[1] or found[3]).split(".")))
             for found in _IMPORTED.finditer(text)
             for name in (found[2] or found[4]).split(",")
             if name.strip()
