@@ -105,7 +105,7 @@ def _plain(name: str, compute: Compute, source: Source = "text") -> Feature:
 
 
 _TITLE = "The commit's message shares words with the issue's title."
-_BODY = "The commit's message shares words with the issue's description."
+_BODY = "The commit's message, or its merge's, shares words with the issue's description."
 _DIFF = "The diff shares words with the issue."
 _FILES = "The commit changes files that the issue speaks of."
 _CLOSING = "The commit landed {closing_gap} the issue was closed."
@@ -121,7 +121,7 @@ FEATURES = (
     Feature(
         "issue_change",
         _compared("words", "issue", "change"),
-        "The messages of its branch resemble the issue.",
+        _BODY,
     ),
     Feature("title_diff", _compared("words", "title", "diff", "bm25"), _DIFF, "diff"),
     Feature("issue_diff", _compared("words", "issue", "diff"), _DIFF, "diff"),

@@ -8,10 +8,10 @@ import polars as pl
 
 from tracegraph.linking.commits.candidates import candidates
 from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.decision import decided
 from tracegraph.linking.commits.features import COLUMNS, feature_table
 from tracegraph.linking.commits.ranker import Examples, Ranker
 from tracegraph.linking.commits.refinement import SHARES, Refinement, refine
-from tracegraph.linking.commits.rivalry import change_columns
 from tracegraph.linking.reasons import strongest_reasons
 from tracegraph.linking.twins import first_share, nearest_twins, pseudo_links
 from tracegraph.linking.vsm import Positions
@@ -20,7 +20,6 @@ from tracegraph.progress import stage
 TwinFinder = Callable[[Corpus, str, Positions, Positions], pl.DataFrame]
 """Given a side, its unlinked rows and its linked rows, a table as `twin_table` makes them."""
 
-THRESHOLD = 0.8
 LEAST_SIMILARITY = 0.4
 _PAIR = ["issue", "commit"]
 
@@ -91,46 +90,11 @@ def link_commits(
         score=pl.when(pl.col("side").is_null()).then(pl.Series(scores)).otherwise(pl.Series(unaugmented))
     )
     return Linking(
-        _decided(corpus, pairs, known),
+        decided(corpus, pairs, known),
         twins.filter(pl.col("similarity") >= LEAST_SIMILARITY),
         first_share(pseudo, refinement.share, known.height),
         examples,
         refinement,
-    )
-
-
-def _decided(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """The pairs that are not known yet, with the decision on each."""
-
-    def with_change(table: pl.DataFrame) -> pl.DataFrame:
-        return table.with_columns(change=corpus.change[table["commit"].to_numpy()])
-
-    pairs = with_change(pairs).join(with_change(known), on=["issue", "change"], how="anti", maintain_order="left")
-    # An issue that has its commits gains another only through a twin.
-    wanted = ~pl.col("issue").is_in(known["issue"].implode()) | pl.col("side").is_not_null()
-    # However well it matches, another issue's fix did not fix one that is still open: that is a duplicate.
-    claimed = change_columns(corpus, pairs).is_in([*change_columns(corpus, known), *(2 * corpus.spoken_for).tolist()])
-    barred = corpus.issues["dismissed"].gather(pairs["issue"]) | (
-        claimed & pl.Series(corpus.still_open).gather(pairs["issue"])
-    )
-    passes = (pl.col("score") >= THRESHOLD) & ~barred
-    pairs = pairs.with_columns(
-        passes=passes,
-        is_merge=corpus.commits["is_merge"].gather(pairs["commit"]),
-        merge=corpus.merge[pairs["commit"].to_numpy()],
-    ).filter(wanted)
-    # A small merge gives way to the commits that do the work. A large one stands for them.
-    has_work = (pl.col("passes") & ~pl.col("is_merge")).any().over("issue", "change")
-    merges = pairs.filter("passes", "is_merge").select("issue", merge="commit", merge_passes=True)
-    in_large_merge = (
-        pl.col("merge_passes").is_not_null()
-        & (pl.col("change") == pl.col("commit"))
-        & (pl.col("merge") != pl.col("commit"))
-    )
-    return (
-        pairs.join(merges, on=["issue", "merge"], how="left", maintain_order="left")
-        .with_columns(linked=pl.col("passes") & ~(pl.col("is_merge") & has_work) & ~in_large_merge)
-        .drop("passes", "is_merge", "merge", "merge_passes")
     )
 
 

@@ -13,14 +13,7 @@ from tracegraph.loaders.code.python.expressions import Expressions, names_in, pa
 from tracegraph.loaders.code.python.facts import Expression, PythonElement
 
 _COMPOUND = {
-    *(
-        "block",
-        "expression_statement",
-        "ERROR",
-        "if_statement",
-        "elif_clause",
-        "else_clause",
-    ),
+    *("block", "expression_statement", "ERROR", "if_statement", "elif_clause", "else_clause"),
     *("try_statement", "finally_clause", "except_clause", "with_statement", "with_clause", "with_item"),
     *("match_statement", "case_clause"),
 }
