@@ -17,6 +17,7 @@ _VENDORED = re.compile(
     r"(^|/)(node_modules|bower_components|site-packages|\.?venv|\.tox|vendor|vendored|_vendor"
     r"|third[-_]?party|3rd[-_]?party)/"
 )
+_OPENING_COMMENTS = re.compile(r'\A(?:\s|(?://|#|--|;)[^\n]*|/\*.*?\*/|""".*?""")*+', re.DOTALL)
 _GENERATED = re.compile(
     r"@generated\b|\bcode generated .*do not edit"
     r"|\b(auto-?generated|generated (by|from))\b.{0,200}do not (edit|modify)",
@@ -61,7 +62,7 @@ class Folder:
             return text
         if ".min." in name.rpartition("/")[2] or (len(text) > 2000 and len(text) > 500 * (text.count("\n") + 1)):
             self.skip(name, "minified")
-        elif _GENERATED.search(text[:1200]):
+        elif any(_GENERATED.search(header) for header in _OPENING_COMMENTS.findall(text[:3000])):
             self.skip(name, "generated")
         else:
             return text

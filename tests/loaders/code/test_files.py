@@ -15,7 +15,7 @@ def test_what_is_not_the_projects_own_is_skipped_and_reported(tmp_path, in_git):
     files = {
         ".gitignore": "build/\n",
         "build/out.py": "",
-        "main.rb": "puts 1",
+        "main.rb": "puts '@generated'",
         "node_modules/x/index.js": "",
         "vendor/ours.rb": "",
         "app.min.js": "",
