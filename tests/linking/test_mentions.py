@@ -72,3 +72,30 @@ def test_in_any_text_a_mention_spells_its_elements_name(index, pieces):
     text = "".join(pieces)
     for element, start, end in find_mentions(index, [text]).select("element", "start", "end").rows():
         assert index.entries[element].name in text[start:end]
+
+
+@pytest.fixture(scope="module")
+def crowded(tmp_path_factory):
+    """Many namesakes that differ in their use, their arguments, their library and whether they are tests."""
+    files = {
+        f"{'test' if n % 7 == 0 else 'src'}/T{n}x.java": f"package org.lib{n % 2}; public class T{n}x "
+        f"{f'extends T{n - 1}x' if n % 5 == 1 else ''} {{ void sendNow({'int a' * (n % 3 == 0)}) {{}} "
+        f"void run(T{n * n % 60}x other) {{ other.run(null); other.sendNow(); }} static class Builder {{}} }}"
+        for n in range(60)
+    }
+    graph = Graph().replacing([Code(tmp_path_factory.mktemp("crowded"), files).layer])
+    narrowed, whole = (CodeIndex(graph["CodeElement"], graph.code_relationships) for _ in range(2))
+    whole.favourites = lambda name: whole.named.get(name, [])
+    return narrowed, whole
+
+
+PHRASES = ["sendNow", "`sendNow(1)`", "`run()`", "x().run()", "`Builder`", "the Builder class", "org.lib1.T3x"]
+
+
+@settings(derandomize=True, max_examples=200, deadline=None)
+@given(st.lists(st.lists(st.sampled_from(PHRASES) | st.integers(0, 59).map("`T{}x`".format)).map(" ".join), max_size=3))
+def test_narrowing_the_namesakes_changes_no_mention(crowded, texts):
+    narrowed, whole = crowded
+    assert len(narrowed.favourites("sendNow")) < len(whole.favourites("sendNow")) / 2
+    for documents in (None, ["one"] * len(texts)):
+        assert find_mentions(narrowed, texts, documents).equals(find_mentions(whole, texts, documents))

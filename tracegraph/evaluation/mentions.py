@@ -16,8 +16,7 @@ from tracegraph.evaluation.options import Options
 from tracegraph.evaluation.report import FoldResult, Report
 from tracegraph.graph import Graph
 from tracegraph.linking.mentions import CodeIndex, Place, find_mentions
-from tracegraph.linking.mentions.index import Entry
-from tracegraph.linking.mentions.resolving import in_order
+from tracegraph.linking.mentions.index import Entry, in_order
 from tracegraph.linking.mentions.scanning import segments
 from tracegraph.loaders.docs.posts import Post, json_posts
 from tracegraph.loaders.tables import read_csv

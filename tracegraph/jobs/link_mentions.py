@@ -13,6 +13,7 @@ from tracegraph.graph import ENDS, Graph, Layer, edges
 from tracegraph.jobs.known import verdicts
 from tracegraph.jobs.relink_mentions import KINDS, LAYER
 from tracegraph.linking.mentions import CodeIndex, find_mentions, whole_texts
+from tracegraph.loaders.cached import without_collector
 from tracegraph.progress import track
 
 
@@ -40,6 +41,7 @@ def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame, labe
     )
 
 
+@without_collector()
 def mention_layer(graph: Graph, texts: Mapping[str, pl.DataFrame] | None = None) -> Layer:
     """For all the graph's texts, or only for those in `texts`, by label."""
     texts = texts or {label: graph[label] for label in KINDS}

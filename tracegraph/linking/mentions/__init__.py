@@ -7,7 +7,7 @@ import polars as pl
 
 from tracegraph.linking.mentions.index import CodeIndex, Entry
 from tracegraph.linking.mentions.resolving import Reading
-from tracegraph.linking.mentions.scanning import Place, names_in
+from tracegraph.linking.mentions.scanning import Place
 
 __all__ = ["CodeIndex", "Place", "find_mentions", "whole_texts"]
 
@@ -24,15 +24,14 @@ def find_mentions(index: CodeIndex, texts: Sequence[str], documents: Sequence[st
 
     Texts with the same value in `documents` are sections of one document, and explain each other.
     """
-    names = [list(names_in(text)) for text in texts]
-    topics: dict[str, Counter[Entry]] = defaultdict(Counter)
-    for text, found, document in zip(texts, names, documents or (), strict=False):
-        topics[document].update({entry for _, entry in Reading(index, text, found).mentions() if entry.is_type})
+    readings = (Reading(index, text) for text in texts)
+    topics: dict[str | None, Counter[Entry]] = defaultdict(Counter)
+    sections = list(readings) if documents else []
+    for reading, document in zip(sections, documents or (), strict=True):
+        topics[document].update({entry for _, entry in reading.mentions(Counter()) if entry.is_type})
     rows = [
         (number, entry.position, name.start, name.end, int(name.place))
-        for number, text in enumerate(texts)
-        for name, entry in Reading(
-            index, text, names[number], topics[documents[number]] if documents else None
-        ).mentions()
+        for number, reading in enumerate(sections or readings)
+        for name, entry in reading.mentions(topics[documents[number] if documents else None])
     ]
     return pl.DataFrame(rows, schema=_COLUMNS, orient="row")

@@ -1,9 +1,12 @@
 """The code graph, arranged for looking names up."""
 
+import math
 import re
-from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cache
+from operator import attrgetter
 
 import polars as pl
 
@@ -13,6 +16,8 @@ NOT_PRODUCT = re.compile(
     r"(^|/)([\w-]*tests?|testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures|tests?_\w+)/"
     r"|(^|/)(test_[^/]*|conftest\.py|[^/]*(_test|Tests?|\.test|\.spec)\.\w+)$"
 )
+_USING = ("CALLS", "USES", "IMPORTS", "INHERITS", "IMPLEMENTS")
+_WELL_USED = 5
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -27,7 +32,9 @@ class Entry:
     path: str
     peripheral: bool
     """In a test, an example or the docs."""
-    uses: int = 0
+    is_type: bool
+    arity: int | None
+    uses: int
     local: bool = False
     """Defined inside a function, where no text can refer to it."""
     owner: "Entry | None" = None
@@ -37,30 +44,31 @@ class Entry:
     members: dict[str, list["Entry"]] = field(default_factory=dict)
 
     @property
-    def is_type(self) -> bool:
-        return self.kind in ("class", "interface")
+    def library(self) -> tuple[str, ...]:
+        return self.parts[:2]
 
     @property
-    def arity(self) -> int | None:
-        signature = re.search(r"\(([^()]*)\)(#\d+)?$", self.id)
-        return signature and len(list(filter(None, signature[1].split(","))))
+    def is_nested(self) -> bool:
+        return self.owner is not None and self.owner.is_type
+
+    @property
+    def is_constructor(self) -> bool:
+        return self.owner is not None and self.owner.is_type and self.owner.name == self.name
+
+    @property
+    def is_top_level_function(self) -> bool:
+        return self.kind == "function" and self.owner is not None and self.owner.kind == "file"
+
+    @property
+    def is_well_used(self) -> bool:
+        return self.uses >= _WELL_USED
 
 
 class CodeIndex:
+    """Its lookups are remembered, since a project's texts repeat the same names."""
+
     def __init__(self, elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame]) -> None:
-        rows = elements.select("id", "kind", "name", "qualified_name", "path").iter_rows()
-        self.entries = [
-            Entry(
-                position,
-                identity,
-                kind,
-                name,
-                tuple(qualified.split(".")),
-                path,
-                bool(NOT_PRODUCT.search(path)),
-            )
-            for position, (identity, kind, name, qualified, path) in enumerate(rows)
-        ]
+        self.entries = list(_entries(elements, relationships))
         self.by_id = {entry.id: entry for entry in self.entries}
         self._connect(relationships)
         self.named: dict[str, list[Entry]] = defaultdict(list)
@@ -73,20 +81,58 @@ class CodeIndex:
                 continue
             if entry.owner is not None:
                 entry.owner.members.setdefault(entry.name, []).append(entry)
-            if not (entry.owner and entry.owner.is_type and entry.owner.name == entry.name):
+            if not entry.is_constructor:
                 self.named[entry.name].append(entry)
         self.aliases = self._aliases(elements, relationships["IMPORTS"])
-        self._lineages: dict[Entry, list[Entry]] = {}
+        self.type_names = {entry.name for entry in self.entries if entry.is_type}
+        self.words = {*self.named, *self.aliases}
+        self.lineage = cache(lambda entry: lineage(entry, attrgetter("bases")))
+        self.prior, self.favourites, self.qualified = (
+            cache(self._prior),
+            cache(self._favourites),
+            cache(self._qualified),
+        )
 
-    def lineage(self, entry: Entry) -> list[Entry]:
-        """A type and all its ancestors, the nearest first."""
-        if entry not in self._lineages:
-            self._lineages[entry] = lineage(entry, lambda each: each.bases)
-        return self._lineages[entry]
-
-    def member(self, owner: Entry, name: str) -> list[Entry]:
+    def member(self, owner: Entry, name: str) -> Sequence[Entry]:
         """The overloads of a member that `owner` has or inherits."""
-        return next((each.members[name] for each in self.lineage(owner) if name in each.members), [])
+        for each in self.lineage(owner):
+            if name in each.members:
+                return each.members[name]  # type: ignore[no-any-return]
+        return ()
+
+    def _prior(self, entry: Entry) -> float:
+        """How likely it is to be meant among its namesakes, whatever the text."""
+        owner_uses = entry.owner.uses if entry.owner and not entry.is_type else 0
+        overridden = entry.owner is not None and any(self.member(base, entry.name) for base in entry.owner.bases)
+        return (
+            0.2 * math.log1p(entry.uses)
+            + 0.2 * math.log1p(owner_uses)
+            + 1.0 * entry.is_type
+            - 3.0 * entry.peripheral
+            - 1.0 * overridden
+            - 0.5 * (entry.kind == "field")
+        )
+
+    def _favourites(self, name: str) -> list[Entry]:
+        """Of the namesakes that a text treats alike unless it names their owners, the likeliest and its rival."""
+        alike: dict[object, dict[tuple[str, ...], Entry]] = defaultdict(dict)
+        for each in sorted(self.named.get(name, ()), key=self.prior, reverse=True):
+            traits = (each.kind, each.arity, each.peripheral, each.is_well_used, each.is_top_level_function)
+            best = alike[each.parts[:3] if each.is_type else each.library, each.is_nested, *traits]
+            if len(best) < 2:
+                best.setdefault(each.parts, each)
+        return sorted((each for best in alike.values() for each in best.values()), key=attrgetter("position"))
+
+    def _qualified(self, parts: tuple[str, ...]) -> list[Entry]:
+        """Elements whose full name ends in `parts`, or else holds them in order, as that of a re-export does."""
+        named = self.named.get(parts[-1], [])
+        exact = [entry for entry in named if entry.parts[-len(parts) :] == parts]
+        if len(parts) > 1 and parts[-2][0].islower():
+            # `request.url` is a variable's field more often than a module's.
+            exact = [entry for entry in exact if len(parts) > 2 or entry.kind != "field" or entry.parts == parts]
+        return exact or [
+            e for e in named if e.parts[0] == parts[0] and in_order(parts, e.parts) and _same_owner(parts, e)
+        ]
 
     def _aliases(self, elements: pl.DataFrame, imports: pl.DataFrame) -> dict[str, str]:
         """The other names under which Python packages export their definitions, each with the real one."""
@@ -103,20 +149,40 @@ class CodeIndex:
         }
 
     def _connect(self, relationships: Mapping[str, pl.DataFrame]) -> None:
-        def pairs(*names: str) -> list[tuple[Entry, Entry]]:
-            tables = (relationships[name].select("source", "target").sort("source", "target") for name in names)
-            return [
-                (self.by_id[source], self.by_id[target]) for table in tables for source, target in table.iter_rows()
-            ]
+        def pairs(table: pl.DataFrame) -> Iterator[tuple[Entry, Entry]]:
+            ends = (map(self.by_id.__getitem__, table[end].to_list()) for end in ("source", "target"))
+            return zip(*ends, strict=True)  # type: ignore[return-value]
 
-        for owner, member in pairs("CONTAINS"):
+        for owner, member in pairs(relationships["CONTAINS"]):
             member.owner = owner
             member.local = owner.local or owner.kind in ("method", "function", "field")
-        for child, base in pairs("INHERITS", "IMPLEMENTS"):
+        for child, base in (*pairs(relationships["INHERITS"]), *pairs(relationships["IMPLEMENTS"])):
             child.bases.append(base)
-        for source, target in pairs("RETURNS") + [pair for pair in pairs("USES") if pair[0].kind == "field"]:
+        fields = [entry.id for entry in self.entries if entry.kind == "field"]
+        held = relationships["USES"].filter(pl.col("source").is_in(fields))
+        for source, target in (*pairs(relationships["RETURNS"]), *pairs(held)):
             if target.is_type:
                 source.types.append(target)
-        users = Counter(target for _, target in pairs("CALLS", "USES", "IMPORTS", "INHERITS", "IMPLEMENTS"))
-        for entry, count in users.items():
-            entry.uses = count
+
+
+def in_order(wanted: Sequence[str], parts: Sequence[str]) -> bool:
+    remaining = iter(parts)
+    return all(part in remaining for part in wanted)
+
+
+def _same_owner(parts: Sequence[str], entry: Entry) -> bool:
+    """A re-export skips modules, never a class."""
+    return entry.owner is None or not entry.owner.is_type or (len(parts) > 1 and parts[-2] == entry.owner.name)
+
+
+def _entries(elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame]) -> Iterator[Entry]:
+    used = pl.concat(relationships[name].select(id="target") for name in _USING).group_by("id").len("uses")
+    rows = elements.join(used, on="id", how="left", maintain_order="left").select(
+        *("id", "kind", "name", "qualified_name", "path"),
+        peripheral=pl.col("path").str.contains(NOT_PRODUCT.pattern),
+        is_type=pl.col("kind").is_in(["class", "interface"]),
+        arity=pl.col("id").str.extract(r"\(([^()]*)\)(#\d+)?$").str.count_matches("[^,]+"),
+        uses=pl.col("uses").fill_null(0),
+    )
+    for position, (identity, kind, name, qualified, *rest) in enumerate(rows.iter_rows()):
+        yield Entry(position, identity, kind, name, tuple(qualified.split(".")), *rest)

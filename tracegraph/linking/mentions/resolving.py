@@ -4,9 +4,11 @@ import math
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 
+from tracegraph.linking.mentions.context import Context
 from tracegraph.linking.mentions.index import CodeIndex, Entry
-from tracegraph.linking.mentions.scanning import Name, Place
+from tracegraph.linking.mentions.scanning import Name, Place, names_in
 
 _CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2}|^__\w+__$")
 _LOCALE = re.compile(r"[a-z]{2}_[A-Z]{2}")
@@ -19,7 +21,6 @@ _IMPORTED = re.compile(r"^[ \t>]*(?:from ([\w.]+) import ([\w, ]+)|import (?:sta
 _DEFINED = re.compile(r"\b(class|interface|def|func|fn|function) $")
 # Two readings closer than this are a toss-up, and neither is taken.
 _CLEAR_LEAD = 0.25
-_WELL_USED = 5
 # Every Java object has these, so alone they say nothing of whose they are.
 _UNIVERSAL = {"equals", "hashCode", "toString", "getClass", "clone"}
 
@@ -27,35 +28,39 @@ _UNIVERSAL = {"equals", "hashCode", "toString", "getClass", "clone"}
 class Reading:
     """Reads one text twice: first the names that need no context, then the rest in the light of those."""
 
-    def __init__(self, index: CodeIndex, text: str, names: Sequence[Name], topic: Counter[Entry] | None = None) -> None:
-        """`topic` counts what the surrounding document is known to name."""
+    def __init__(self, index: CodeIndex, text: str) -> None:
         self._index = index
         self._text = text
-        self._names = [name._replace(parts=tuple(index.aliases.get(p, p) for p in name.parts)) for name in names]
-        self._topic = topic or Counter()
+        names = list(names_in(text, index.words))
         self._marked = {name.parts[0] for name in names if name.place is not Place.PROSE or len(name.parts) > 1}
-        self._variables = {m["name"] or m["variable"]: m["type"] or m["made"] for m in _DECLARED.finditer(text)}
+        self._names = [
+            name._replace(parts=tuple(index.aliases.get(part, part) for part in name.parts)) if index.aliases else name
+            for name in names
+            if not _DEFINED.search(text, max(0, name.start - 10), name.start)
+        ]
         self._imported = {
             name.split()[0]: tuple(filter(None, (found[1] or found[3]).split(".")))
-            for found in _IMPORTED.finditer(text)
+            for found in (_IMPORTED.finditer(text) if "import " in text else ())
             for name in (found[2] or found[4]).split(",")
             if name.strip()
         }
-        self._nearby: dict[Entry, list[int]] = {}
-        self._libraries: set[tuple[str, ...]] = set()
-        self._holders: dict[str, dict[Entry, list[Entry]]] = {}
 
-    def mentions(self) -> list[tuple[Name, Entry]]:
-        """Each name with its element. `Type.member` is a mention of both."""
-        for name, entry in self._read():
+    def mentions(self, topic: Counter[Entry]) -> list[tuple[Name, Entry]]:
+        """Each name with its element. `Type.member` is a mention of both. `topic` counts the document's types."""
+        self._context = Context(self._index, topic)
+        found = self._read()
+        sure = [
+            (entry, name.start)
+            for name, entry in found
             # A guess among namesakes must not become the context that confirms it.
-            if len(name.parts) == 1 and not entry.is_type and len(self._index.named[entry.name]) > 1:
-                continue
-            self._nearby.setdefault(entry, []).append(name.start)
-            if entry.owner and not entry.is_type:
-                self._nearby.setdefault(entry.owner, []).append(name.start)
-        self._libraries, self._holders = {seen.parts[:2] for seen in self._nearby}, {}
-        return self._read()
+            if len(name.parts) > 1 or entry.is_type or len(self._index.named[entry.name]) == 1
+        ]
+        self._context = Context(self._index, topic, sure)
+        return self._read() if sure else found
+
+    @cached_property
+    def _variables(self) -> dict[str, str]:
+        return {m["name"] or m["variable"]: m["type"] or m["made"] for m in _DECLARED.finditer(self._text)}
 
     def _read(self) -> list[tuple[Name, Entry]]:
         found: list[tuple[Name, Entry]] = []
@@ -69,10 +74,6 @@ class Reading:
 
     def _chain(self, name: Name, receiver: Entry | None) -> list[Entry]:
         parts = name.parts
-        if not any(part in self._index.named for part in parts) or _DEFINED.search(
-            self._text, max(0, name.start - 10), name.start
-        ):
-            return []
         if name.chained and receiver and (members := self._members(receiver.types or [receiver], parts, name)):
             return members
         if parts[0] in self._imported:
@@ -80,25 +81,15 @@ class Reading:
         if len(parts) == 1:
             return self._bare(name)
         # The longest start of the chain that is a qualified name; what follows are members.
-        for length in range(len(parts), 0, -1):
-            head = self._best(self._qualified(parts[:length]), name)
+        for length in range(len(parts), 0 if parts[0] in self._index.type_names else 1, -1):
+            named = self._index.qualified(parts[:length])
+            head = self._best(named, name) if named else None
             if head is not None and (length > 1 or head.is_type):
                 members = self._members([head], parts[length:], name)
                 if length == len(parts) and head.owner and head.owner.is_type and head.owner.name == parts[-2]:
                     return [head.owner, head]
                 return [head, *members] if head.is_type or length == len(parts) else members
         return self._through_variable(name)
-
-    def _qualified(self, parts: tuple[str, ...]) -> list[Entry]:
-        """Elements whose full name ends in `parts`, or else holds them in order, as that of a re-export does."""
-        named = self._index.named.get(parts[-1], [])
-        exact = [entry for entry in named if entry.parts[-len(parts) :] == parts]
-        if len(parts) > 1 and parts[-2][0].islower():
-            # `request.url` is a variable's field more often than a module's.
-            exact = [entry for entry in exact if len(parts) > 2 or entry.kind != "field" or entry.parts == parts]
-        return exact or [
-            e for e in named if e.parts[0] == parts[0] and in_order(parts, e.parts) and _same_owner(parts, e)
-        ]
 
     def _members(self, owners: Sequence[Entry], parts: Sequence[str], name: Name) -> list[Entry]:
         found = []
@@ -126,113 +117,79 @@ class Reading:
 
     def _bare(self, name: Name) -> list[Entry]:
         word = name.parts[0]
-        assigned = name.place is Place.CODE_BLOCK and (word in self._variables or name.arguments is None)
+        may_be_member = self._reads_as_member(name)
+        if not (may_be_member or word in self._index.type_names) or _LOCALE.fullmatch(word):
+            return []
+        code_like = bool(_CODE_LIKE.search(word))
         plausible = [
             entry
-            for entry in self._index.named.get(word, [])
+            for entry in self._context.contenders(word)
             if entry.kind not in ("file", "package")
-            and not _LOCALE.fullmatch(word)
             and (
-                self._could_be_type(name, entry)
+                self._could_be_type(name, entry, code_like)
                 if entry.is_type
-                else not assigned and self._could_be_member(name, entry)
+                else may_be_member and self._could_be_member(name, entry, code_like)
             )
         ]
         best = self._best(plausible, name)
         return [best] if best else []
 
-    def _could_be_type(self, name: Name, entry: Entry) -> bool:
-        nested = entry.owner is not None and entry.owner.is_type
-        if entry.name.lower() in entry.parts[:3] and _CODE_LIKE.search(entry.name) and name.arguments is None:
+    def _reads_as_member(self, name: Name) -> bool:
+        word = name.parts[0]
+        if word in _UNIVERSAL:
+            return False
+        if name.place is Place.PROSE:
+            return name.chained or self._text.startswith("()", name.end) or bool(_CODE_LIKE.search(word))
+        return name.place is Place.INLINE_CODE or (name.arguments is not None and word not in self._variables)
+
+    def _could_be_type(self, name: Name, entry: Entry, code_like: bool) -> bool:
+        """What this and `_could_be_member` ask of an entry, the index's `favourites` must tell apart."""
+        if code_like and entry.name.lower() in entry.parts[:3] and name.arguments is None:
             # The product's own name, which a class has taken too.
             return name.place is Place.INLINE_CODE or bool(_CALLED_A_TYPE.match(self._text, name.end))
-        if _CODE_LIKE.search(entry.name):
+        if code_like:
             return not (entry.peripheral and name.place is Place.CODE_BLOCK) or entry.name.endswith("Test")
-        if entry.peripheral or name.chained or (nested and not self._in_context(entry)) or len(entry.name) < 3:
+        if (
+            entry.peripheral
+            or name.chained
+            or (entry.is_nested and not self._context.has(entry))
+            or len(entry.name) < 3
+        ):
             return False
         if name.place is not Place.PROSE or name.arguments is not None:
             return True
         capitalised = entry.name[0].isupper() and not entry.name.isupper()
         mid_sentence = re.search(r"[a-z,] $", self._text[max(0, name.start - 2) : name.start])
-        known = entry.name in self._marked or entry in self._topic
+        known = entry.name in self._marked or entry in self._context.topic
         return capitalised and bool(_CALLED_A_TYPE.match(self._text, name.end) or (known and mid_sentence))
 
-    def _could_be_member(self, name: Name, entry: Entry) -> bool:
-        called, code_like = name.arguments is not None, bool(_CODE_LIKE.search(entry.name))
+    def _could_be_member(self, name: Name, entry: Entry, code_like: bool) -> bool:
+        called = name.arguments is not None
         if called and entry.kind == "field":
             return False
-        if name.place is Place.PROSE and not (code_like or name.chained or self._text.startswith("()", name.end)):
-            return False
-        if entry.name in _UNIVERSAL:
-            return False
-        if self._in_context(entry):
+        if self._context.has(entry):
             return True
         if entry.peripheral:
             return code_like and entry.name.startswith("test")
         if name.chained:
-            return code_like and entry.uses >= _WELL_USED
-        top_level = entry.owner is not None and entry.owner.kind == "file" and entry.kind == "function"
-        well_known = entry.uses >= _WELL_USED and (self._in_same_library(entry) or entry.owner in self._topic)
-        return code_like or (name.place is Place.INLINE_CODE and (well_known or (top_level and called)))
-
-    def _in_same_library(self, entry: Entry) -> bool:
-        return entry.parts[:2] in self._libraries
-
-    def _in_context(self, entry: Entry) -> bool:
-        return self._closeness(entry, 0) > 0
-
-    def _closeness(self, entry: Entry, position: int) -> float:
-        """From 0, if nothing names the element's owner, to about 8. What came just before counts most."""
-        best = 0.0
-        for seen in (entry.owner, entry, *self._holding(entry)):
-            if seen and (places := self._nearby.get(seen)):
-                distance = min((position - place) * (1 if place < position else -3) or 2000 for place in places)
-                best = max(best, 2.0 + 1.2 * (seen is entry.owner) + 5 / (1 + distance / 200))
-        if not best and entry.owner and entry.owner.is_type and entry.owner in self._topic:
-            return 1 + min(self._topic[entry.owner], 10) / 10
-        return best
-
-    def _holding(self, entry: Entry) -> Sequence[Entry]:
-        """The nearby types that have or inherit it. They are sought once for all its namesakes."""
-        if entry.name not in self._holders:
-            holders = self._holders[entry.name] = {}
-            for seen in self._nearby:
-                for member in self._index.member(seen, entry.name) if seen.is_type else ():
-                    holders.setdefault(member, []).append(seen)
-        return self._holders[entry.name].get(entry, ())
+            return code_like and entry.is_well_used
+        well_known = entry.is_well_used and entry.library in self._context.libraries
+        return code_like or (
+            name.place is Place.INLINE_CODE and (well_known or (entry.is_top_level_function and called))
+        )
 
     def _best(self, entries: Sequence[Entry], name: Name) -> Entry | None:
         """The likeliest, if it leads all but its own overloads and overrides."""
         if len(entries) < 2:
-            return next(iter(entries), None)
-
-        def score(entry: Entry) -> float:
-            owner_uses = entry.owner.uses if entry.owner and not entry.is_type else 0
-            overridden = entry.owner is not None and any(
-                self._index.member(base, entry.name) for base in entry.owner.bases
-            )
-            return (
-                self._closeness(entry, name.start)
-                + 0.2 * math.log1p(entry.uses)
-                + 0.2 * math.log1p(owner_uses)
-                + 1.5 * (entry.arity is not None and entry.arity == name.arguments)
-                + 1.0 * entry.is_type
-                + 1.5 * self._in_same_library(entry)
-                - 3.0 * entry.peripheral
-                - 1.0 * overridden
-                - 0.5 * (entry.kind == "field")
-            )
-
-        (top, best), *rest = sorted(((score(entry), entry) for entry in entries), key=lambda pair: -pair[0])
-        rivals = (value for value, entry in rest if entry.parts != best.parts)
-        return best if top - next(rivals, -math.inf) >= _CLEAR_LEAD else None
-
-
-def in_order(wanted: Sequence[str], parts: Sequence[str]) -> bool:
-    remaining = iter(parts)
-    return all(part in remaining for part in wanted)
-
-
-def _same_owner(parts: Sequence[str], entry: Entry) -> bool:
-    """A re-export skips modules, never a class."""
-    return entry.owner is None or not entry.owner.is_type or (len(parts) > 1 and parts[-2] == entry.owner.name)
+            return entries[0] if entries else None
+        context = self._context
+        scores = [
+            self._index.prior(entry)
+            + context.closeness(entry, name.start)
+            + 1.5 * (entry.arity is not None and entry.arity == name.arguments)
+            + 1.5 * (entry.library in context.libraries)
+            for entry in entries
+        ]
+        best = entries[scores.index(top := max(scores))]
+        rivals = [score for score, entry in zip(scores, entries, strict=True) if entry.parts != best.parts]
+        return best if top - max(rivals, default=-math.inf) >= _CLEAR_LEAD else None

@@ -1,7 +1,7 @@
 """The names in a text, and whether each stands in prose or in code."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 from enum import IntEnum
 from typing import NamedTuple
 
@@ -39,8 +39,8 @@ _CODE = re.compile(
     re.DOTALL | re.MULTILINE,
 )
 _NAME = re.compile(
-    r"\w+://\S+|[\w.+-]{1,64}@[\w-]+\.[\w.-]+|[\w.~-]{0,100}(?:[/\\][\w.-]+){2,}|\d\w*"
-    r"|(?P<name>[^\W\d]\w*(?:(?:[.#$]|::)[^\W\d]\w*)*)(?P<call>\((?P<arguments>[^()\n]{0,200}\))?)?"
+    r"(?=[\w.+~/\\-])(?:\w++://\S+|[\w.+-]{1,64}+@[\w-]+\.[\w.-]+|[\w.~-]{0,100}+(?:[/\\][\w.-]+){2,}|\d\w*"
+    r"|(?P<name>[^\W\d]\w*(?:(?:[.#$]|::)[^\W\d]\w*)*)(?=(?P<call>\((?P<arguments>[^()\n]{0,200}\))?)?))"
 )
 _SEPARATOR = re.compile(r"[.#$]|::")
 _FILE_SUFFIXES = frozenset(
@@ -59,21 +59,20 @@ def segments(text: str) -> Iterator[tuple[int, int, Place]]:
     yield position, min(len(text), LONGEST_TEXT), Place.PROSE
 
 
-def names_in(text: str) -> Iterator[Name]:
-    """Every chain of identifiers, apart from URLs, paths, and the strings and comments of code."""
+def names_in(text: str, among: Set[str] | None = None) -> Iterator[Name]:
+    """The chains of identifiers, or those with a part `among` these. Not URLs, paths, or code's strings and comments."""
     for start, end, place in segments(text):
         part = text[start:end]
         if place is Place.CODE_BLOCK:
             part = _NOT_CODE.sub(_blank_unless_qualified, part)
-        position = 0
-        while found := _NAME.search(part, position):
-            position = found.end("name") if found["name"] else found.end()
-            if not found["name"]:
+        for found in _NAME.finditer(part):
+            if not (name := found["name"]):
                 continue
-            parts = tuple(_SEPARATOR.split(found["name"]))
-            chained = found.start() > 0 and part[found.start() - 1] == "." and place is not Place.PROSE
-            chained |= part.endswith(").", 0, found.start())
-            yield Name(parts, start + found.start(), start + position, place, _argument_count(found), chained)
+            parts = (name,) if name.isalnum() else tuple(_SEPARATOR.split(name))
+            if among is None or not among.isdisjoint(parts):
+                at = found.start()
+                chained = part.endswith(")." if place is Place.PROSE else ".", 0, at)
+                yield Name(parts, start + at, start + found.end(), place, _argument_count(found), chained)
 
 
 def _argument_count(found: re.Match[str]) -> int | None:
