@@ -163,7 +163,7 @@ def _paper_commit(placed: Row) -> dict[str, Any]:
     place, row = placed
     commit: dict[str, Any] = {name: text_value(place, name, row.get(name)) for name in ("id", "title", "diff")}
     return commit | {
-        "terms": frequent_words(commit["diff"] or "", 200),
+        "terms": frequent_words((commit["diff"] or "").encode(errors="replace"), 200).split(),
         # The papers' files hold a Python list, as text.
         "paths": re.findall(r"[^\s'\",\[\]]+", str(row.get("files") or "")),
         "committed_at": time_value(place, "time", row.get("time")),

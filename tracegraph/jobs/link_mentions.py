@@ -13,7 +13,7 @@ from tracegraph.graph import ENDS, Graph, Layer, edges
 from tracegraph.jobs.known import verdicts
 from tracegraph.jobs.relink_mentions import KINDS, LAYER
 from tracegraph.linking.mentions import CodeIndex, find_mentions, whole_texts
-from tracegraph.loaders.cached import without_collector
+from tracegraph.loaders.collector import without_collector
 from tracegraph.progress import track
 
 

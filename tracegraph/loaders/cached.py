@@ -1,16 +1,15 @@
 """Files through a parser. Each is parsed on its own, so on any machine, and again only when it changes."""
 
-import gc
 import hashlib
 import os
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
 
 from tracegraph.cache import open_cache
+from tracegraph.loaders.collector import without_collector
 from tracegraph.progress import stage
 from tracegraph.shards import map_shards, shards_of
 
@@ -49,18 +48,6 @@ class CachedParser:
         here = Path(__file__).parent
         sources = [path.read_bytes() for path in [*sorted((here / self.package).rglob("*.py")), here / "text.py"]]
         return hashlib.sha256(b"\0".join(sources + [version(name).encode() for name in self.libraries])).digest()
-
-
-@contextmanager
-def without_collector() -> Iterator[None]:
-    """Python's cycle collector would go over every parsed object again and again, for a third of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _parse_shard(parse: Callable[[str, str], bytes], files: Sequence[tuple[str, str]]) -> dict[str, bytes]:

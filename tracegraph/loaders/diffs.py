@@ -9,7 +9,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from tracegraph.loaders.git import GitError, git
+from tracegraph.loaders.collector import without_collector
+from tracegraph.loaders.git import GitError, diff_tree, git
 from tracegraph.loaders.headers import STYLES, Style
 from tracegraph.loaders.outline import Hunk, changed_functions
 from tracegraph.loaders.text import frequent_words
@@ -50,19 +51,22 @@ class _SourcePatch(NamedTuple):
 def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
     diffs: dict[str, Diff] = {}
     with stage("Reading history", len(shas)) as advance:
-        for chunk in map_shards(partial(_read_chunk, repository), shards_of(shas, _COMMITS_PER_CALL), local=True):
+        # A project's first commits are its largest, and must not be left for last.
+        oldest_first = shards_of(shas, _COMMITS_PER_CALL)[::-1]
+        for chunk in map_shards(partial(_read_chunk, repository), oldest_first, local=True):
             diffs |= chunk
             advance(len(chunk))
     return diffs
 
 
+@without_collector()
 def _read_chunk(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
     """git stops at a blob that it lacks, as in a partial clone. Halving finds the commit, which keeps its paths."""
     try:
-        records = _diff_tree(repository, shas, *_PATCH)
+        records = _records(repository, shas, *_PATCH)
     except GitError:
         if len(shas) == 1:
-            return {sha: replace(_parse(body)[0], terms=None) for sha, body in _diff_tree(repository, shas).items()}
+            return {sha: replace(_parse(body)[0], terms=None) for sha, body in _records(repository, shas).items()}
         half = len(shas) // 2
         return _read_chunk(repository, shas[:half]) | _read_chunk(repository, shas[half:])
     parsed = {sha: _parse(body) for sha, body in records.items()}
@@ -76,16 +80,11 @@ def _read_chunk(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
     return {sha: diff for sha, (diff, _) in parsed.items()}
 
 
-def _diff_tree(repository: Path, shas: Sequence[str], *options: str) -> dict[str, bytes]:
+def _records(repository: Path, shas: Sequence[str], *options: str) -> dict[str, bytes]:
     # A patch can hold any fixed separator, NUL included.
     separator = uuid.uuid4().hex
-    output = git(
-        repository,
-        *("diff-tree", "--stdin", "--always", "--root", "-r", "-z", "--raw", "--no-ext-diff", "--no-textconv"),
-        f"--format={separator}%H",
-        *options,
-        feed="".join(f"{sha}\n" for sha in shas).encode(),
-    )
+    raw = ("--always", "--root", "-z", "--raw", "--no-ext-diff", "--no-textconv")
+    output = diff_tree(repository, shas, *raw, f"--format={separator}%H", *options)
     records = (record.partition(b"\0") for record in output.split(separator.encode())[1:])
     return {sha.decode(): body for sha, _, body in records}
 
@@ -107,8 +106,7 @@ def _parse(record: bytes) -> tuple[Diff, list[_SourcePatch]]:
         if (start := patch.find(b"\n@@ ")) >= 0 and (named := _NEW_BLOB.search(patch, 0, start)):
             texts.append(patch[start : start + share])
             by_blob[named[1].decode()].append(patch)
-    changed = _HUNK_RANGES.sub(b"\n", b"".join(texts)).decode(errors="replace")
-    diff.terms = " ".join(frequent_words(changed, _MOST_TERMS))
+    diff.terms = frequent_words(_HUNK_RANGES.sub(b"\n", b"".join(texts)), _MOST_TERMS)
     return diff, [
         _SourcePatch(path, blob, style, by_blob[blob].pop(0)) for path, blob, style in sources if by_blob[blob]
     ]
@@ -128,6 +126,6 @@ def _blobs(repository: Path, blobs: Sequence[str]) -> Iterator[str]:
 def _hunks(patch: bytes) -> list[Hunk]:
     """git counts lines from 1, and names the line before a range that is empty."""
     return [
-        Hunk(int(start) - (added != "0"), int(added or 1), removed.split("\n-")[1:])
+        Hunk(int(start) - (added != "0"), int(added or 1), [line.expandtabs(4) for line in removed.split("\n-")[1:]])
         for start, added, removed in _HUNK.findall(patch.decode(errors="replace"))
     ]

@@ -2,6 +2,7 @@
 
 import os
 import subprocess
+from collections.abc import Sequence
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError, first_line
@@ -21,16 +22,10 @@ class GitError(TracegraphError):
     """git ran, and failed."""
 
 
-def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
-    command = [
-        "git",
-        "-C",
-        str(folder),
-        *(part for option in _OPTIONS for part in ("-c", option)),
-        *arguments,
-    ]
+def git(folder: Path, *arguments: str, feed: bytes = b"", **variables: str) -> bytes:
+    command = ["git", "-C", str(folder), *(part for option in _OPTIONS for part in ("-c", option)), *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
-    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"}
+    environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"} | variables
     try:
         done = subprocess.run(command, input=feed, capture_output=True, env=environment, check=False)
     except FileNotFoundError as error:
@@ -38,6 +33,17 @@ def git(folder: Path, *arguments: str, feed: bytes = b"") -> bytes:
     if done.returncode:
         raise GitError(f"git failed in {folder}: {first_line(done.stderr.decode(errors='replace'))}.")
     return done.stdout
+
+
+def diff_tree(repository: Path, commits: Sequence[str], *options: str) -> bytes:
+    """Those commits' changes, read apart from the checkout and its index.
+
+    Today's `.gitattributes` must not change what an old commit's patch says. Its `diff=java` also triples git's time.
+    """
+    folder = os.fsdecode(git(repository, "rev-parse", "--absolute-git-dir").rstrip(b"\n"))
+    apart = {"GIT_DIR": folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": f"{folder}/no-index"}
+    feed = "".join(f"{commit}\n" for commit in commits).encode()
+    return git(Path(folder), "diff-tree", "--stdin", "-r", *options, feed=feed, **apart)
 
 
 def repository_of(path: Path) -> Path | None:

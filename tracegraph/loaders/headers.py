@@ -35,11 +35,13 @@ class Style:
         self._start = re.compile(rf" *+(?:{start})", re.MULTILINE)
         self._rest = re.compile(rf"\s*+{_PARAMETERS}{rest}") if rest else None
         self._overloads = overloads
+        # A file's versions share most of their lines.
+        self.may_start, self.header = lru_cache(1 << 16)(self._may_start), lru_cache(1 << 16)(self._header)
 
-    def may_start(self, line: str) -> bool:
+    def _may_start(self, line: str) -> bool:
         return self._start.match(line, 0, _LONGEST) is not None
 
-    def header(self, text: str) -> Header | None:
+    def _header(self, text: str) -> Header | None:
         start = self._start.match(text, 0, _LONGEST)
         if start is None:
             return None

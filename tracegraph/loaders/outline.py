@@ -5,7 +5,8 @@ changed lines are read, and the less indented lines above them.
 """
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from tracegraph.loaders.headers import Header, Style
@@ -20,7 +21,7 @@ _OPENS_NOTHING = re.compile(r"\s*(//|#(?! *define \w+\(.*\\$)|[{)]|where\b|(?!el
 
 
 class Hunk(NamedTuple):
-    """The lines that stood where `added` lines now stand, from the line `start`, counted from 0."""
+    """The lines that stood where `added` lines now stand, from the line `start`, counted from 0. They have no tabs."""
 
     start: int
     added: int
@@ -35,18 +36,22 @@ class _Version:
         self._depths = depths
         self._chains: dict[int, tuple[Header, ...]] = {}
 
-    def changed(self, start: int, end: int) -> Iterator[str]:
+    def changed(self, start: int, end: int) -> set[str]:
         """The functions that have a line in this range."""
-        least = _BLANK
-        for line in range(start, min(end, len(self._lines))):
-            depth, text = self._depths[line], self._lines[line]
+        chains, least, function = set[tuple[Header, ...]](), _BLANK, _BLANK
+        for line, (depth, text) in enumerate(zip(self._depths[start:end], self._lines[start:end], strict=True), start):
+            if depth == _BLANK or (depth > function and text.endswith(";") and "=>" not in text):
+                continue
+            function = function if depth > function else _BLANK
             # Any other line lies in the same functions as one before it.
-            if depth != _BLANK and (depth < least or "(" in text):
-                least = min(least, depth)
-                if depth == least or self._style.may_start(text):
-                    yield from _functions(self._chain(self._decorated(line)))
+            if depth < least or ("(" in text and (depth == least or self._style.may_start(text))):
+                least, chain = min(least, depth), self._chain(self._decorated(line))
+                if chain not in chains:
+                    chains.add(chain)
+                    function = min(function, depth) if chain and chain[-1].is_function else function
+        return {name for chain in chains for name in _functions(chain)}
 
-    def around(self, line: int) -> list[str]:
+    def around(self, line: int) -> Sequence[str]:
         """The functions that hold the first line of code from here on."""
         found = _LESS_THAN[_BLANK].search(self._depths, line)
         return _functions(self._chain(self._outer(found.start()))) if found else []
@@ -86,9 +91,11 @@ class _Version:
         return None
 
     def _header(self, line: int) -> Header | None:
-        if not self._style.may_start(self._lines[line]):
+        text = self._lines[line]
+        if not self._style.may_start(text):
             return None
-        return self._style.header("\n".join(self._lines[line : line + _LONGEST_HEADER]))
+        is_whole = text.endswith(("{", ";"))
+        return self._style.header(text if is_whole else "\n".join(self._lines[line : line + _LONGEST_HEADER]))
 
 
 def changed_functions(text: str, hunks: Sequence[Hunk], style: Style) -> tuple[list[str], dict[str, str]]:
@@ -97,17 +104,16 @@ def changed_functions(text: str, hunks: Sequence[Hunk], style: Style) -> tuple[l
     depths = _depths(lines)
     old_lines, old_depths, old_ends, kept_from = list[str](), bytearray(), list[int](), 0
     for hunk in hunks:
-        removed = [line.expandtabs(4) for line in hunk.removed]
-        old_lines += lines[kept_from : hunk.start] + removed
-        old_depths += depths[kept_from : hunk.start] + _depths(removed)
+        old_lines += lines[kept_from : hunk.start] + hunk.removed
+        old_depths += depths[kept_from : hunk.start] + _depths(hunk.removed)
         old_ends.append(len(old_lines))
         kept_from = hunk.start + hunk.added
     old = _Version(old_lines + lines[kept_from:], bytes(old_depths) + depths[kept_from:], style)
     new = _Version(lines, depths, style)
     before, after, renames = set[str](), set[str](), dict[str, str]()
     for hunk, old_end in zip(hunks, old_ends, strict=True):
-        was = set(old.changed(old_end - len(hunk.removed), old_end))
-        now = set(new.changed(hunk.start, hunk.start + hunk.added))
+        was = old.changed(old_end - len(hunk.removed), old_end) if hunk.removed else set()
+        now = new.changed(hunk.start, hunk.start + hunk.added)
         before |= was
         after |= now
         if was - now and now - was:
@@ -126,6 +132,7 @@ def _depths(lines: Sequence[str]) -> bytes:
     return bytes([(len(line) - len(code)) % _BLANK if (code := line.lstrip()) else _BLANK for line in lines])
 
 
-def _functions(chain: Sequence[Header]) -> list[str]:
+@lru_cache(1 << 14)
+def _functions(chain: tuple[Header, ...]) -> tuple[str, ...]:
     names = [header.name for header in chain]
-    return [".".join(names[: at + 1]) + header.signature for at, header in enumerate(chain) if header.is_function]
+    return tuple(".".join(names[: at + 1]) + header.signature for at, header in enumerate(chain) if header.is_function)

@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracegraph.loaders.git import GitError, git
+from tracegraph.loaders.git import GitError, diff_tree, git
+from tracegraph.loaders.text import raw_words
 
 _ENTRY = re.compile(
     rb"\n?:\d+ \d+ (?P<old>\w+) (?P<new>\w+) (?:R\d*\0(?P<old_path>[^\0]*)|\w+)\0(?P<path>[^\0]*)\0|(?P<commit>\w+)\0"
 )
 _SIDES = (re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)"))
-_WORDS_ONLY = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
 
 
@@ -51,19 +51,9 @@ def removed_words(
     repository: Path, commits: Sequence[str], suffixes: Collection[str]
 ) -> Iterator[tuple[Edit, set[bytes]]]:
     """Each edit of such files against the commit's first parent, with the words on its removed lines only."""
-    options = (
-        "--stdin",
-        "-r",
-        "--full-index",
-        "--diff-merges=first-parent",
-        "--format=%x00%H",
-        "--patch",
-        "--unified=0",
-    )
-    paths = (f"*{suffix}" for suffix in suffixes)
-    feed = "".join(f"{commit}\n" for commit in commits).encode()
+    options = ("--full-index", "--diff-merges=first-parent", "--format=%x00%H", "--patch", "--unified=0")
     try:
-        output = git(repository, "diff-tree", *options, *_RAW, "--", *paths, feed=feed)
+        output = diff_tree(repository, commits, *options, *_RAW, "--", *(f"*{suffix}" for suffix in suffixes))
     except GitError:
         # git stops at a blob that the clone lacks. Halving leaves out only that commit.
         for half in (commits[: len(commits) // 2], commits[len(commits) // 2 :]) if len(commits) > 1 else ():
@@ -75,9 +65,7 @@ def removed_words(
         for patch in patches.split(b"\ndiff --git "):
             blob = re.search(rb"\nindex (\w+)", patch)
             if blob and (edit := by_blob.get(blob[1].decode())):
-                removed, added = (
-                    set(b" ".join(lines.findall(patch)).translate(_WORDS_ONLY).split()) for lines in _SIDES
-                )
+                removed, added = (set(raw_words(b" ".join(lines.findall(patch)))) for lines in _SIDES)
                 yield edit, removed - added
 
 

@@ -4,12 +4,14 @@ import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import islice
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
 
 SOURCE_MEGABYTES = 500
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_WORDS_ONLY = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _WORD = re.compile(r"[^\W\d]\w{2,59}")
 
 
@@ -53,8 +55,16 @@ def tidied(text: str) -> str:
     return _COLOUR.sub("", text).replace("\0", "").replace("\xa0", " ").encode(errors="replace").decode()
 
 
-def frequent_words(text: str, most: int) -> list[str]:
-    return [word for word, _ in Counter(_WORD.findall(text)).most_common(most)]
+def raw_words(content: bytes) -> list[bytes]:
+    """Runs of letters, digits and underscores. All that is not ASCII counts as a letter."""
+    return content.translate(_WORDS_ONLY).split()
+
+
+def frequent_words(content: bytes, most: int) -> str:
+    """With spaces between, the most frequent first. The pattern is slow, and so sees each word only once."""
+    counts = Counter(raw_words(content))
+    distinct = b" ".join(sorted(counts, key=counts.__getitem__, reverse=True)).decode(errors="replace")
+    return " ".join(islice(dict.fromkeys(_WORD.findall(distinct, 0, 60 * most)), most))
 
 
 def skip_note(what: str, examples: Sequence[str]) -> list[str]:

@@ -60,7 +60,7 @@ def segments(text: str) -> Iterator[tuple[int, int, Place]]:
 
 
 def names_in(text: str, among: Set[str] | None = None) -> Iterator[Name]:
-    """The chains of identifiers, or those with a part `among` these. Not URLs, paths, or code's strings and comments."""
+    """The chains of identifiers, or those with a part `among` these, but for URLs, paths, strings and comments."""
     for start, end, place in segments(text):
         part = text[start:end]
         if place is Place.CODE_BLOCK:

@@ -7,10 +7,10 @@ import polars as pl
 
 from tracegraph.graph import Layer, conformed, table_of
 from tracegraph.graph_schema import CODE_RELATIONSHIPS
-from tracegraph.loaders.cached import without_collector
 from tracegraph.loaders.code.elements import TOO_DEEP
 from tracegraph.loaders.code.families import edge_table, load_families
 from tracegraph.loaders.code.languages import BY_SUFFIX, language_of
+from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.text import skip_note
 

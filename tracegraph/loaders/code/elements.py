@@ -54,7 +54,7 @@ class Definitions:
         name = self.path.rpartition("/")[2]
         element = shape("file", name, qualified_name or self.path, self.path, self.path)
         element.end_line = self._text.count("\n") + (not self._text.endswith("\n"))
-        element.terms = " ".join(frequent_words(self._text, 200))
+        element.terms = frequent_words(self._text.encode(), 200)
         self.elements = [element]
         return element
 
@@ -65,7 +65,7 @@ class Definitions:
         identity = wanted if self._taken[wanted] == 1 else f"{wanted}#{self._taken[wanted]}"
         element = shape(kind, name, f"{container.qualified_name}.{name}", self.path, identity, container=container)
         element.start_line, element.end_line = node.start_point[0] + 1, node.end_point[0] + 1
-        element.terms = " ".join(frequent_words(text_of(node), 100 if kind in TYPE_KINDS else 30))
+        element.terms = frequent_words(node.text or b"", 100 if kind in TYPE_KINDS else 30)
         self.elements.append(element)
         return element
 
