@@ -16,7 +16,8 @@ from torch.nn.functional import cross_entropy, normalize
 from torch_geometric.nn import RGCNConv, TransE
 
 from tracegraph.embeddings import transr
-from tracegraph.embeddings.code import DIMENSIONS, EPOCHS, placed, triples_of
+from tracegraph.embeddings.code import DIMENSIONS, epochs_for, triples_of
+from tracegraph.embeddings.neighbours import placed
 from tracegraph.embeddings.text import text_vectors
 from tracegraph.graph import Graph
 from tracegraph.linking.requirements.sides import spoken
@@ -36,7 +37,7 @@ def timed(epochs):
 
 def ours(elements, training):
     model = transr.TransR(elements.height, RELATIONS, DIMENSIONS)
-    return model, timed(transr.fit(model, training, EPOCHS))
+    return model, timed(transr.fit(model, training, epochs_for(len(training))))
 
 
 def ours_updated(elements, training):
@@ -52,7 +53,7 @@ def pyg_transe(elements, training):
     optimizer = torch.optim.Adam(model.parameters(), lr=0.01)
 
     def epochs():
-        for _ in range(EPOCHS):
+        for _ in range(epochs_for(len(training))):
             for batch in torch.from_numpy(training)[torch.randperm(len(training))].split(1000):
                 optimizer.zero_grad()
                 model.loss(*batch.T).backward()
@@ -69,7 +70,7 @@ def pykeen_transr(elements, training):
     triples = CoreTriplesFactory(torch.from_numpy(training), elements.height, RELATIONS)
     model = TransR(triples_factory=triples, embedding_dim=DIMENSIONS, relation_dim=DIMENSIONS, random_seed=0)
     loop = SLCWATrainingLoop(model=model, triples_factory=triples, optimizer_kwargs={"lr": 0.01})
-    seconds = timed(loop.train(triples, EPOCHS, batch_size=256, use_tqdm=False) for _ in range(1))
+    seconds = timed(loop.train(triples, epochs_for(len(training)), batch_size=256, use_tqdm=False) for _ in range(1))
     model.eval()
 
     def scores(heads, relations, tails):
@@ -92,7 +93,7 @@ def rgcn(elements, training):
         index, kinds = torch.cat([seen[:, [0, 2]], seen[:, [2, 0]]]).T, torch.cat([seen[:, 1], seen[:, 1] + RELATIONS])
         return normalize(layers[1](layers[0](inputs, index, kinds).relu(), index, kinds))
 
-    for _ in range(EPOCHS):
+    for _ in range(epochs_for(len(training))):
         for hidden in torch.randperm(len(edges)).chunk(5):
             nodes = vectors(edges[~torch.isin(torch.arange(len(edges)), hidden)])
             (heads, relations, tails), others = edges[hidden].T, nodes[torch.randint(len(inputs), (256,))]
@@ -136,5 +137,5 @@ if __name__ == "__main__":
         torch.manual_seed(0)
         scores, seconds = methods[name](elements, training)
         found = np.array(list(ranks(scores, elements.height, held_out[:TESTED], triples)))
-        rate = EPOCHS * len(training) / seconds
+        rate = epochs_for(len(training)) * len(training) / seconds
         print(f"| {name} | {np.mean(1 / found):.3f} | {np.mean(found <= 10):.3f} | {rate:,.0f} |", flush=True)

@@ -25,7 +25,7 @@ from tracegraph.evaluation.requirement_links import all_pairs
 from tracegraph.evaluation.salience import CLASSIFIERS, salience_examples
 from tracegraph.evaluation.twin_training import train_lstm
 from tracegraph.graph import Graph
-from tracegraph.jobs.embed import embed_layers, with_text_vectors
+from tracegraph.jobs.embed import with_code_vectors, with_text_vectors
 from tracegraph.jobs.twins import SHIPPED_LSTM
 from tracegraph.linking.commits.candidates import candidates
 from tracegraph.linking.commits.corpus import Corpus
@@ -73,7 +73,7 @@ def salience(data: Path, code: Path) -> None:
     """People's labels from one data set, and authors' from the doc comments, docs and issues of three projects."""
     tutorials, tracker = Dataset(data / "docs" / "android-tutorials", code), data / "issue-commit" / "zookeeper"
     graphs = {
-        "android-sdk": embedded(code_graph(tutorials)),
+        "android-sdk": with_code_vectors(code_graph(tutorials)),
         "scrapy": built(code / "scrapy", []),
         "zookeeper": built(code / "zookeeper", [tracker / "issues.jsonl"]),
     }
@@ -84,10 +84,6 @@ def salience(data: Path, code: Path) -> None:
     ).write_parquet(AUTHORS_LABELS)
     examples, classifier = salience_examples(tutorials, graphs["android-sdk"]), CLASSIFIERS["default"]
     replace(classifier.model(examples), threshold=round(classifier.cut(examples), 2)).save([tutorials.name, *graphs])
-
-
-def embedded(graph: Graph) -> Graph:
-    return graph.replacing(embed_layers(graph))
 
 
 def built(repository: Path, issues: list[Path]) -> Graph:

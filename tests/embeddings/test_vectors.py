@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 
 from tracegraph.embeddings import text
-from tracegraph.embeddings.code import code_vectors, placed
+from tracegraph.embeddings.code import training
+from tracegraph.embeddings.neighbours import placed
 from tracegraph.embeddings.text import text_vectors
 
 
@@ -49,7 +50,8 @@ def test_code_vectors_gather_what_the_graph_relates():
             for _ in range(90)
         ]
     )
-    vectors = code_vectors(300, triples)
+    with training(300, triples) as trained:
+        vectors = trained()
     similarities = vectors @ vectors.T - 9 * np.eye(300)
     assert vectors.shape == (300, 200)
     assert (similarities.argmax(axis=1) // 30 == np.arange(300) // 30).mean() > 0.9

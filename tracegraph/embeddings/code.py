@@ -1,19 +1,17 @@
 """Relation-aware code vectors (Cao et al., section 3.2)."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
-from scipy import sparse
 
-from tracegraph.embeddings.worker import in_worker
+from tracegraph.embeddings.neighbours import Vectors
+from tracegraph.embeddings.worker import started
 from tracegraph.progress import stage
 
 DIMENSIONS = 200
-EPOCHS = 12
-# Enough to reach a method of a nested class in a new file of a new package.
-_PLACING_ROUNDS = 6
 
 
 def triples_of(ids: pl.Series, relationships: Mapping[str, pl.DataFrame]) -> NDArray[np.int64]:
@@ -30,24 +28,25 @@ def triples_of(ids: pl.Series, relationships: Mapping[str, pl.DataFrame]) -> NDA
     return pl.concat(parts).to_numpy()
 
 
-def code_vectors(count: int, triples: NDArray[np.int64]) -> NDArray[np.float32]:
-    """A unit vector for each of `count` elements; zeros if nothing relates any two."""
-    vectors = np.zeros((count, DIMENSIONS), np.float32)
-    if len(triples):
-        with stage("Training code vectors", EPOCHS) as advance:
-            for after_epoch in in_worker("tracegraph.embeddings.transr:train", count, triples, DIMENSIONS, EPOCHS):
-                vectors = after_epoch
-                advance(1)
-    return vectors
+def epochs_for(triples: int) -> int:
+    """A small graph needs more, for its relations' matrices to get enough steps."""
+    return min(max(400_000 // triples, 4), 12)
 
 
-def placed(vectors: NDArray[np.float32], new: NDArray[np.bool_], triples: NDArray[np.int64]) -> NDArray[np.float32]:
-    """The vectors, with each `new` element at the mean of its neighbours. A hub counts less, as it says less."""
-    ends = np.concatenate([triples[:, [0, 2]], triples[:, [2, 0]]])
-    weights = np.bincount(ends[:, 0])[ends[:, 1]].astype(np.float32) ** -0.5
-    neighbours = sparse.csr_matrix((weights, tuple(ends.T)), shape=(len(vectors),) * 2)[new]
-    vectors = vectors * ~new[:, None]
-    for _ in range(_PLACING_ROUNDS):
-        means = neighbours @ vectors
-        vectors[new] = means / np.linalg.norm(means, axis=1, keepdims=True).clip(1e-9)
-    return vectors
+@contextmanager
+def training(count: int, triples: NDArray[np.int64]) -> Iterator[Callable[[], Vectors]]:
+    """Train during the block. The function waits for a unit vector for each element; zeros if nothing is related."""
+    if not len(triples):
+        yield lambda: np.zeros((count, DIMENSIONS), np.float32)
+        return
+    epochs = epochs_for(len(triples))
+    with started("tracegraph.embeddings.transr:train", count, triples, DIMENSIONS, epochs) as results:
+
+        def vectors() -> Vectors:
+            with stage("Training code vectors", epochs) as advance:
+                for after_epoch in results:
+                    last: Vectors = after_epoch
+                    advance(1)
+            return last
+
+        yield vectors

@@ -10,8 +10,9 @@ from torch.nn.functional import normalize
 from torch_geometric.nn.kge import KGEModel
 
 from tracegraph.embeddings.devices import best_device
+from tracegraph.embeddings.neighbours import smoothed
 
-_BATCH = 1024
+_BATCH = 512
 _NEGATIVES = 64
 _NODE_RATE = 1.5
 _RELATION_RATE = 0.001
@@ -57,16 +58,17 @@ class TransR(KGEModel):  # type: ignore[misc]
 def fit(model: TransR, triples: NDArray[np.int64], epochs: int) -> Iterator[None]:
     """Train, pausing after each epoch. A batch holds one relation, and updates only the rows that it read."""
     nodes = model.node_emb.weight.requires_grad_(False)
+    nodes.copy_(torch.from_numpy(smoothed(nodes.cpu().numpy(), triples)))
     squares = nodes.new_full((len(nodes), 1), 1e-6)
     optimizer = torch.optim.Adam([model.rel_emb.weight, *model.projections], lr=_RELATION_RATE, fused=True)
     groups = {int(r): torch.from_numpy(triples[triples[:, 1] == r]) for r in np.unique(triples[:, 1])}
-    for _ in range(epochs):
+    for rate in np.linspace(_NODE_RATE, _NODE_RATE / 3, epochs).tolist():
         batches = [(r, part) for r, rows in groups.items() for part in rows[torch.randperm(len(rows))].split(_BATCH)]
         for index in torch.randperm(len(batches)).tolist():
             relation, batch = batches[index]
             read = torch.cat([batch[:, 0], batch[:, 2], torch.randint(len(nodes), (_NEGATIVES,))]).to(nodes.device)
             rows, places = read.unique(return_inverse=True)
-            vectors = nodes[read].requires_grad_()
+            vectors = nodes.index_select(0, read).requires_grad_()
             heads, tails, others = vectors.split([len(batch), len(batch), _NEGATIVES])
             optimizer.zero_grad()
             model.contrast(heads, relation, tails, others).backward()
@@ -74,14 +76,17 @@ def fit(model: TransR, triples: NDArray[np.int64], epochs: int) -> Iterator[None
             assert vectors.grad is not None
             # Adagrad with one accumulator per element, then back onto the unit sphere.
             gradient = nodes.new_zeros(len(rows), nodes.shape[1]).index_add_(0, places, vectors.grad)
-            squares[rows] += gradient.square().sum(1, keepdim=True)
-            nodes[rows] = normalize(nodes[rows] - _NODE_RATE * gradient / squares[rows].sqrt())
+            squares[rows] += gradient.norm(dim=1, keepdim=True).square()
+            moved = nodes.index_select(0, rows).addcdiv_(gradient, squares[rows].sqrt(), value=-rate)
+            nodes.index_copy_(0, rows, normalize(moved))
         yield
 
 
 def train(count: int, triples: NDArray[np.int64], dimensions: int, epochs: int) -> Iterator[NDArray[np.float32] | None]:
     """None after each epoch but the last, and then the vectors."""
     torch.manual_seed(0)
+    # The caller has its own work meanwhile, and batches this small gain little from more.
+    torch.set_num_threads(1)
     model = TransR(count, int(triples[:, 1].max()) + 1, dimensions).to(best_device())
     for epoch, _ in enumerate(fit(model, triples, epochs), 1):
         yield model.node_emb.weight.cpu().numpy() if epoch == epochs else None

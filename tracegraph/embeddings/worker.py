@@ -11,36 +11,47 @@ import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import Any
+from contextlib import contextmanager, suppress
+from typing import IO, Any
 
 from tracegraph.errors import TracegraphError
 
 
 def in_worker(generator: str, *arguments: object) -> Iterator[Any]:
     """All that the generator function named `module:function` yields, as it comes."""
+    with started(generator, *arguments) as results:
+        yield from results
+
+
+@contextmanager
+def started(generator: str, *arguments: object) -> Iterator[Iterator[Any]]:
+    """As `in_worker`, but the work goes on during the block, and ends with it."""
     # -P keeps the working folder, which may be any repository, off the import path.
     command = [sys.executable, "-P", "-m", __name__]
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=log) as worker,
     ):
-        assert worker.stdin and worker.stdout
+        assert worker.stdin
         try:
             with suppress(BrokenPipeError), worker.stdin:
                 pickle.dump((generator, arguments), worker.stdin)
-            while worker.stdout.peek(1):  # type: ignore[attr-defined]
-                item = pickle.load(worker.stdout)
-                if isinstance(item, TracegraphError):
-                    raise item
-                yield item
-            worker.wait()
+            yield _results(worker, log)
         finally:
             worker.kill()
-        if worker.returncode:
-            log.seek(0)
-            last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-            raise TracegraphError(f"The torch process ended with status {worker.returncode}: {last_words}")
+
+
+def _results(worker: subprocess.Popen[bytes], log: IO[bytes]) -> Iterator[Any]:
+    assert worker.stdout
+    while worker.stdout.peek(1):  # type: ignore[attr-defined]
+        item = pickle.load(worker.stdout)
+        if isinstance(item, TracegraphError):
+            raise item
+        yield item
+    if worker.wait():
+        log.seek(0)
+        last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
+        raise TracegraphError(f"The torch process ended with status {worker.returncode}: {last_words}")
 
 
 def _serve() -> None:

@@ -12,7 +12,7 @@ from tracegraph.evaluation.metrics import at_decisions
 from tracegraph.evaluation.options import Options, check_among
 from tracegraph.evaluation.report import FoldResult, Report
 from tracegraph.graph import Graph
-from tracegraph.jobs.embed import embed_layers
+from tracegraph.jobs.embed import with_code_vectors
 from tracegraph.jobs.link_mentions import salience_table
 from tracegraph.linking.folds import folds_by
 from tracegraph.linking.mentions import CodeIndex
@@ -77,7 +77,7 @@ CLASSIFIERS = {
 
 def salience_examples(dataset: Dataset, graph: Graph) -> pl.DataFrame:
     """A row per labelled pair, with its `label` and `group`, and with features if its mention was found."""
-    graph, documents = graph.replacing(embed_layers(graph)), load_posts(dataset.folder / "documents.jsonl")
+    graph, documents = with_code_vectors(graph), load_posts(dataset.folder / "documents.jsonl")
     table = salience_table(graph, CodeIndex(graph["CodeElement"], graph.code_relationships), documents)
     if table.is_empty():
         raise TracegraphError(f"The documents of {dataset.name} name nothing in {dataset.code}. Check --code.")

@@ -1,14 +1,15 @@
 """Vectors onto nodes."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
-import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from tracegraph.embeddings.code import DIMENSIONS, code_vectors, placed, triples_of
+from tracegraph.embeddings.code import DIMENSIONS, training, triples_of
 from tracegraph.embeddings.models import DEFAULT_ENCODER
+from tracegraph.embeddings.neighbours import Vectors, placed
 from tracegraph.embeddings.text import text_vectors
 from tracegraph.graph import Graph, Layer
 from tracegraph.linking.commits.texts import commit_headline, issue_headline
@@ -17,14 +18,9 @@ _TEXT_LAYER, _CODE_LAYER = "text vectors", "code vectors"
 _MOST_PLACED = 0.2
 
 
-def embed_layers(graph: Graph, encoder: str | None = None, full: bool = False) -> list[Layer]:
-    """Only what is missing or out of date. The encoder stays the graph's own unless one is named.
-
-    New code elements are placed among their neighbours, until they are a fifth of all or `full` is given.
-    """
-    if encoder and Path(encoder).is_dir():
-        encoder = str(Path(encoder).resolve())
-    return [*_text_layer(graph, encoder), *_code_layer(graph, full)]
+def with_code_vectors(graph: Graph) -> Graph:
+    with code_layers(graph) as layers:
+        return graph.replacing(layers())
 
 
 def with_text_vectors(issues: pl.DataFrame, commits: pl.DataFrame, encoder: str) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -37,8 +33,13 @@ def encoder_of(graph: Graph) -> str:
     return graph.sources.get(_TEXT_LAYER, DEFAULT_ENCODER)
 
 
-def _text_layer(graph: Graph, encoder: str | None) -> list[Layer]:
-    """Commits' vectors serve only to compare them with issues, so a project without issues needs no encoder."""
+def text_layers(graph: Graph, encoder: str | None) -> list[Layer]:
+    """Only what is missing or out of date. The encoder stays the graph's own unless one is named.
+
+    Commits' vectors serve only to compare them with issues, so a project without issues needs no encoder.
+    """
+    if encoder and Path(encoder).is_dir():
+        encoder = str(Path(encoder).resolve())
     issues, commits = graph["Issue"], graph["Commit"]
     if issues.is_empty():
         return [Layer(_TEXT_LAYER, source=encoder)] if encoder else []
@@ -49,21 +50,28 @@ def _text_layer(graph: Graph, encoder: str | None) -> list[Layer]:
     return [Layer(_TEXT_LAYER, vectors={"Issue": issues, "Commit": commits}, source=encoder)]
 
 
-def _code_layer(graph: Graph, full: bool) -> list[Layer]:
+@contextmanager
+def code_layers(graph: Graph) -> Iterator[Callable[[], list[Layer]]]:
+    """New elements are placed among their neighbours. Once they are a fifth of all, training runs during the block."""
     elements = graph["CodeElement"]
     new = elements["embedding"].is_null().to_numpy()
-    if elements.is_empty() or not (full or new.any()):
-        return []
+    if not new.any():
+        yield list
+        return
+
+    def layers(vectors: Vectors, untrained: int) -> list[Layer]:
+        source = f"TransR in {DIMENSIONS} dimensions, with {untrained} placed since it was trained"
+        return [Layer(_CODE_LAYER, vectors={"CodeElement": _with(elements, vectors)}, source=source)]
+
     triples = triples_of(elements["id"], graph.code_relationships)
     untrained = int(new.sum()) + sum(map(int, re.findall(r"(\d+) placed", graph.sources.get(_CODE_LAYER, ""))))
-    if full or untrained > _MOST_PLACED * elements.height:
-        vectors, untrained = code_vectors(elements.height, triples), 0
+    if untrained > _MOST_PLACED * elements.height:
+        with training(elements.height, triples) as trained:
+            yield lambda: layers(trained(), 0)
     else:
         known = elements["embedding"].fill_null([0.0] * DIMENSIONS).list.to_array(DIMENSIONS).to_numpy()
-        vectors = placed(known, new, triples)
-    source = f"TransR in {DIMENSIONS} dimensions, with {untrained} placed since it was trained"
-    return [Layer(_CODE_LAYER, vectors={"CodeElement": _with(elements, vectors)}, source=source)]
+        yield lambda: layers(placed(known, new, triples), untrained)
 
 
-def _with(table: pl.DataFrame, vectors: NDArray[np.float32]) -> pl.DataFrame:
+def _with(table: pl.DataFrame, vectors: Vectors) -> pl.DataFrame:
     return table.with_columns(embedding=pl.Series(vectors).arr.to_list()) if table.height else table

@@ -3,7 +3,7 @@
 The jobs that learn are imported when they run, so that an `ingest` does not wait for their libraries.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -26,7 +26,9 @@ Named = Mapping[str, Sequence[str | Path]]
 class Draft:
     """A graph, and the layers that have changed it. The store gets them all at once, or none."""
 
-    def __init__(self, graph: Graph, settings: Settings) -> None:
+    def __init__(self, graph: Graph, settings: Settings, expect: Callable[[Graph], None] = lambda graph: None) -> None:
+        """`expect` is given the graph as soon as only its mentions and links are still to change."""
+        self._expect = expect
         self.graph = self._stored = graph
         self.layers: dict[str, Layer] = {}
         self.settings = settings
@@ -105,30 +107,46 @@ class Draft:
         if self.graph.differing(self._stored):
             self.put([Layer(LINKED)])
 
-    def embed(self, encoder: str | None) -> None:
+    def embed_texts(self, encoder: str | None) -> None:
         """The encoder is the one that is named, else that of the settings, else the graph's own."""
-        from tracegraph.jobs.embed import embed_layers, encoder_of
+        from tracegraph.jobs.embed import encoder_of, text_layers
 
         encoder = encoder or self.settings.encoder_location
         if encoder is None and encoder_of(self.graph) != encoder_of(self._stored):
             encoder = encoder_of(self._stored)
-        self.put(embed_layers(self.graph, encoder))
+        self.put(text_layers(self.graph, encoder))
+
+    def embed_code(self, meanwhile: Callable[[], list[Layer]] = list) -> None:
+        from tracegraph.jobs.embed import code_layers
+
+        with code_layers(self.graph) as vectors:
+            self.put([*meanwhile(), *vectors()])
+        self._expect(self.graph)
 
     def link(self, twins: str = "vsm", share: float | None = None) -> None:
-        from tracegraph.jobs.link_commits import commit_link_layer
+        """After `embed_texts`. Only the mentions must wait for the code vectors."""
+
+        def commit_links() -> list[Layer]:
+            from tracegraph.jobs.link_commits import commit_link_layer
+
+            return [commit_link_layer(self.graph, twins, share)]
+
+        self.embed_code(meanwhile=commit_links)
         from tracegraph.jobs.link_mentions import mention_layer
 
-        self.put([commit_link_layer(self.graph, twins, share), mention_layer(self.graph), self._linked()])
+        self.put([mention_layer(self.graph), self._linked()])
         self._link_requirements()
 
     def relink(self) -> None:
         """Like `link`, for what differs from the stored graph, if that was linked in the same way."""
         from tracegraph.jobs import relink_commits, relink_mentions
 
-        before, graph = self._stored, self.graph
-        if LINKED not in graph.sources or graph.digests[LINKED] != self._linked().digest:
+        if LINKED not in self.graph.sources or self.graph.digests[LINKED] != self._linked().digest:
             self.link()
-        elif graph.differing(before):
+            return
+        self.embed_code()
+        before, graph = self._stored, self.graph
+        if graph.differing(before):
             self.put([*relink_commits.relinked(before, graph), *relink_mentions.relinked(before, graph)])
             self._link_requirements()
 

@@ -60,8 +60,7 @@ class Building(Workspace):
             if full or self._store.unfinished(name):
                 draft.forget()
             draft.build(path, named)
-            draft.embed(encoder)
-            self._store.expect(name, draft.graph)
+            draft.embed_texts(encoder)
             draft.relink()
 
         with on_cluster(cluster):
@@ -77,8 +76,13 @@ class Building(Workspace):
     def embed(self, encoder: str | None = None, cluster: str | None = None) -> Summary:
         """Give text vectors to issues and commits, and code vectors to code elements."""
         self._existing_name()
+
+        def steps(draft: Draft) -> None:
+            draft.embed_texts(encoder)
+            draft.embed_code()
+
         with on_cluster(cluster):
-            return self._write(lambda draft: draft.embed(encoder))
+            return self._write(steps)
 
     def link(self, twins: Twins = "vsm", share: float | None = None, cluster: str | None = None) -> Summary:
         """Find all links, after making any vectors that are missing. `share` is TraceFUN's p; None validates it."""
@@ -87,7 +91,7 @@ class Building(Workspace):
 
         def steps(draft: Draft) -> None:
             draft.decide()
-            draft.embed(None)
+            draft.embed_texts(None)
             draft.link(twins, share)
 
         with on_cluster(cluster):

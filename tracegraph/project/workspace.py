@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
@@ -53,7 +54,7 @@ class Workspace:
         name, settings = self._name_and_settings(repository)
         with self._store.turn(name):
             revision, held = self._store.revision(name), self._store.read(name)
-            draft = Draft(held, settings)
+            draft = Draft(held, settings, partial(self._store.expect, name))
             steps(draft)
             draft.decide()
             with stage("Saving the graph"):
