@@ -126,6 +126,15 @@ def test_the_ranker_copes_with_missing_fields(data, lacks):
     assert best.join(data.links, on=["source", "target"]).height >= 54
 
 
+def test_narrowing_very_many_candidates_keeps_the_right_ones(data, monkeypatch):
+    corpus = Corpus(*with_text_vectors(data.issues, data.commits, Options().encoder))
+    whole = link_commits(corpus, corpus.link_rows(data.links.clear()), Ranker.shipped()).pairs
+    monkeypatch.setattr("tracegraph.linking.commits.linker.MOST_PAIRS", 1)
+    narrowed = link_commits(corpus, corpus.link_rows(data.links.clear()), Ranker.shipped()).pairs
+    assert narrowed.group_by("issue").len()["len"].max() == 10 < whole.group_by("issue").len()["len"].max()
+    assert narrowed.filter("linked")["issue", "commit"].equals(whole.filter("linked")["issue", "commit"])
+
+
 def test_a_graphs_own_declared_links_can_be_hidden_and_recovered(run, built):
     output = run("evaluate", graph=built).stdout
     assert "protocol history: 10 test cases" in output

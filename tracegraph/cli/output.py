@@ -13,6 +13,8 @@ from tracegraph.store import Rows
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _LONGEST_CELL = 300
+# rich lays out only about 1,500 rows a second.
+_MOST_FOLDED = 500
 
 
 def print_rows(rows: Rows, output: str) -> None:
@@ -30,20 +32,38 @@ def print_json(value: Any) -> None:
 
 
 def print_table(rows: Rows) -> None:
+    """A row stays on one line, but for a short table in a terminal."""
+    if not rows:
+        click.echo("No rows.", err=True)
+        return
+    names = list(map(printable, rows.columns))
+    lines = [[shortened(cell(value), _LONGEST_CELL) for value in row.values()] for row in rows]
+    (_print_folded if sys.stdout.isatty() and len(rows) <= _MOST_FOLDED else _print_aligned)(names, lines)
+
+
+def _print_folded(names: list[str], lines: list[list[str]]) -> None:
     from rich import box
     from rich.console import Console
     from rich.table import Column, Table
     from rich.text import Text
 
-    if not rows:
-        click.echo("No rows.", err=True)
-        return
-    columns = (Column(Text(name), overflow="fold") for name in rows.columns)
+    columns = (Column(Text(name), overflow="fold") for name in names)
     table = Table(*columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(shortened(cell(value), _LONGEST_CELL)) for value in row.values()))
-    # In a pipe, a row stays on one line.
-    Console(width=None if sys.stdout.isatty() else 100_000).print(table)
+    for line in lines:
+        table.add_row(*map(Text, line))
+    Console().print(table)
+
+
+def _print_aligned(names: list[str], lines: list[list[str]]) -> None:
+    from rich.cells import cell_len
+
+    widths = [max(map(cell_len, column)) for column in zip(names, *lines, strict=True)]
+    heading, *body = (
+        "   ".join(text + " " * (width - cell_len(text)) for text, width in zip(line, widths, strict=True)).rstrip()
+        for line in (names, *lines)
+    )
+    rule = "\u2500" if sys.stdout.encoding.lower().startswith("utf") else "-"
+    click.echo("\n".join([heading, rule * (sum(widths) + 3 * len(widths) - 3), *body]))
 
 
 def cell(value: Any) -> str:

@@ -3,6 +3,7 @@
 import csv
 import json
 from collections.abc import Iterator, Mapping
+from functools import cache, lru_cache
 from html import escape
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from tracegraph.cells import NOT_XML, csv_cell, jsonable
 from tracegraph.graph import ENDS, Graph
 from tracegraph.graph_schema import ARTIFACT_LABELS, RELATIONSHIPS, TABLES, Type
 
+_ROWS_AT_ONCE = 20_000
 _TYPES = {Type.INTEGER: "long", Type.NUMBER: "double", Type.BOOLEAN: "boolean"}
 
 
@@ -39,14 +41,16 @@ def graphml(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
             declared = _TYPES.get(kind, "string")
             yield f'<key id="{part}.{name}" for="{part}" attr.name="{name}" attr.type="{declared}"/>\n'
     yield '<graph edgedefault="directed">\n'
+    escaped = lru_cache(_ROWS_AT_ONCE)(xml_text)
     for label in ARTIFACT_LABELS:
-        for row in tables[label].iter_rows(named=True):
-            data = _data("node", {"labels": f":{label}", **row})
-            yield f'<node id="{label}:{xml_text(row["id"])}">{data}</node>\n'
+        for rows in tables[label].iter_slices(_ROWS_AT_ONCE):
+            node = f'<node id="{label}:{{}}"><data key="node.labels">:{label}</data>{{}}</node>\n'
+            yield "".join(map(node.format, map(xml_text, rows["id"]), _data("node", rows)))
     for name in RELATIONSHIPS:
-        for row in tables[name].iter_rows(named=True):
-            ends = 'source="{}:{}" target="{}:{}"'.format(*(xml_text(row.pop(each)) for each in ENDS))
-            yield f"<edge {ends}>{_data('edge', {'label': name, **row})}</edge>\n"
+        for rows in tables[name].iter_slices(_ROWS_AT_ONCE):
+            edge = f'<edge source="{{}}:{{}}" target="{{}}:{{}}"><data key="edge.label">{name}</data>{{}}</edge>\n'
+            ends = (map(escaped, rows[each].to_list()) for each in ENDS)
+            yield "".join(map(edge.format, *ends, _data("edge", rows.drop(ENDS))))
     yield "</graph>\n</graphml>\n"
 
 
@@ -55,12 +59,16 @@ def xml_text(text: str) -> str:
     return escape(NOT_XML.sub("\ufffd", text)).replace("\r", "&#13;")
 
 
-def _data(part: str, values: Mapping[str, Any]) -> str:
-    return "".join(
-        f'<data key="{part}.{name}">{xml_text(_as_text(value))}</data>'
-        for name, value in values.items()
-        if value is not None
-    )
+def _data(part: str, rows: pl.DataFrame) -> Iterator[str]:
+    """Each row's properties. Most columns repeat a few values, which are written out once."""
+
+    def cells(column: pl.Series) -> Iterator[str]:
+        def cell(value: Any) -> str:
+            return "" if value is None else f'<data key="{part}.{column.name}">{xml_text(_as_text(value))}</data>'
+
+        return map(cell if column.dtype.is_nested() else cache(cell), column.to_list())
+
+    return map("".join, zip(*map(cells, rows.iter_columns()), strict=True))
 
 
 def _as_text(value: Any) -> str:

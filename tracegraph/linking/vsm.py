@@ -1,7 +1,7 @@
 """The vector space model: bags of terms over one vocabulary."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -23,14 +23,22 @@ _PAIRS_AT_ONCE = 20_000
 class Space:
     """Named views of artifacts, such as their titles and their diffs, with a shared weight for each term."""
 
-    def __init__(self, views: Mapping[str, Sequence[Sequence[str]]], weighed_by: Sequence[str] = ()) -> None:
-        """A term's rarity is counted in the views `weighed_by`, or else in all."""
-        # The extra bag keeps the vocabulary from being empty.
-        bags = [*(bag for view in views.values() for bag in view), [""]]
+    def __init__(self, views: Mapping[str, Iterable[Iterable[str]]], weighed_by: Sequence[str] = ()) -> None:
+        """Each bag is read once. A term's rarity is counted in the views `weighed_by`, or else in all."""
+        sizes = dict.fromkeys(views, 0)
+
+        def bags() -> Iterator[Iterable[str]]:
+            for name, view in views.items():
+                for bag in view:
+                    sizes[name] += 1
+                    yield bag
+            # This keeps the vocabulary from being empty.
+            yield [""]
+
         self._counter = CountVectorizer(analyzer=iter, dtype=np.float32)
-        self._all = self._counter.fit_transform(bags)
-        ends = np.cumsum([len(view) for view in views.values()])
-        self.counts = {name: self._all[end - len(views[name]) : end] for name, end in zip(views, ends, strict=True)}
+        self._all = self._counter.fit_transform(bags())
+        ends = np.cumsum(list(sizes.values()))
+        self.counts = {name: self._all[end - sizes[name] : end] for name, end in zip(views, ends, strict=True)}
         if weighed_by:
             self._all = sparse.vstack([self.counts[name] for name in weighed_by]).tocsr()
 
@@ -73,6 +81,11 @@ class Space:
 
 def as_matrix(vectors: pl.Series) -> Floats:
     return vectors.list.to_array(len(vectors[0])).to_numpy()
+
+
+def centred(vectors: Floats) -> Floats:
+    """Unit vectors about their mean, which takes out what all have in common. The mean of a few counts less."""
+    return np.asarray(normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 20), copy=False))
 
 
 def present(counts: Matrix) -> Matrix:

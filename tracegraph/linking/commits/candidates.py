@@ -23,11 +23,13 @@ def candidates(corpus: Corpus) -> pl.DataFrame:
     search = _Search(corpus)
     order = np.argsort(corpus.created, kind="stable")
     runs = np.array_split(order, -(-len(order) // _ISSUES_AT_ONCE))
-    issues, commits = np.concatenate([search.nearest(issues) for issues in runs], axis=1)
-    # A commit brings the merge that stands for it.
-    issues, commits = np.tile(issues, 2), np.concatenate([commits, corpus.change[commits]])
-    pairs = pl.DataFrame({"issue": issues, "commit": commits}).filter(search.in_window(issues, commits))
-    return pairs.unique().sort("issue", "commit").with_columns(retrieved=True)
+    count, found = corpus.commits.height, []
+    for issues, commits in map(search.nearest, runs):
+        # A commit brings the merge that stands for it.
+        issues, commits = np.tile(issues, 2), np.concatenate([commits, corpus.change[commits]])
+        found.append(np.unique((issues * count + commits)[search.in_window(issues, commits)]))
+    issues, commits = np.divmod(np.sort(np.concatenate(found)), count)
+    return pl.DataFrame({"issue": issues, "commit": commits}).with_columns(retrieved=True)
 
 
 class _Search:
@@ -47,8 +49,8 @@ class _Search:
     def in_window(self, issues: Positions, commits: Positions) -> NDArray[np.bool_]:
         return ~((self._latest[commits] < self._first[issues]) | (self._corpus.committed[commits] > self._last[issues]))
 
-    def nearest(self, issues: Positions) -> NDArray[np.int64]:
-        """A row of issues above a row of their commits."""
+    def nearest(self, issues: Positions) -> tuple[Positions, Positions]:
+        """Pairs of issues and their commits."""
         corpus = self._corpus
         by_words = _BY_WORDS_ALONE if np.isnan(corpus.created[issues]).all() else _BY_WORDS
         outside = (self._latest < self._first[issues].min()) | (corpus.committed > self._last[issues].max())
@@ -64,7 +66,7 @@ class _Search:
             | _best(-abs(corpus.committed[commits] - corpus.created[issues, None]), allowed, _BY_OPENING)
         )
         rows, columns = np.nonzero(chosen)
-        return np.stack([issues[rows], commits[columns]])
+        return issues[rows], commits[columns]
 
     def _allowed(self, issues: Positions, commits: Positions) -> NDArray[np.bool_]:
         return np.asarray(

@@ -1,22 +1,22 @@
 """Issues and commits, prepared once for comparing any issue with any commit."""
 
-from collections.abc import Callable
+import re
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from tracegraph.graph.merges import brought_in, outermost, stood_for
 from tracegraph.graph_schema import REQUEST_TYPE
 from tracegraph.linking.commits.texts import commit_headline, file_stems, is_merge, issue_headline, masked
 from tracegraph.linking.commits.window import seconds
-from tracegraph.linking.vsm import Matrix, Space, as_matrix
+from tracegraph.linking.vsm import Matrix, Space, as_matrix, centred
 from tracegraph.linking.words import code_names, trigrams, words
 
 _MOST_PATHS = 100
+_LONG_WORD = re.compile(r"\w{3,}")
 _UNFIXED = (
     r"(?i)duplicate|invalid|won.?t ?(fix|do)|not.?planned|not (a |our )?(bug|problem)|reproduc|incomplete"
     r"|rejected|declined|abandoned|works ?(for ?me|as)|needs more info"
@@ -115,13 +115,13 @@ class Corpus:
         paths = commits["paths"].list.head(_MOST_PATHS).list.join(" ")
         space = Space(
             {
-                "title": _bags(words, self.issues["headline"]),
-                "body": _bags(words, self.issues["body"]),
-                "subject": _bags(words, commits["headline"]),
-                "message": _bags(words, commits["body"]),
-                "paths": [list(dict.fromkeys(words(each))) for each in paths],
-                "diff": _bags(words, commits["terms"].list.join(" ")),
-                "definitions": _bags(words, self._definitions.list.join(" ")),
+                "title": map(words, self.issues["headline"]),
+                "body": map(words, self.issues["body"]),
+                "subject": map(words, commits["headline"]),
+                "message": map(words, commits["body"]),
+                "paths": (dict.fromkeys(words(each)) for each in paths),
+                "diff": map(words, commits["terms"].list.join(" ")),
+                "definitions": map(words, self._definitions.list.join(" ")),
             }
         )
         counts = space.counts
@@ -136,8 +136,8 @@ class Corpus:
     def letters(self) -> Space:
         return Space(
             {
-                "title": _bags(trigrams, self.issues["headline"]),
-                "subject": _bags(trigrams, self.commits["headline"]),
+                "title": map(trigrams, self.issues["headline"]),
+                "subject": map(trigrams, self.commits["headline"]),
             }
         )
 
@@ -148,9 +148,9 @@ class Corpus:
         written = self.commits["headline"] + " " + self.commits["body"] + " " + self.commits["terms"].list.join(" ")
         space = Space(
             {
-                "issue": _bags(code_names, texts),
-                "said": pl.select(_plain(pl.lit(texts)).str.extract_all(r"\w{3,}")).to_series().to_list(),
-                "commit": _bags(code_names, written),
+                "issue": map(code_names, texts),
+                "said": map(_LONG_WORD.findall, pl.select(_plain(pl.lit(texts))).to_series()),
+                "commit": map(code_names, written),
                 "files": [file_stems(paths[:_MOST_PATHS]) for paths in self.commits["paths"].to_list()],
                 "definitions": self._definitions.list.eval(_plain(pl.element())).to_list(),
             }
@@ -170,7 +170,7 @@ class Corpus:
             "author": commits["author"] + " " + mailbox + " " + branch_owner,
             "committer": commits["committer"],
         }
-        space = Space({view: _bags(trigrams, names.fill_null("")) for view, names in views.items()})
+        space = Space({view: map(trigrams, names.fill_null("")) for view, names in views.items()})
         space.counts["author"] = self._with_members(space.counts["author"])
         return space
 
@@ -179,13 +179,12 @@ class Corpus:
         """People's names as words, beside the whole messages, which may thank them."""
         messages = self.commits["title"].fill_null("") + " " + self.commits["text"].fill_null("").str.tail(500)
         views = {"reporter": self.issues["author"], "assignee": self.issues["assignee"], "message": messages}
-        return Space({view: _bags(words, texts.fill_null("")) for view, texts in views.items()})
+        return Space({view: map(words, texts.fill_null("")) for view, texts in views.items()})
 
     @cached_property
     def vectors(self) -> tuple[Matrix, Matrix]:
         """The headlines' vectors about their common mean, which puts different encoders on one scale."""
-        vectors = as_matrix(pl.concat([self.issues["embedding"], self.commits["embedding"]]))
-        vectors = normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 20))
+        vectors = centred(np.concatenate([as_matrix(each["embedding"]) for each in (self.issues, self.commits)]))
         return vectors[: self.issues.height], vectors[self.issues.height :]
 
     @cached_property
@@ -204,10 +203,6 @@ class Corpus:
 
 def _plain(text: pl.Expr) -> pl.Expr:
     return text.str.to_lowercase().str.replace_all("_", "")
-
-
-def _bags(split: Callable[[str], list[str]], texts: pl.Series) -> list[list[str]]:
-    return [split(text) for text in texts.to_list()]
 
 
 def _rows(ids: pl.Series, wanted: pl.Series) -> NDArray[np.int64]:

@@ -76,9 +76,9 @@ def _lifetime(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[
 
 def _author_rarity(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
     """That the assignee wrote a commit says little if they wrote all the others too."""
-    pairs = pl.DataFrame({"issue": issues, "author": corpus.commits["author"].gather(commits)})
-    share = pl.len().over("issue", "author") / pl.len().over("issue")
-    return pairs.select(pl.when(pl.col("author").is_not_null()).then(1 - share)).to_series().to_numpy()
+    authors = corpus.commits["author"].rank("dense").fill_null(0).to_numpy()[commits]
+    _, groups, sizes = np.unique(issues * (len(corpus.change) + 1) + authors, return_inverse=True, return_counts=True)
+    return np.where(authors, 1 - sizes[groups] / np.bincount(issues)[issues], np.nan)
 
 
 def _of_issue(column: pl.Expr) -> Compute:
@@ -192,17 +192,21 @@ COLUMNS = {
 
 
 def feature_table(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` with every column of COLUMNS. Only the `retrieved` pairs are the others' rivals."""
+    """`pairs` with every column of COLUMNS. Only the `retrieved` pairs are the others' rivals.
+
+    This is most of the memory that linking takes. Trees see only 63 levels of a column, so 16 bits are plenty.
+    """
     issues, commits = pairs["issue"].to_numpy(), pairs["commit"].to_numpy()
-    columns = [
-        pl.Series(feature.name, feature.compute(corpus, issues, commits).astype(np.float32), nan_to_null=True)
-        for feature in track(FEATURES, "Comparing issues with commits")
-    ]
-    # Sums over a group can differ in their last bits from run to run; rounding hides that.
-    return pairs.with_columns(columns).with_columns(
-        form(value, pl.when("retrieved").then(value)).round(4).cast(pl.Float32).alias(f"{feature.name}_{name}")
-        for feature in FEATURES
-        if feature.relative
-        for value in [pl.col(feature.name).cast(pl.Float64)]
-        for name, form in _RELATIVE_FORMS.items()
-    )
+    columns = []
+    for feature in track(FEATURES, "Comparing issues with commits"):
+        values = pl.Series("value", feature.compute(corpus, issues, commits).astype(np.float64), nan_to_null=True)
+        value, forms = pl.col("value"), _RELATIVE_FORMS if feature.relative else {}
+        # Sums over a group can differ in their last bits from run to run; rounding hides that.
+        relative = {
+            f"{feature.name}_{name}": form(value, pl.when("retrieved").then(value)).round(4)
+            for name, form in forms.items()
+        }
+        columns += (
+            pairs.with_columns(values).select(value.alias(feature.name), **relative).cast(pl.Float16).get_columns()
+        )
+    return pairs.with_columns(columns)

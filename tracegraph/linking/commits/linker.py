@@ -21,6 +21,8 @@ TwinFinder = Callable[[Corpus, str, Positions, Positions], pl.DataFrame]
 """Given a side, its unlinked rows and its linked rows, a table as `twin_table` makes them."""
 
 LEAST_SIMILARITY = 0.4
+MOST_PAIRS = 1_000_000
+_FEWEST_KEPT = 10
 _PAIR = ["issue", "commit"]
 
 
@@ -83,8 +85,10 @@ def link_commits(
         for_training = first_share(pseudo, max(SHARES) if share is None else share, known.height)
         alike = pseudo.filter(pl.col("similarity") >= LEAST_SIMILARITY)
         borrowed = pl.concat([for_training, alike]).select(*_PAIR, retrieved=False)
-        pairs = pl.concat([candidates(corpus), borrowed]).unique(_PAIR, keep="first").sort(_PAIR)
-    examples = Examples(corpus, feature_table(corpus, pairs), known)
+        pairs = candidates(corpus)
+        pairs = pl.concat([pairs, borrowed.unique().join(pairs, on=_PAIR, how="anti")]).sort(_PAIR)
+    examples = Examples(corpus, _promising(feature_table(corpus, pairs), shipped), known)
+    pairs = examples.table.select(pairs.columns)
     refused = pairs.select(pl.struct(_PAIR).is_in(rejected.select(pl.struct(_PAIR)).to_series().implode())).to_series()
     with stage("Ranking commits"):
         refinement = refine(shipped, examples, pseudo, share, refused)
@@ -103,6 +107,17 @@ def link_commits(
         examples,
         refinement,
     )
+
+
+def _promising(table: pl.DataFrame, shipped: Ranker) -> pl.DataFrame:
+    """Of very many pairs, only each issue's best by the shipped trees are refined and set against their rivals."""
+    if table.height <= MOST_PAIRS:
+        return table
+    kept = max(MOST_PAIRS // table["issue"].n_unique(), _FEWEST_KEPT)
+    with stage("Narrowing the candidates"):
+        pairs = table.select("issue", "retrieved").with_columns(logit=shipped.pair.logits(table))
+    place = pl.when("retrieved").then("logit").rank("ordinal", descending=True).over("issue")
+    return table.filter(pairs.select(place.fill_null(0) <= kept).to_series())
 
 
 def _in_words(seconds: float) -> str:

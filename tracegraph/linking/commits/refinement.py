@@ -1,9 +1,12 @@
 """A project's own links improve the shipped ranker, but only where held-out issues show that they do."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import polars as pl
+from joblib import cpu_count
 
 from tracegraph.linking.commits.ranker import DIRECTIONS, PAIR_OPTIONS, Examples, Ranker
 from tracegraph.linking.folds import folds_by, is_gain
@@ -52,13 +55,13 @@ def refine(
     learner = _Learner(shipped.pair, rows, examples.known, pseudo)
     labelled, issues = rows["label"].is_not_null().to_numpy(), rows["issue"].to_numpy()
     folds = [fold & labelled for fold in folds_by(issues, _FOLDS)]
-    held_out = start.copy()
-    for fold in folds:
-        held_out[fold] = learner.logits(learner.fit(0, fold), fold)
+    nothing, held_out = np.zeros(rows.height, bool), start.copy()
+    with ThreadPoolExecutor(min(cpu_count(), _FOLDS + 1)) as pool:
+        trees, *of_folds = pool.map(partial(learner.fit, 0), [nothing, *folds])
+    for fold, each in zip(folds, of_folds, strict=True):
+        held_out[fold] = learner.logits(each, fold)
     if not share and not _helps(rows, held_out, start):
         return Refinement(_in_its_world(shipped, examples, rows["label"], start), start, start)
-    nothing = np.zeros(rows.height, bool)
-    trees = learner.fit(0, nothing)
     held_out[~labelled] = learner.logits(trees, ~labelled)
     share = learner.best_share(folds[0], held_out[folds[0]]) if share is None else share
     logits = held_out.copy()

@@ -49,7 +49,7 @@ class Trainer:
 
 def _lacking(examples: Examples, sources: Sequence[str]) -> Examples:
     columns = [name for name, feature in COLUMNS.items() if feature.source in sources]
-    return replace(examples, table=examples.table.with_columns(pl.lit(None, pl.Float32).alias(c) for c in columns))
+    return replace(examples, table=examples.table.with_columns(pl.lit(None, pl.Float16).alias(c) for c in columns))
 
 
 def _pair_rows(views: Sequence[Examples]) -> pl.DataFrame:

@@ -1,7 +1,7 @@
 """Two sides, prepared once for comparing any source with any target."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -12,7 +12,7 @@ from sklearn.preprocessing import normalize
 
 from tracegraph.linking.requirements.neighbours import similar
 from tracegraph.linking.requirements.sides import Side, spoken
-from tracegraph.linking.vsm import Floats, Matrix, Positions, Space
+from tracegraph.linking.vsm import Floats, Matrix, Positions, Space, centred
 from tracegraph.linking.words import trigrams, words
 
 Encode = Callable[[Sequence[str]], Floats]
@@ -46,25 +46,21 @@ class Corpus:
     @cached_property
     def phrases(self) -> Space:
         sides = {"source": self.sources, "target": self.targets}
-        return Space(
-            {
-                name: [list(map(" ".join, pairwise(bag))) for bag in _bags(side.artifacts["text"])]
-                for name, side in sides.items()
-            }
-        )
+        bags = {name: _bags(side.artifacts["text"]) for name, side in sides.items()}
+        return Space({name: (map(" ".join, pairwise(bag)) for bag in each) for name, each in bags.items()})
 
     @cached_property
     def letters(self) -> Space:
         outlines = self.targets.parts.group_by("row", maintain_order=True).agg(pl.col("text").str.join(" "))["text"]
         views = {"source": self.sources.artifacts["text"], "target": outlines}
-        return Space({name: [trigrams(spoken(text[:5000])) for text in texts] for name, texts in views.items()})
+        return Space({name: (trigrams(spoken(text[:5000])) for text in texts) for name, texts in views.items()})
 
     @cached_property
     def part_vectors(self) -> tuple[Floats, Floats]:
-        """Each side's about its own mean, which takes out what all its texts have in common."""
+        """Each side's about its own mean."""
         texts = [spoken(text) for side in (self.sources, self.targets) for text in side.parts["text"]]
         ours, theirs = np.split(self._encode(texts), [self.sources.parts.height])
-        return _centred(ours), _centred(theirs)
+        return centred(ours), centred(theirs)
 
     @cached_property
     def vectors(self) -> tuple[Floats, Floats]:
@@ -102,9 +98,5 @@ def first_parts(side: Side) -> Positions:
     return np.searchsorted(side.parts["row"].to_numpy(), np.arange(len(side) + 1))
 
 
-def _bags(texts: pl.Series) -> list[list[str]]:
-    return [[word[:_STEM] for word in words(text)] for text in texts]
-
-
-def _centred(vectors: Floats) -> Floats:
-    return np.asarray(normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 20)))
+def _bags(texts: pl.Series) -> Iterator[list[str]]:
+    return ([word[:_STEM] for word in words(text)] for text in texts)
