@@ -5,7 +5,7 @@ import pytest
 
 from tests.repositories import Repository
 from tracegraph import Project
-from tracegraph.atlas import Atlas
+from tracegraph.atlas.browsing import Atlas
 from tracegraph.atlas.passages import prose
 from tracegraph.graph import Graph
 from tracegraph.jobs.runs import Draft

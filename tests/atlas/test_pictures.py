@@ -5,8 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tracegraph import TracegraphError
-from tracegraph.atlas import Atlas, Filter
+from tracegraph.atlas.browsing import Atlas
 from tracegraph.atlas.layout import CARD_HEIGHT, CARD_WIDTH, REST_HEIGHT
+from tracegraph.atlas.network import Filter
 from tracegraph.atlas.pictures import MOST_NODES
 from tracegraph.graph import Graph, table_of
 

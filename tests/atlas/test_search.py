@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.repositories import write_lines
 from tracegraph import Project, TracegraphError
-from tracegraph.atlas import Atlas
+from tracegraph.atlas.browsing import Atlas
 from tracegraph.graph import Graph, table_of
 
 TITLES = {

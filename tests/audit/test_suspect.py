@@ -176,3 +176,13 @@ def test_an_old_file_that_the_clone_lacks_hides_no_later_change(incubator):
     culprit = incubator.change(ALARMS, ">= 30", ">= 45")
     (incubator.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     assert found(incubator) == {(SECTION, DOOR, "changed", culprit)}
+
+
+def test_a_large_file_that_the_clone_lacks_is_not_taken_for_a_lack_of_history(incubator):
+    incubator.commit("Add", {"film.bin": "frames"})
+    blob = incubator.git("rev-parse", "HEAD:film.bin")
+    culprit = incubator.change(ALARMS, ">= 30", ">= 45")
+    incubator.commit("Drop", {"film.bin": None})
+    (incubator.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
+    incubator.build()
+    assert found(incubator) == {(SECTION, DOOR, "changed", culprit)}

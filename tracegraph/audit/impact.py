@@ -11,7 +11,7 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Traces
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.artifacts import ends_of, id_of, in_natural_order, label_of
+from tracegraph.jobs.artifacts import id_of, in_natural_order, label_of
 from tracegraph.store import Rows
 
 COLUMNS = ("role", "label", "id", "title", "distance", "origin", "path")
@@ -126,6 +126,8 @@ class Impact:
     def _along(self, relationship: str, node: str, backwards: bool = False) -> list[str]:
         if (relationship, backwards) not in self._edges:
             edges = self._edges[relationship, backwards] = defaultdict(list)
-            for source, target in map(ends_of, self._snapshot.graph[relationship].iter_rows(named=True)):
-                edges[target if backwards else source].append(source if backwards else target)
+            table = self._snapshot.graph[relationship]
+            ends = [(table[f"{end}_label"] + ":" + table[end]).to_list() for end in ("source", "target")]
+            for near, far in zip(*ends[:: -1 if backwards else 1], strict=True):
+                edges[near].append(far)
         return self._edges[relationship, backwards].get(node, [])

@@ -1,12 +1,12 @@
 """Docs that name an element which history shows was removed."""
 
-import os
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from itertools import takewhile
 from typing import NamedTuple
+
+import polars as pl
 
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
@@ -15,13 +15,12 @@ from tracegraph.linking.mentions import CodeIndex
 from tracegraph.linking.mentions.index import NOT_PRODUCT
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
 from tracegraph.loaders.code.languages import BY_SUFFIX
-from tracegraph.loaders.revisions import Edit, edits_between, removed_words
+from tracegraph.loaders.dropped import dropped_words
+from tracegraph.loaders.revisions import Edit, edits_between
 from tracegraph.loaders.versions import Version
-from tracegraph.progress import stage
 
-_COMMITS_PER_CALL = 200
 _EDITS_TRIED = 12
-_COMMENT = re.compile(r'(?:^|[ \t])(?://|# )[^\n]*|/\*.*?\*/|""".*?"""', re.DOTALL | re.MULTILINE)
+_COMMENT = r'(?sm)(?:^|[ \t])(?://|# )[^\n]*|/\*.*?\*/|""".*?"""'
 _COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_[^\W_]")
 _SAYS_SO = re.compile(
     r"(?i)\b((was|were|been) (removed|renamed|replaced)|(removed|renamed) in|deprecated|obsolete"
@@ -114,10 +113,9 @@ def _unknown_names(snapshot: Snapshot) -> Iterator[_Mention]:
     """Names that read as code, and that today's code has neither as a word nor, for `Class.member`, in that class."""
     graph, artifacts = snapshot.graph, snapshot.artifacts
     index = CodeIndex(graph["CodeElement"], graph.code_relationships)
-    words = {
-        path: set(_WORD.findall(_COMMENT.sub(" ", text or "")))
-        for path, text in graph["CodeElement"].filter(kind="file").select("id", "text").iter_rows()
-    }
+    files = graph["CodeElement"].filter(kind="file")
+    found = pl.col("text").fill_null("").str.replace_all(_COMMENT, " ").str.extract_all(_WORD.pattern).list.unique()
+    words = {path: set(some) for path, some in files.select("id", found).iter_rows()}
     # A test or an example that still calls it is as outdated as the doc.
     anywhere = set(index.named).union(*(some for path, some in words.items() if not NOT_PRODUCT.search(path)))
 
@@ -159,17 +157,9 @@ def _edits_that_dropped(names: set[str], snapshot: Snapshot, timeline: Timeline)
         if not NOT_PRODUCT.search(edit.old_path):
             for version in past.versions("CodeElement", edit.old_path, edit.old_blob).values():
                 found[version.name] += [edit] * (version.name in names)
-
-    def dropped(commits: list[str]) -> list[tuple[Edit, set[bytes]]]:
-        edits = removed_words(past.folder, commits, BY_SUFFIX)
-        return [(edit, words & wanted) for edit, words in edits if not NOT_PRODUCT.search(edit.old_path)]
-
     commits = list(dict.fromkeys(edit.commit for edit in timeline.edits if edit.commit and edit.old_blob))
-    chunks = [commits[start : start + _COMMITS_PER_CALL] for start in range(0, len(commits), _COMMITS_PER_CALL)]
-    with stage("Looking for removed code", len(chunks)) as advance, ThreadPoolExecutor(os.cpu_count()) as pool:
-        for some in pool.map(dropped, chunks):
-            for edit, words in some:
-                for word in words:
-                    found[word.decode()].append(edit)
-            advance(1)
+    for edit, words in dropped_words(past.folder, commits, BY_SUFFIX):
+        if (lost := wanted.intersection(words.split())) and not NOT_PRODUCT.search(edit.old_path):
+            for word in lost:
+                found[word.decode()].append(edit)
     return found

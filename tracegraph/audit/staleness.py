@@ -8,7 +8,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.jobs.artifacts import Artifacts
 from tracegraph.jobs.ingest import digest_of
-from tracegraph.jobs.sources import Source, layers_of
+from tracegraph.jobs.sources import Source, other_repositories
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.past import Past
 from tracegraph.loaders.revisions import changed_paths
@@ -33,8 +33,8 @@ def _code(graph: Graph, past: Past, changed: set[str], settings: Settings) -> It
     for path, text in texts.items():
         if (file := past.working_file(path)) is None:
             # Otherwise it belongs to another of the project's repositories.
-            yield from [path] if path in changed or not (past.head or layers_of(graph, "repos")) else []
-        elif (content := past.content(file)) != text.encode() and _text_of(content) != text:
+            yield from [path] if path in changed or not (past.head or other_repositories(graph)) else []
+        elif (content := past.content(file)).replace(b"\r\n", b"\n") != text.encode() and _text_of(content) != text:
             yield path
     new = {path for path in changed - texts.keys() if label_for(path) == "CodeElement"}
     if new and graph.sources.get("code") == graph.sources.get("history"):

@@ -7,14 +7,14 @@ from pathlib import PurePath
 
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.jobs.decisions import head_in
-from tracegraph.jobs.sources import layers_of
+from tracegraph.jobs.sources import REPOSITORIES, other_repositories
 from tracegraph.loaders.decisions import FILE_NAME as DECISIONS
 from tracegraph.loaders.decisions import digest_of
 from tracegraph.loaders.revisions import changed_paths
 from tracegraph.settings import FILE_NAME as SETTINGS
 
 _INPUTS = ("requirements", "links", "tests", "issues")
-_NO_MODELS = (*_INPUTS, "docs", "code", "history", "repos", "decisions", "linked")
+_NO_MODELS = (*_INPUTS, "docs", "code", "history", REPOSITORIES, "decisions", "linked")
 
 
 def stamp_of(snapshot: Snapshot) -> dict[str, str]:
@@ -26,7 +26,7 @@ def stamp_of(snapshot: Snapshot) -> dict[str, str]:
         stamp["not committed"] = ", ".join(sorted(changed_paths(past.folder, past.head) & read)) or "nothing"
     if snapshot.stale:
         stamp["changed since the build"] = ", ".join(snapshot.stale)
-    for layer in layers_of(graph, "repos"):
+    for layer in other_repositories(graph):
         stamp[f"commit of {PurePath(graph.sources[layer]).name}"] = head_in(graph, layer) or "none"
     stamp["tracegraph"] = version("tracegraph")
     stamp["code"] = _hashed("".join(f"{path}\0{text}\0" for path, text in code.iter_rows()).encode())

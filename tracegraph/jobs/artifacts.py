@@ -90,7 +90,8 @@ class Artifacts:
         if row.get("kind") == "package":
             return "\n".join(map(id_of, self.files_under(artifact)))
         if label_of(artifact) == "Commit":
-            paths = self.graph["Commit"].filter(id=row["id"])["paths"].explode().drop_nulls()
+            commits = self.graph["Commit"]
+            paths = commits["paths"].slice(commits["id"].search_sorted(row["id"]), 1).to_list()[0] or ()
             return "\n".join([row["text"] or "", "", *paths]).strip()
         if label_of(artifact) != "CodeElement":
             return row.get("text") or ""

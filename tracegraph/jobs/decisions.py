@@ -11,7 +11,7 @@ import polars as pl
 from tracegraph.graph import Graph, Layer, table_of
 from tracegraph.jobs.artifacts import Artifacts, end_columns, id_of
 from tracegraph.jobs.renames import Renames
-from tracegraph.jobs.sources import layers_of, repository_in
+from tracegraph.jobs.sources import other_repositories, repository_in
 from tracegraph.loaders.decisions import FILE_NAME, Decision, digest_of, in_force, read_decisions
 from tracegraph.loaders.past import Past
 from tracegraph.loaders.text import skip_note
@@ -64,7 +64,7 @@ def home_of(graph: Graph, working: Path) -> Path | None:
     repository = repository_in(graph)
     if repository is None:
         return working
-    others = tuple(f"{graph.sources[layer].partition('=')[0]}/" for layer in layers_of(graph, "repos"))
+    others = tuple(f"{prefix}/" for prefix, _ in other_repositories(graph).values())
     files = [path for path in graph["CodeElement"].filter(kind="file")["id"] if not path.startswith(others)]
     sample = files[:: len(files) // _FILES_SAMPLED + 1]
     if 2 * sum((working / name).is_file() for name in sample) > len(sample):

@@ -7,13 +7,12 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
-from tracegraph.jobs.sources import Source, layers_of, repository_in
+from tracegraph.jobs.sources import REPOSITORIES, Source, other_repositories, repository_in
 from tracegraph.loaders.declared import load_declared
 from tracegraph.loaders.docs import discovered, load_docs
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.history import load_history
 
-KIND = "repos"
 _NAMES = ("paths", "current_paths", "definitions", "current_definitions", "old_names", "new_names")
 
 
@@ -37,7 +36,7 @@ def other_layers(base: Path, others: Mapping[str, Folder], graph: Graph, own: La
     """The commits and documents of the other repositories. A commit that several share goes to the first."""
     layers, taken = [], own.tables.get("Commit", graph["Commit"].clear())["id"]
     for prefix, folder in others.items():
-        source = Source(KIND, folder.path, prefix)
+        source = Source(REPOSITORIES, folder.path, prefix)
         name, tables = source.layer_name(base), {"Doc": load_docs(folder, folder.names(discovered), under=f"{prefix}/")}
         known = graph["Commit"].filter(layer=name) if graph.sources.get(name) == source.remembered_as(base) else None
         history = Layer(name, notes=[f"{folder.path} is not a git checkout, so it has no commits."])
@@ -57,14 +56,14 @@ def other_layers(base: Path, others: Mapping[str, Folder], graph: Graph, own: La
 def declared_layer(graph: Graph) -> Layer:
     """A bare number means an issue of the commit's own repository: of the source that has the same prefix."""
     base, issues, commits = repository_in(graph), graph["Issue"], graph["Commit"]
-    others = {name: graph.sources[name].partition("=") for name in layers_of(graph, KIND)}
+    others = other_repositories(graph)
     prefix, is_number = (
         pl.col("id").str.strip_suffix(pl.col("tracker_key")),
         pl.col("tracker_key").str.contains(r"^\d+$"),
     )
-    elsewhere = prefix.is_in([f"{each}:" for each, _, _ in others.values()])
+    elsewhere = prefix.is_in([f"{each}:" for each, _ in others.values()])
     parts = [load_declared(issues.filter(~(is_number & elsewhere)), commits.filter(layer="history"), base)]
-    for name, (own, _, path) in others.items():
+    for name, (own, path) in others.items():
         meant = issues.filter(~is_number | (prefix == f"{own}:"))
         parts.append(load_declared(meant, commits.filter(layer=name), (base or Path()) / path))
     links = [part.tables["TRACES"] for part in parts if part.tables]

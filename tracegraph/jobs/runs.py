@@ -11,7 +11,7 @@ from pathlib import Path
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
 from tracegraph.jobs import decisions, ingest, repositories
-from tracegraph.jobs.sources import Source, layers_of, levels_in, remembered, repository_in
+from tracegraph.jobs.sources import REPOSITORIES, Source, layers_of, levels_in, remembered, repository_in
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.history import load_history
@@ -39,7 +39,7 @@ class Draft:
             kind: [Source.named(kind, each) for each in given]
             or [Source.named(kind, each, self.settings.folder) for each in getattr(self.settings, kind)]
             or remembered(self._stored, kind, Folder(path).base)
-            for kind, given in {repositories.KIND: (), **named}.items()
+            for kind, given in {REPOSITORIES: (), **named}.items()
         }
 
     def forget(self) -> None:
@@ -53,7 +53,7 @@ class Draft:
         if not folder.path.is_dir():
             raise TracegraphError(f"{path} is a file. Give the folder of a repository.")
         base, columns, sources = folder.base, self.settings.columns, self.sources(path, named)
-        others = repositories.other_folders(sources[repositories.KIND], base, self.settings.exclude)
+        others = repositories.other_folders(sources[REPOSITORIES], base, self.settings.exclude)
         loaded = {
             "issues": [ingest.issue_layer(source, base, self.graph, columns) for source in sources["issues"]],
             "requirements": [
@@ -65,7 +65,7 @@ class Draft:
         }
         history = Layer("history", notes=[f"{path} is not a git checkout, so there are no commits."])
         history = self._history(base) if folder.repository else history
-        loaded[repositories.KIND] = repositories.other_layers(base, others, self._trusted, history)
+        loaded[REPOSITORIES] = repositories.other_layers(base, others, self._trusted, history)
         dropped = [each for kind, kept in loaded.items() for each in ingest.dropped_layers(self._stored, kind, kept)]
         self.put(
             [*(each for layers in loaded.values() for each in layers), history, load_code(folder, others), *dropped]
@@ -77,7 +77,7 @@ class Draft:
         source, repository = Source.named(kind, written), repository_in(self.graph)
         columns, exclude = self.settings.columns, self.settings.exclude
         if kind == "code":
-            folder, others = Folder(source.path, exclude), remembered(self.graph, repositories.KIND, repository)
+            folder, others = Folder(source.path, exclude), remembered(self.graph, REPOSITORIES, repository)
             self.put([load_code(folder, repositories.other_folders(others, folder.base, exclude))])
         elif kind == "history":
             self.put([self._history(source.path)])

@@ -10,6 +10,9 @@ from tracegraph.graph import Graph
 from tracegraph.loaders.files import portable
 from tracegraph.loaders.trackers import Tracker
 
+REPOSITORIES = "repos"
+"""The kind of source that is one of the project's other repositories."""
+
 
 @dataclass(frozen=True)
 class Source:
@@ -44,6 +47,11 @@ class Source:
 def repository_in(graph: Graph) -> Path | None:
     source = graph.sources.get("history") or graph.sources.get("code")
     return Path(source) if source else None
+
+
+def other_repositories(graph: Graph) -> dict[str, tuple[str, str]]:
+    """By layer, each one's prefix, and its path from the project's own repository."""
+    return {layer: graph.sources[layer].partition("=")[::2] for layer in layers_of(graph, REPOSITORIES)}
 
 
 def layers_of(graph: Graph, kind: str) -> list[str]:

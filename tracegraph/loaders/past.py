@@ -1,7 +1,7 @@
 """A repository's earlier files."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 from tracegraph.loaders.git import GitError, git
@@ -9,6 +9,7 @@ from tracegraph.loaders.revisions import commit_named, contents, edits_along
 from tracegraph.loaders.versions import Version, versions_of
 
 _PARSED_KEPT = 200
+_COMMITS_TRIED = 20
 _BYTES_KEPT = 200 << 20
 
 
@@ -19,6 +20,7 @@ class Past:
         self.folder = folder or Path()
         self.head = (commit_named(folder, head) or commit_named(folder, "HEAD")) if folder else None
         self.versions: Callable[[str, str, str | None], dict[str, Version]] = lru_cache(_PARSED_KEPT)(self._parsed)
+        self._top, self._resolved = self.folder.resolve(), cache(Path.resolve)
         self._contents: dict[str, bytes] = {}
         self._on_disk: dict[str | None, Path] = {}
         self._went_to: dict[str, str | None] = {}
@@ -38,21 +40,20 @@ class Past:
 
     @property
     def is_cut_off(self) -> bool:
-        """Whether the clone cannot even say what its last commit changed, as a CI server's often cannot."""
+        """Whether the clone cannot say what most of its last commits changed, as a CI server's often cannot."""
         if self.head is None:
             return False
         if commit_named(self.folder, f"{self.head}^") is None:
             return git(self.folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
-        blobs = [edit.old_blob for edit in edits_along(self.folder, f"{self.head}^!") if edit.old_blob]
-        try:
-            return b" missing" in git(self.folder, "cat-file", "--batch-check", feed="\n".join(blobs).encode())
-        except GitError:
-            return True
+        blobs = [edit.old_blob for edit in edits_along(self.folder, self.head, _COMMITS_TRIED) if edit.old_blob]
+        listed = ("rev-list", "--objects", "--missing=print", "--ignore-missing", "--stdin")
+        held = git(self.folder, *listed, feed="\n".join(blobs).encode()).split(b"\n")
+        return 2 * sum(line[:1].isalnum() for line in held) < len(set(blobs))
 
     def working_file(self, path: str) -> str | None:
         """A name under which `content` gives the file as it is on disk."""
-        file = self.folder / path
-        if not file.is_file() or file.resolve() != self.folder.resolve() / path:
+        file = self._top / path
+        if not file.is_file() or file.is_symlink() or self._resolved(file.parent) != file.parent:
             return None
         self._on_disk[f"./{path}"] = file
         return f"./{path}"

@@ -2,18 +2,16 @@
 
 import io
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracegraph.loaders.git import GitError, diff_tree, git
-from tracegraph.loaders.text import raw_words
+from tracegraph.loaders.git import GitError, git
 
 _ENTRY = re.compile(
     rb"\n?:\d+ \d+ (?P<old>\w+) (?P<new>\w+) (?:R\d*\0(?P<old_path>[^\0]*)|\w+)\0(?P<path>[^\0]*)\0|(?P<commit>\w+)\0"
 )
-_SIDES = (re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)"))
-_RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
+RAW = ("--raw", "-z", "--no-abbrev", "-M", "--no-ext-diff", "--no-textconv", "--ignore-submodules")
 
 
 @dataclass(frozen=True)
@@ -27,9 +25,9 @@ class Edit:
     blob: str | None
 
 
-def edits_along(repository: Path, revisions: str) -> list[Edit]:
+def edits_along(repository: Path, revisions: str, most: int = -1) -> list[Edit]:
     """The newest first, along first parents, so that a merge stands for its whole branch."""
-    options = ("--first-parent", "--diff-merges=first-parent", "--root", "--format=%H")
+    options = ("--first-parent", "--diff-merges=first-parent", "--root", "--format=%H", f"--max-count={most}")
     return _listed(repository, "log", options, revisions)
 
 
@@ -45,28 +43,6 @@ def changed_paths(repository: Path, commit: str) -> set[str]:
         git(repository, "ls-files", "-z", "--others", "--exclude-standard"),
     )
     return {name for listing in listings for name in listing.decode(errors="replace").split("\0") if name}
-
-
-def removed_words(
-    repository: Path, commits: Sequence[str], suffixes: Collection[str]
-) -> Iterator[tuple[Edit, set[bytes]]]:
-    """Each edit of such files against the commit's first parent, with the words on its removed lines only."""
-    options = ("--full-index", "--diff-merges=first-parent", "--format=%x00%H", "--patch", "--unified=0")
-    try:
-        output = diff_tree(repository, commits, *options, *_RAW, "--", *(f"*{suffix}" for suffix in suffixes))
-    except GitError:
-        # git stops at a blob that the clone lacks. Halving leaves out only that commit.
-        for half in (commits[: len(commits) // 2], commits[len(commits) // 2 :]) if len(commits) > 1 else ():
-            yield from removed_words(repository, half, suffixes)
-        return
-    for record in re.split(rb"\0(?=\w{40,64}\0)", output):
-        raw, _, patches = record.partition(b"\0diff --git ")
-        by_blob = {edit.old_blob: edit for edit in _edits(raw)}
-        for patch in patches.split(b"\ndiff --git "):
-            blob = re.search(rb"\nindex (\w+)", patch)
-            if blob and (edit := by_blob.get(blob[1].decode())):
-                removed, added = (set(raw_words(b" ".join(lines.findall(patch)))) for lines in _SIDES)
-                yield edit, removed - added
 
 
 def contents(repository: Path, names: Sequence[str]) -> list[bytes]:
@@ -97,14 +73,14 @@ def commit_named(folder: Path, name: str | None) -> str | None:
 
 def _listed(repository: Path, command: str, options: Sequence[str], revisions: str) -> list[Edit]:
     try:
-        output = git(repository, command, *_RAW, *options, "--end-of-options", revisions, "--")
+        output = git(repository, command, *RAW, *options, "--end-of-options", revisions, "--")
     except GitError:
         # A partial clone lacks old files, and only exact renames can be found without them.
-        output = git(repository, command, *_RAW, "-M100%", *options, "--end-of-options", revisions, "--")
-    return list(_edits(output))
+        output = git(repository, command, *RAW, "-M100%", *options, "--end-of-options", revisions, "--")
+    return list(edits_in(output))
 
 
-def _edits(output: bytes) -> Iterator[Edit]:
+def edits_in(output: bytes) -> Iterator[Edit]:
     commit = None
     for entry in _ENTRY.finditer(output):
         if entry["commit"]:

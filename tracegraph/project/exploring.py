@@ -14,7 +14,7 @@ from tracegraph.saving import save
 from tracegraph.store import Limits, Rows, open_store
 
 if TYPE_CHECKING:
-    from tracegraph.atlas import Atlas
+    from tracegraph.atlas.browsing import Atlas
 
 
 class Exploring(Workspace):
@@ -65,7 +65,7 @@ class Exploring(Workspace):
 
     def atlas(self, previous: Atlas | None = None) -> Atlas:
         """The graph as it is now, in memory, for many quick searches, neighbourhoods and paths."""
-        from tracegraph.atlas import Atlas
+        from tracegraph.atlas.browsing import Atlas
 
         return Atlas(self.tables(), Lookup(self._store, self.name).find, previous)
 

@@ -7,9 +7,11 @@ import anyio
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from tracegraph.atlas import Atlas, Filter, Page, Picture
+from tracegraph.atlas.browsing import Atlas, Page
 from tracegraph.atlas.code_map import CodeMap
+from tracegraph.atlas.network import Filter
 from tracegraph.atlas.overview import Overview
+from tracegraph.atlas.pictures import Picture
 from tracegraph.export.cookbook import Recipe, recipes
 from tracegraph.parameters import parse_parameters
 from tracegraph.project import Project

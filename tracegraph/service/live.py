@@ -4,7 +4,7 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from tracegraph.atlas import Atlas
+from tracegraph.atlas.browsing import Atlas
 from tracegraph.errors import TracegraphError
 from tracegraph.project import Project
 

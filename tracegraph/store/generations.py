@@ -45,7 +45,8 @@ class HeadStart:
 
 def read_tables(folder: Path) -> dict[str, pl.DataFrame]:
     try:
-        return {name: pl.read_parquet(_table_in(folder, name), glob=False) for name in TABLES}
+        tables = pl.collect_all(pl.scan_parquet(_table_in(folder, name), glob=False) for name in TABLES)
+        return dict(zip(TABLES, tables, strict=True))
     except pl.exceptions.PolarsError as error:
         raise OSError(error) from error
 
