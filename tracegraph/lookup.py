@@ -1,5 +1,6 @@
 """One artifact, and why two are linked. Plain Cypher that both stores run, so it needs no tables."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -95,18 +96,8 @@ class Lookup:
         """`ID` or `Label:ID`. A commit may be shortened, and code may go by its name."""
         label, _, rest = name.partition(":")
         labels, wanted = ([label], rest) if label in ARTIFACT_LABELS and rest else (list(ARTIFACT_LABELS), name)
-        for conditions in (
-            dict.fromkeys(labels, "n.id = $id"),
-            {k: v for k, v in _OTHER_NAMES.items() if k in labels},
-        ):
-            matches = [
-                (each, row["id"])
-                for each, condition in conditions.items()
-                for row in self._run(
-                    f"MATCH (n:{each} {{project: $project}}) WHERE {condition} RETURN n.id AS id ORDER BY id",
-                    id=wanted,
-                )
-            ]
+        for find in (self._with_id, self._with_other_name):
+            matches = [(each, row["id"]) for each in labels for row in find(each, wanted)]
             # A class shares its name with its constructors.
             ids = {identity for _, identity in matches}
             matches = [m for m in matches if m[1].partition("(")[0].rpartition(".")[0] not in ids or "(" not in m[1]]
@@ -117,6 +108,15 @@ class Lookup:
                 more = f" and {len(matches) - _MATCHES_NAMED} more" if len(matches) > _MATCHES_NAMED else ""
                 raise TracegraphError(f"{name} could be {named}{more}. Give one of those.")
         raise NotFound(f"Project {self._project} has nothing called {name}. Find its id with `tracegraph search`.")
+
+    def _with_id(self, label: str, identity: str) -> Sequence[dict[str, Any]]:
+        return self._from(label, identity, " RETURN n.id AS id")
+
+    def _with_other_name(self, label: str, name: str) -> Sequence[dict[str, Any]]:
+        if label not in _OTHER_NAMES:
+            return []
+        cypher = f"MATCH (n:{label} {{project: $project}}) WHERE {_OTHER_NAMES[label]} RETURN n.id AS id ORDER BY id"
+        return self._run(cypher, id=name)
 
     def _node(self, name: str) -> dict[str, Any]:
         label, identity = self.find(name)

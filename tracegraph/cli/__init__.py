@@ -1,5 +1,7 @@
 """The command line: a thin skin on `tracegraph.Project`."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -41,6 +43,9 @@ def main(context: click.Context, graph: str | None, project: str | None, device:
 
     Neo4j's login comes from NEO4J_USERNAME and NEO4J_PASSWORD.
     """
+    # The cycle collector need not look at every 700th new object, nor at any on the way out.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")
     if device:

@@ -43,15 +43,17 @@ class Folder:
         around = project if project and self.path.is_relative_to(project) else None
         self.base = self.repository or around or (self.path if self.path.is_dir() else self.path.parent)
         self._exclude = pathspec.GitIgnoreSpec.from_lines(exclude)
-        self._resolved = cache(Path.resolve)
+        self._is_linked = cache(lambda folder: (self.base / folder).resolve() != self.base / folder)
+        self._inside = len(os.fspath(self.path).removeprefix(os.fspath(self.base)).lstrip("/"))
         self.skipped = Skipped()
 
     def names(self, wanted: Callable[[PurePosixPath], bool]) -> list[str]:
         kept = []
         for name in sorted({name for name in self._listed() if wanted(PurePosixPath(name))}):
-            if reason := self._reason_to_skip(name):
+            path = self.base / name
+            if reason := self._reason_to_skip(name, path):
                 self.skip(name, reason)
-            elif (self.base / name).is_file():
+            elif path.is_file():
                 kept.append(name)
         return kept
 
@@ -85,15 +87,14 @@ class Folder:
         """Whether a `!pattern` in the `exclude` setting brings it back."""
         return self._exclude.check_file(name).include is False
 
-    def _reason_to_skip(self, name: str) -> str | None:
-        path = self.base / name
-        if path.is_symlink() or self._resolved(path.parent) != path.parent:
+    def _reason_to_skip(self, name: str, path: Path) -> str | None:
+        if path.is_symlink() or self._is_linked(name.rpartition("/")[0]):
             return "symbolic links"
         if name != name.encode(errors="replace").decode():
             return "having a name that is not UTF-8"
         if self._exclude.match_file(name):
             return "excluded in the settings"
-        if _VENDORED.search(path.relative_to(self.path).as_posix()) and not self._asked_for(name):
+        if _VENDORED.search(name[self._inside :].lstrip("/")) and not self._asked_for(name):
             return "vendored"
         return None
 

@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import islice
 from pathlib import Path
 
@@ -61,10 +62,16 @@ def raw_words(content: bytes) -> list[bytes]:
 
 
 def frequent_words(content: bytes, most: int) -> str:
-    """With spaces between, the most frequent first. The pattern is slow, and so sees each word only once."""
+    """With spaces between, the most frequent first."""
     counts = Counter(raw_words(content))
-    distinct = b" ".join(sorted(counts, key=counts.__getitem__, reverse=True)).decode(errors="replace")
-    return " ".join(islice(dict.fromkeys(_WORD.findall(distinct, 0, 60 * most)), most))
+    ranked = sorted(counts, key=counts.__getitem__, reverse=True)
+    return " ".join(dict.fromkeys(islice(filter(None, map(_term, ranked)), most)))
+
+
+@lru_cache(1 << 17)
+def _term(raw: bytes) -> str | None:
+    found = _WORD.search(raw.decode(errors="replace"))
+    return found and found[0]
 
 
 def skip_note(what: str, examples: Sequence[str]) -> list[str]:

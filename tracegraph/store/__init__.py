@@ -32,7 +32,7 @@ class Store(Protocol):
 
     @property
     def cosine(self) -> str:
-        """Cypher for the cosine of two vectors, to be formatted with `one`, `other` and their `size`."""
+        """Cypher for the cosine of two unit vectors, to be formatted with `one`, `other` and their `size`."""
 
     def key(self, project: str, identity: str) -> dict[str, str]:
         """The properties by which a query finds one node quickest."""

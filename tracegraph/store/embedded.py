@@ -38,7 +38,7 @@ _LARGEST_HEAD_START = 300 << 20
 
 class EmbeddedStore:
     shared = False
-    cosine = "array_cosine_similarity(CAST({one} AS FLOAT[{size}]), CAST({other} AS FLOAT[{size}]))"
+    cosine = "array_inner_product(CAST({one} AS FLOAT[{size}]), CAST({other} AS FLOAT[{size}]))"
 
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
