@@ -1,5 +1,6 @@
 """What each commit changed, from `git diff-tree`."""
 
+import os
 import re
 import uuid
 from collections import defaultdict
@@ -17,7 +18,8 @@ from tracegraph.loaders.text import frequent_words
 from tracegraph.progress import stage
 from tracegraph.shards import map_shards, shards_of
 
-_COMMITS_PER_CALL = 200
+# git unpacks each file anew for each call, so calls are as long as they can be with two for each core.
+_FEWEST_COMMITS, _MOST_COMMITS = 200, 1000
 _BLOBS_PER_CALL = 1000
 _MOST_TERMS = 200
 # One bulk import should not drown the commit's other files, nor cost seconds.
@@ -51,8 +53,9 @@ class _SourcePatch(NamedTuple):
 def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
     diffs: dict[str, Diff] = {}
     with stage("Reading history", len(shas)) as advance:
+        most = min(max(len(shas) // (2 * (os.cpu_count() or 1)) + 1, _FEWEST_COMMITS), _MOST_COMMITS)
         # A project's first commits are its largest, and must not be left for last.
-        oldest_first = shards_of(shas, _COMMITS_PER_CALL)[::-1]
+        oldest_first = shards_of(shas, most)[::-1]
         for chunk in map_shards(partial(_read_chunk, repository), oldest_first, local=True):
             diffs |= chunk
             advance(len(chunk))

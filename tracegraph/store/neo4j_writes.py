@@ -21,6 +21,13 @@ _STAMP = "WITH randomUUID() AS revision MATCH (n:Layer {project: $project}) SET 
 Step = tuple[str, pl.DataFrame]
 
 
+class _Rows(list[dict[str, object]]):
+    """The driver spells out every parameter for a log line, even with logging off: a third of a write's time."""
+
+    def __repr__(self) -> str:
+        return f"<{len(self)} rows>"
+
+
 def create_constraints(session: neo4j.Session) -> None:
     wanted = {}
     for label in (LOCK, *LABELS):
@@ -64,14 +71,17 @@ def _steps(before: Graph, after: Graph, names: Sequence[str]) -> list[Step]:
         *(s for name in relationships for s in _edge_steps(lost_rows(before, after, name)[ENDS], _remove_edge(name))),
         *((_remove_node(label), lost_rows(before, after, label).select("id")) for label in labels),
         *((_set_node(label), changed_rows(before, after, label)) for label in labels),
-        *(s for name in relationships for s in _edge_steps(changed_rows(before, after, name), _set_edge(name))),
     ]
+    for name in relationships:
+        changed, held = changed_rows(before, after, name), before[name].select(ENDS)
+        steps += _edge_steps(changed.join(held, on=ENDS, how="semi", maintain_order="left"), _set_edge(name))
+        steps += _edge_steps(changed.join(held, on=ENDS, how="anti", maintain_order="left"), _add_edge(name))
     return [(cypher, batch) for cypher, rows in steps for batch in rows.iter_slices(_BATCH)]
 
 
 def _run(transaction: neo4j.ManagedTransaction, project: str, steps: Sequence[Step], ends: bool = False) -> None:
     for cypher, batch in steps:
-        rows = batch.with_columns(cs.datetime().dt.epoch("ms")).to_dicts()
+        rows = _Rows(batch.with_columns(cs.datetime().dt.epoch("ms")).to_dicts())
         transaction.run(f"UNWIND $rows AS row {cypher}", rows=rows, project=project).consume()
     if ends:
         transaction.run(_STAMP, project=project).consume()
@@ -102,6 +112,10 @@ def _remove_node(label: str) -> str:
         f"MATCH (x:{label} {{project: $project, id: row.id}}) SET x.removed = true WITH x "
         f"WHERE size(labels(x)) = 1 AND NOT {_has_foreign_property(label)} AND NOT (x)--() DELETE x"
     )
+
+
+def _add_edge(name: str) -> str:
+    return f"CREATE (a)-[x:{name}]->(b) SET {_assignments(name)}"
 
 
 def _set_edge(name: str) -> str:

@@ -151,7 +151,7 @@ class CodeIndex:
     def _connect(self, relationships: Mapping[str, pl.DataFrame]) -> None:
         def pairs(table: pl.DataFrame) -> Iterator[tuple[Entry, Entry]]:
             ends = (map(self.by_id.__getitem__, table[end].to_list()) for end in ("source", "target"))
-            return zip(*ends, strict=True)  # type: ignore[return-value]
+            return zip(*ends, strict=True)
 
         for owner, member in pairs(relationships["CONTAINS"]):
             member.owner = owner
