@@ -80,6 +80,12 @@ def test_a_sentence_about_a_component_is_linked_to_its_package_and_files(code):
     assert "shipping" not in links.filter(source="3")["target"]
 
 
+def test_one_text_among_hundreds_makes_no_folder_a_component(code):
+    texts = {f"N-{n}": f"Shipping costs {n} euros to island {n}." for n in range(300)}
+    links = traces(code, level(1, texts | {"odd": "The Shipping service is slow."}))
+    assert "shipping" not in links["target"]
+
+
 def test_a_commit_that_names_a_requirement_links_it_to_the_file_that_it_changed(code):
     files = ["shipping/zones.py"]
     commit = {"id": "a" * 40, "title": "Do SW-6.", "text": "", "paths": files, "current_paths": files}
@@ -121,3 +127,15 @@ def test_any_texts_get_probabilities(upper, lower):
 def test_no_believed_pair_scores_less_than_another(scores):
     scores = np.array(scores)
     assert scores[believed(scores)].min(initial=2) > scores[~believed(scores)].max(initial=-1)
+
+
+def test_a_project_too_large_to_compare_all_with_all_gets_the_same_links(code, monkeypatch):
+    whole = traces(code, level(1, TEXTS))
+    limits = {"MOST_COMPARED": 2, "_RANDOM_SOURCES": 2, "_RANDOM_TARGETS": 5, "_SOURCES_AT_ONCE": 2, "_SHORTLISTED": 1}
+    for name, value in limits.items():
+        monkeypatch.setattr(f"tracegraph.linking.requirements.blocks.{name}", value)
+    monkeypatch.setattr("tracegraph.linking.shortlist.MOST_COMPARED", 2)
+    narrowed = traces(code, level(1, TEXTS))
+    assert {(name, path) for name, (_, path) in NEEDS.items()} <= pairs(narrowed)
+    assert narrowed.height <= whole.height + 1
+    assert not narrowed["score"].equals(whole["score"])

@@ -9,7 +9,7 @@ from tests.repositories import START
 from tracegraph import Project
 from tracegraph.graph import Graph, Layer, between, edges
 from tracegraph.jobs import link_commits, relink_commits
-from tracegraph.linking import twins
+from tracegraph.linking import shortlist, twins
 from tracegraph.linking.commits import candidates
 from tracegraph.linking.commits.corpus import Corpus
 
@@ -69,7 +69,7 @@ def test_a_project_too_large_to_compare_all_with_all_keeps_its_fixes_and_twins(g
     corpus = Corpus(graph["Issue"], graph["Commit"])
     vectors, rows = corpus.words.tfidf(corpus.words.counts["issue"]), np.arange(corpus.issues.height)
     exact = twins.nearest_twins("issue", vectors, rows[:20], rows[20:])
-    for module in (candidates, twins):
+    for module in (candidates, shortlist):
         monkeypatch.setattr(module, "MOST_COMPARED", 5)
     monkeypatch.setattr(candidates, "_ISSUES_AT_ONCE", 2)
     assert set(shop.fixes.items()) <= set(corpus.with_ids(candidates.candidates(corpus))["source", "target"].rows())

@@ -9,7 +9,7 @@ import polars as pl
 from tracegraph.errors import TracegraphError
 from tracegraph.evaluation.datasets import Dataset
 from tracegraph.graph import Graph, Layer, table_of
-from tracegraph.jobs.link_requirements import files_side
+from tracegraph.jobs.link_requirements import files_sides
 from tracegraph.linking.requirements.sides import Side, requirement_side
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder
@@ -39,7 +39,7 @@ def traced(dataset: Dataset) -> Traced:
         targets = requirement_side(load_requirements(folder / "targets.csv"))
     else:
         graph = _code(dataset, read_text(folder / "candidates.txt", FILE_MEGABYTES).split("\n"))
-        targets = files_side(graph, graph["CodeElement"].filter(kind="file"))
+        targets = files_sides(graph)(graph["CodeElement"].filter(kind="file"))
     named = named_links(folder)
     links = named.select(source=sources.rows(named["source"]), target=targets.rows(named["target"]))
     lost = named.filter(links.select(pl.any_horizontal(pl.all().is_null())).to_series())

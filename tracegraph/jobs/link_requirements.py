@@ -1,6 +1,6 @@
 """The predicted links from requirements to the next level, to test cases and to code."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 
 import polars as pl
@@ -36,8 +36,10 @@ def requirement_link_layer(graph: Graph) -> Layer:
     return Layer(_LAYER, tables, source=f"the shipped ranker (trained on {', '.join(ranker.trained_on)})")
 
 
-def files_side(graph: Graph, files: pl.DataFrame) -> Side:
-    return code_side(files, graph["CodeElement"], graph.code_relationships, file_histories(graph))
+def files_sides(graph: Graph) -> Callable[[pl.DataFrame], Side]:
+    """A function from some of the graph's files to their side."""
+    about = {"elements": graph["CodeElement"], "history": file_histories(graph)}
+    return partial(code_side, relationships=graph.code_relationships, **about)
 
 
 def _sides(graph: Graph) -> Iterator[tuple[Side, Side]]:
@@ -49,10 +51,8 @@ def _sides(graph: Graph) -> Iterator[tuple[Side, Side]]:
     levels = list(map(requirement_side, requirements.filter(tests=False).sort("level").partition_by("level")))
     cases = [requirement_side(each) for each in requirements.filter("tests").partition_by("tests")]
     files = graph["CodeElement"].filter(pl.col("text").str.strip_chars().str.len_chars() > _EMPTY_FILE)
-    in_tests = is_test_code(pl.col("id"))
-    code, tests = (
-        [files_side(graph, some)] if some.height else [] for some in (files.filter(~in_tests), files.filter(in_tests))
-    )
+    in_tests, side_of = is_test_code(pl.col("id")), files_sides(graph)
+    code, tests = ([side_of(some)] if some.height else [] for some in (files.filter(~in_tests), files.filter(in_tests)))
     coded = between("Requirement", "CodeElement", verdicts(graph)).filter("label")["source"]
     for number, level in enumerate(levels, 1):
         to_code = number == len(levels) or level.rows(coded).is_not_null().any()

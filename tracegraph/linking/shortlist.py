@@ -1,14 +1,18 @@
 """Likely nearest rows of a sparse matrix, at a cost for each query that does not grow with the matrix."""
 
+from collections.abc import Iterator
+
 import numpy as np
 from scipy import sparse
 
-from tracegraph.linking.vsm import Matrix
+from tracegraph.linking.vsm import Matrix, Positions
 
 MOST_COMPARED = 4000
 """Up to this many rows, a query is compared with each."""
 _TERMS_PER_QUERY = 24
 _ROWS_PER_TERM = 200
+_ROWS_AT_ONCE = 256
+_SHORTLISTED = 8
 
 
 class Shortlist:
@@ -20,6 +24,15 @@ class Shortlist:
     def products(self, queries: Matrix) -> Matrix:
         """Sparse lower bounds of the dot products, from each query's heaviest terms."""
         return heaviest(queries, _TERMS_PER_QUERY) @ self._champions
+
+
+def comparisons(vectors: Matrix, rows: Positions, among: Positions) -> Iterator[tuple[Positions, Positions]]:
+    """Runs of `rows`, each with those of `among` that can be nearest to them: all, unless there are very many."""
+    shortlist = Shortlist(vectors[among]) if len(among) > MOST_COMPARED and sparse.issparse(vectors) else None
+    for start in range(0, len(rows) if len(among) else 0, _ROWS_AT_ONCE):
+        run = rows[start : start + _ROWS_AT_ONCE]
+        likely = heaviest(shortlist.products(vectors[run]), _SHORTLISTED).indices if shortlist else None
+        yield run, among if likely is None else among[np.union1d(likely, [0])]
 
 
 def heaviest(matrix: Matrix, count: int) -> Matrix:

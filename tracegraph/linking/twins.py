@@ -1,16 +1,11 @@
 """TraceFUN: an unlinked artifact borrows the links of the linked artifact that it most resembles."""
 
-from collections.abc import Iterator
-
 import numpy as np
 import polars as pl
-from scipy import sparse
 
-from tracegraph.linking.shortlist import MOST_COMPARED, Shortlist, heaviest
+from tracegraph.linking.shortlist import comparisons
 from tracegraph.linking.vsm import Matrix, Positions, all_products
 
-_ROWS_AT_ONCE = 256
-_SHORTLISTED = 8
 TWIN_COLUMNS = {"side": pl.String, "unlinked": pl.Int64, "twin": pl.Int64, "similarity": pl.Float64}
 
 
@@ -21,15 +16,6 @@ def nearest_twins(side: str, vectors: Matrix, unlinked: Positions, linked: Posit
         products = all_products(vectors[rows], vectors[rivals])
         parts.append(twin_table(side, rows, rivals[products.argmax(axis=1)], products.max(axis=1)))
     return pl.concat(parts)
-
-
-def comparisons(vectors: Matrix, unlinked: Positions, linked: Positions) -> Iterator[tuple[Positions, Positions]]:
-    """Runs of unlinked rows, each with the linked rows among which its twins are: all, unless there are very many."""
-    shortlist = Shortlist(vectors[linked]) if len(linked) > MOST_COMPARED and sparse.issparse(vectors) else None
-    for start in range(0, len(unlinked) if len(linked) else 0, _ROWS_AT_ONCE):
-        rows = unlinked[start : start + _ROWS_AT_ONCE]
-        likely = heaviest(shortlist.products(vectors[rows]), _SHORTLISTED).indices if shortlist else None
-        yield rows, linked if likely is None else linked[np.union1d(likely, [0])]
 
 
 def twin_table(side: str, unlinked: Positions, twins: Positions, similarities: Matrix) -> pl.DataFrame:

@@ -18,6 +18,7 @@ _LONGEST_SENTENCE = 600
 # A folder that holds nearly all the code is the product, not a part of it.
 _LARGEST_SHARE = 0.6
 _ARCHITECTURE_SHARE = 0.15
+_TEXTS_PER_CALLING = 250
 _COLUMNS = {"source": pl.Int64, "target": pl.Int64, "package": pl.String, "named": pl.Boolean, "whole": pl.Boolean}
 
 
@@ -52,12 +53,17 @@ def component_table(sources: Side, targets: Side) -> pl.DataFrame:
 
 
 def _components(found: Sequence[Mapping[str, Spelling]]) -> set[str]:
-    """Those called so. In a document that is full of them, a name that is written with a capital twice will do."""
-    called = {name for names in found for name, spelling in names.items() if spelling is Spelling.CALLED}
+    """Those called so. In a document that is full of them, a name that is written with a capital twice will do.
+
+    Among thousands of texts any word is called a service by someone, so it then takes more.
+    """
+    least = len(found) // _TEXTS_PER_CALLING
+    callings = Counter(name for names in found for name, spelling in names.items() if spelling is Spelling.CALLED)
+    called = {name for name, count in callings.items() if count > least}
     marked = [[name for name, spelling in names.items() if spelling > Spelling.PLAIN] for names in found]
     if sum(bool(called.intersection(names)) for names in marked) < _ARCHITECTURE_SHARE * len(found):
         return called
-    return called | {name for name, count in Counter(n for names in marked for n in names).items() if count > 1}
+    return called | {name for name, count in Counter(n for names in marked for n in names).items() if count > least + 1}
 
 
 def _files_by_folder_name(targets: Side) -> dict[str, list[tuple[int, str]]]:

@@ -5,20 +5,21 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
+from tracegraph.linking.requirements.blocks import Block, blocks
 from tracegraph.linking.requirements.components import component_table
 from tracegraph.linking.requirements.corpus import Corpus, first_parts
 from tracegraph.linking.requirements.neighbours import adjacent
-from tracegraph.linking.vsm import Floats, Space, all_products, present
-from tracegraph.progress import track
+from tracegraph.linking.vsm import Floats, Matrix, Space, all_products, present
+from tracegraph.progress import stage
 
-Compare = Callable[[slice], Floats]
-"""Some sources against all targets."""
-
-_CELLS_AT_ONCE = 2_000_000
+Compare = Callable[[Block], Floats]
+"""A row for each of its sources, and a column for each of its targets."""
+_SENTENCES_AT_ONCE = 128
 _MOST_PAIRS = 500_000
 _CANDIDATES = (60, 300)
 
@@ -30,42 +31,42 @@ class Similarity:
     reason: str
 
 
+def _products(ours: Matrix, theirs: Matrix) -> Compare:
+    return lambda block: all_products(ours[block.sources], theirs[block.targets])
+
+
 def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Callable[[Corpus], Compare]:
     def prepare(corpus: Corpus) -> Compare:
         within: Space = getattr(corpus, space)
-        left, right = within.weighed(measure, ours, theirs)
-        return lambda rows: all_products(left[rows], right)
+        return _products(*within.weighed(measure, ours, theirs))
 
     return prepare
 
 
 def _best_part(corpus: Corpus) -> Compare:
-    starts = first_parts(corpus.targets)[:-1]
     ours, parts = corpus.tfidf["source"], corpus.tfidf["part"]
-    return lambda rows: np.maximum.reduceat(all_products(ours[rows], parts), starts, axis=1)
+    return lambda block: np.maximum.reduceat(all_products(ours[block.sources], parts[block.parts]), block.starts, 1)
 
 
 def _meaning(corpus: Corpus) -> Compare:
-    return lambda rows: corpus.vectors[0][rows] @ corpus.vectors[1].T
+    return _products(*corpus.vectors)
 
 
 def _opening_meaning(corpus: Corpus) -> Compare:
-    ours, theirs = (
-        vectors[first_parts(side)[:-1]]
-        for vectors, side in zip(corpus.part_vectors, (corpus.sources, corpus.targets), strict=True)
-    )
-    return lambda rows: ours[rows] @ theirs.T
+    sides = zip(corpus.part_vectors, (corpus.sources, corpus.targets), strict=True)
+    return _products(*(vectors[first_parts(side)[:-1]] for vectors, side in sides))
 
 
 def _part_meaning(corpus: Corpus) -> Compare:
     """Each sentence's best match among the target's parts: the mean of the best sentence's and of all."""
-    (ours, theirs), firsts, starts = corpus.part_vectors, first_parts(corpus.sources), first_parts(corpus.targets)[:-1]
+    (ours, theirs), firsts = corpus.part_vectors, first_parts(corpus.sources)
 
-    def compare(rows: slice) -> Floats:
-        matches = (
-            np.maximum.reduceat(ours[firsts[row] : firsts[row + 1]] @ theirs.T, starts, axis=1)
-            for row in range(len(corpus.sources))[rows]
-        )
+    def compare(block: Block) -> Floats:
+        sentences = np.concatenate([ours[firsts[row] : firsts[row + 1]] for row in block.sources])
+        parts = theirs[block.parts].T
+        runs = np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE))
+        best = np.concatenate([np.maximum.reduceat(run @ parts, block.starts, axis=1) for run in runs])
+        matches = np.split(best, np.cumsum(np.diff(firsts)[block.sources])[:-1])
         return np.stack([(each.max(axis=0) + each.mean(axis=0)) / 2 for each in matches])
 
     return compare
@@ -75,15 +76,13 @@ def _topics(corpus: Corpus) -> Compare:
     """Latent semantic indexing: words that occur together count as alike."""
     both = sparse.vstack([corpus.tfidf["source"], corpus.tfidf["target"]])
     left, values, _ = randomized_svd(both, min(100, both.shape[0] // 4 + 2), random_state=0)
-    ours, theirs = np.split(normalize(left * values), [len(corpus.sources)])
-    return lambda rows: ours[rows] @ theirs.T
+    return _products(*np.split(normalize(left * values), [len(corpus.sources)]))
 
 
 def _through_other_sources(corpus: Corpus) -> Compare:
     """The words of the sources that resemble this one or stand beside it, which may say what it leaves out."""
-    ours = corpus.tfidf["source"]
-    others = normalize(corpus.similar("source", 3) + 0.3 * adjacent(len(corpus.sources)), "l1") @ ours
-    return lambda rows: all_products(others[rows], corpus.tfidf["target"])
+    others = normalize(corpus.similar("source", 3) + 0.3 * adjacent(len(corpus.sources)), "l1")
+    return _products(others @ corpus.tfidf["source"], corpus.tfidf["target"])
 
 
 # The linker names the shared words themselves.
@@ -131,34 +130,41 @@ def feature_table(corpus: Corpus) -> pl.DataFrame:
     uses, components = corpus.targets.uses, component_table(corpus.sources, corpus.targets)
     neighbours = {"users": uses.T, "used": uses, "alike": corpus.alike_targets, "beside": adjacent(targets)}
     neighbours = {name: normalize(sparse.csr_matrix(each), "l1") for name, each in neighbours.items()}
-    keep = min(int(np.clip(_MOST_PAIRS // sources, *_CANDIDATES)), targets)
-    step = max(1, _CELLS_AT_ONCE // corpus.targets.parts.height)
-    parts, sums = [], {name: np.zeros((2, targets)) for name in [*compares, "match"]}
-    for start in track(range(0, sources, step), "Comparing requirements"):
-        block = _block(slice(start, start + step), compares, neighbours)
-        for name, total in sums.items():
-            total += block[name].sum(axis=0), np.square(block[name]).sum(axis=0)
-        ranks = (-block["match"]).argsort(axis=1, kind="stable").argsort(axis=1)
-        chosen = ranks < keep
-        spoken_of = components.filter(pl.col("source").is_between(start, start + step - 1))
-        chosen[spoken_of["source"].to_numpy() - start, spoken_of["target"].to_numpy()] = True
-        rows, columns = np.nonzero(chosen)
-        values = {name: each[rows, columns].astype(np.float32) for name, each in (block | {"rank": ranks}).items()}
-        parts.append(pl.DataFrame({"source": rows + start, "target": columns} | values))
-    table = _with_targets_view(corpus, pl.concat(parts), sums)
+    keep = int(np.clip(_MOST_PAIRS // sources, *_CANDIDATES))
+    parts, sums = [], {name: np.zeros((3, targets)) for name in [*compares, "match"]}
+    count, all_blocks = blocks(corpus, components)
+    with stage("Comparing requirements", count) as advance:
+        for block in all_blocks:
+            values = _standings(block, compares, neighbours)
+            for name, total in sums.items():
+                usual = values[name][:, block.usual]
+                total[:, block.targets[block.usual]] += [(usual**power).sum(axis=0) for power in range(3)]
+            parts.append(_candidates(block, values, keep, components))
+            advance(1)
+    table = _with_targets_view(corpus, pl.concat(parts).sort("source", "target"), sums)
     return table.join(components, on=["source", "target"], how="left", maintain_order="left")
 
 
-def _block(rows: slice, compares: dict[str, Compare], neighbours: dict[str, sparse.csr_matrix]) -> dict[str, Floats]:
+def _standings(block: Block, compares: dict[str, Compare], neighbours: dict[str, Matrix]) -> dict[str, Floats]:
     """Each similarity beside its standing among the source's targets. `match` is the mean of those standings."""
-    block = {name: compare(rows) for name, compare in compares.items()}
+    values = {name: compare(block) for name, compare in compares.items()}
     for name in compares:
-        block[f"{name}_z"] = _z(block[name])
-        block[f"{name}_of_best"] = block[name] / (abs(block[name].max(axis=1, keepdims=True)) + 1e-3)
-    match = block["match"] = np.mean([block[f"{name}_z"] for name in compares], axis=0)
-    block |= {"match_z": _z(match), "match_gap": match - match.max(axis=1, keepdims=True)}
-    block |= {name: (each @ match.T).T for name, each in neighbours.items()}
-    return block
+        values[f"{name}_z"] = _z(values[name], block.usual)
+        values[f"{name}_of_best"] = values[name] / (abs(values[name].max(axis=1, keepdims=True)) + 1e-3)
+    match = values["match"] = np.mean([values[f"{name}_z"] for name in compares], axis=0)
+    values |= {"match_z": _z(match, block.usual), "match_gap": match - match.max(axis=1, keepdims=True)}
+    # A neighbour outside the block counts as 0, which is the mean.
+    return values | {name: (each[block.targets][:, block.targets] @ match.T).T for name, each in neighbours.items()}
+
+
+def _candidates(block: Block, values: dict[str, Floats], keep: int, components: pl.DataFrame) -> pl.DataFrame:
+    """Each source's `keep` best targets, and those of the components that it speaks of."""
+    ranks = (-values["match"]).argsort(axis=1, kind="stable").argsort(axis=1)
+    chosen, spoken_of = ranks < keep, components.filter(pl.col("source").is_in(block.sources))
+    chosen[block.sources.searchsorted(spoken_of["source"]), block.targets.searchsorted(spoken_of["target"])] = True
+    rows, columns = np.nonzero(chosen)
+    features = {name: each[rows, columns].astype(np.float32) for name, each in (values | {"rank": ranks}).items()}
+    return pl.DataFrame({"source": block.sources[rows], "target": block.targets[columns]} | features)
 
 
 def _with_targets_view(corpus: Corpus, table: pl.DataFrame, sums: dict[str, np.ndarray]) -> pl.DataFrame:
@@ -166,9 +172,9 @@ def _with_targets_view(corpus: Corpus, table: pl.DataFrame, sums: dict[str, np.n
     targets, uses, columns = table["target"].to_numpy(), corpus.targets.uses, {}
     for name, total in sums.items():
         # Ten more sources, of the usual spread, keep a few from looking extreme.
-        mean, square = total / len(corpus.sources)
+        count, mean, square = total[0], *(total[1:] / total[0])
         variance = (square - mean**2).clip(0)
-        spread = np.sqrt((len(corpus.sources) * variance + 10 * variance.mean()) / (len(corpus.sources) + 10)) + 1e-6
+        spread = np.sqrt((count * variance + 10 * variance.mean()) / (count + 10)) + 1e-6
         columns[f"{name}_target_z"] = (table[name].to_numpy() - mean[targets]) / spread[targets]
     about = {"size": present(corpus.words.counts["target"]), "users_count": uses.T, "used_count": uses}
     for name, matrix in about.items():
@@ -181,5 +187,6 @@ def _with_targets_view(corpus: Corpus, table: pl.DataFrame, sums: dict[str, np.n
     ).select("source", "target", pl.col(list(DIRECTIONS)).cast(pl.Float32).round(4))
 
 
-def _z(values: Floats) -> Floats:
-    return np.asarray((values - values.mean(axis=1, keepdims=True)) / (values.std(axis=1, keepdims=True) + 1e-6))
+def _z(values: Floats, usual: NDArray[np.bool_] | slice = slice(None)) -> Floats:
+    sample = values[:, usual]
+    return np.asarray((values - sample.mean(axis=1, keepdims=True)) / (sample.std(axis=1, keepdims=True) + 1e-6))

@@ -3,9 +3,8 @@
 import numpy as np
 from scipy import sparse
 
+from tracegraph.linking.shortlist import comparisons
 from tracegraph.linking.vsm import Matrix, Positions, all_products
-
-_CELLS_AT_ONCE = 4_000_000
 
 
 def similar(words: Matrix, vectors: Matrix, count: int, among: Positions | None = None) -> Matrix:
@@ -14,17 +13,16 @@ def similar(words: Matrix, vectors: Matrix, count: int, among: Positions | None 
     among = np.arange(size) if among is None else among
     if not len(among):
         return sparse.csr_matrix((size, size), dtype=np.float32)
-    count, step, blocks = min(count, len(among)), max(1, _CELLS_AT_ONCE // len(among)), []
-    their_words, their_vectors = words[among], vectors[among]
-    for start in range(0, size, step):
-        rows = np.arange(size)[start : start + step]
-        values = (all_products(words[rows], their_words) + all_products(vectors[rows], their_vectors)).clip(0) / 2
-        values[rows[:, None] == among] = 0
-        best = np.argpartition(-values, count - 1, axis=1)[:, :count]
+    blocks = []
+    for rows, rivals in comparisons(words, np.arange(size), among):
+        values = (all_products(words[rows], words[rivals]) + all_products(vectors[rows], vectors[rivals])).clip(0) / 2
+        values[rows[:, None] == rivals] = 0
+        kept = min(count, len(rivals))
+        best = np.argpartition(-values, kept - 1, axis=1)[:, :kept]
         entries = (
             np.take_along_axis(values, best, axis=1).ravel(),
-            among[best].ravel(),
-            np.arange(len(rows) + 1) * count,
+            rivals[best].ravel(),
+            np.arange(len(rows) + 1) * kept,
         )
         blocks.append(sparse.csr_matrix(entries, shape=(len(rows), size)))
     return sparse.vstack(blocks).tocsr()

@@ -1,0 +1,58 @@
+"""Which sources are compared with which targets at once. In a large project, not all with all."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tracegraph.linking.requirements.corpus import Corpus, first_parts
+from tracegraph.linking.shortlist import MOST_COMPARED, Shortlist, heaviest
+from tracegraph.linking.vsm import Positions
+
+_CELLS_AT_ONCE = 2_000_000
+_SOURCES_AT_ONCE = 32
+_SHORTLISTED = 60
+# A score counts by how far it stands out, so every source meets this many random targets, and every target sources.
+_RANDOM_TARGETS, _RANDOM_SOURCES = 500, 256
+
+
+class Block(NamedTuple):
+    """Rows of the two sides, in order. `usual` marks the targets that were not chosen for being likely."""
+
+    sources: Positions
+    targets: Positions
+    usual: NDArray[np.bool_]
+    parts: Positions
+    """The rows of the targets' parts. `starts` says where among these each target's begin."""
+    starts: Positions
+
+
+def blocks(corpus: Corpus, wanted: pl.DataFrame) -> tuple[int, Iterator[Block]]:
+    """How many there are, and the blocks. Each source is in one, with the `target` of each of its `wanted` pairs."""
+    sources, targets = np.arange(len(corpus.sources)), np.arange(len(corpus.targets))
+    firsts = first_parts(corpus.targets)
+    if len(targets) <= MOST_COMPARED or len(sources) <= 2 * _RANDOM_SOURCES:
+        whole, step = _block(sources, targets, targets, firsts), max(1, _CELLS_AT_ONCE // int(firsts[-1]))
+        runs = np.split(sources, sources[step::step])
+        return len(runs), (whole._replace(sources=run) for run in runs)
+
+    count, shortlist = -(-len(sources) // _SOURCES_AT_ONCE), Shortlist(corpus.tfidf["target"])
+    shuffled = np.random.default_rng(0).permutation(targets)
+    size = max(min(_RANDOM_TARGETS, len(targets)), _RANDOM_SOURCES * len(targets) // len(sources) + 1)
+
+    def narrowed(number: int) -> Block:
+        some, usual = sources[number::count], shuffled.take(number * size + np.arange(size), mode="wrap")
+        likely = heaviest(shortlist.products(corpus.tfidf["source"][some]), _SHORTLISTED).indices
+        named = wanted.filter(pl.col("source") % count == number)["target"].to_numpy()
+        return _block(some, np.unique(np.concatenate([usual, likely, named])), usual, firsts)
+
+    return count, map(narrowed, range(count))
+
+
+def _block(sources: Positions, targets: Positions, usual: Positions, firsts: Positions) -> Block:
+    sizes = np.diff(firsts)[targets]
+    starts = np.cumsum(sizes) - sizes
+    parts = np.repeat(firsts[targets] - starts, sizes) + np.arange(sizes.sum())
+    return Block(sources, targets, np.isin(targets, usual), parts, starts)
