@@ -125,17 +125,10 @@ class Lookup:
 
     def _nearest(self, node: dict[str, Any]) -> Rows:
         vector = node.get("embedding")
-        if node["_label"] != "CodeElement" or not vector:
+        if node["_label"] != "CodeElement" or not vector or not any(vector):
             return Rows(NEAREST_COLUMNS)
-        cosine = self._store.cosine.format(one="m.embedding", other="$vector", size=len(vector))
-        return self._run(
-            "MATCH (m:CodeElement {project: $project, kind: $kind}) WHERE m.id <> $id AND m.embedding IS NOT NULL "
-            f"AND {is_current(self._store, 'm')} "
-            f"RETURN m.id AS id, m.kind AS kind, {cosine} AS similarity ORDER BY similarity DESC, id LIMIT {_NEAREST}",
-            id=node["id"],
-            kind=node["kind"],
-            vector=vector,
-        )
+        found = self._store.nearest(self._project, node["kind"], vector, _NEAREST + 1)
+        return Rows(NEAREST_COLUMNS, [(name, node["kind"], s) for name, s in found if name != node["id"]][:_NEAREST])
 
     def _edges(self, label: str, identity: str) -> list[tuple[str, str, dict[str, Any]]]:
         found = []

@@ -173,3 +173,13 @@ def test_a_vector_outlives_a_reload_only_while_its_text_is_the_same(store, name)
     edited = table_of("Issue", [{"id": "1", "title": "1"}, {"id": "2", "title": "edited"}])
     store.replace(name, [Layer("issues", {"Issue": edited})])
     assert stored(store, name)["Issue"]["embedding"].to_list() == [[1.0], None]
+
+
+def test_the_nearest_code_is_of_the_same_kind_and_project_and_outlasts_other_writes(store, name):
+    vectors = {"a": [1.0, 0.0], "b": [0.6, 0.8], "c": [0.0, 1.0], "type": [1.0, 0.0]}
+    rows = [{"id": k, "kind": "class" if k == "type" else "method", "embedding": v} for k, v in vectors.items()]
+    for project, some in ((name, rows), (f"{name}-other", [rows[0] | {"id": "foreign"}])):
+        table = table_of("CodeElement", some)
+        store.replace(project, [Layer("code", {"CodeElement": table}, vectors={"CodeElement": table}, source="x")])
+    store.replace(name, [nodes("issues", "Issue", "1")])
+    assert store.nearest(name, "method", [1.0, 0.0], 2) == [("a", pytest.approx(1)), ("b", pytest.approx(0.6))]

@@ -42,9 +42,12 @@ def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[str, str
 def _described(snapshot: Snapshot) -> Iterator[tuple[str, str, str]]:
     """Each link with the code that it answers for: the element, or a large one's members that the section names."""
     artifacts, members = snapshot.artifacts, defaultdict(list)
-    for outer, inner in map(ends_of, snapshot.graph["CONTAINS"].iter_rows(named=True)):
-        members[outer].append(inner)
     links = between("Doc", "CodeElement", snapshot.graph["TRACES"]).filter(origin="salient")
+    inside = snapshot.graph["CONTAINS"].join(
+        links, left_on="source", right_on="target", how="semi", maintain_order="left"
+    )
+    for outer, inner in map(ends_of, inside.iter_rows(named=True)):
+        members[outer].append(inner)
     pairs = set(map(ends_of, links.iter_rows(named=True)))
     for doc, code in sorted(pair for pair in pairs if not is_record(pair[0])):
         row = artifacts[code]

@@ -33,10 +33,7 @@ class Graph:
 
     def __init__(self, tables: Mapping[str, pl.DataFrame] | None = None) -> None:
         tables = tables or {}
-        self._tables = {
-            name: conformed(name, tables[name]).sort(key_of(name)) if name in tables else table_of(name)
-            for name in TABLES
-        }
+        self._tables = {name: _in_order(name, tables[name]) if name in tables else table_of(name) for name in TABLES}
 
     def __getitem__(self, name: str) -> pl.DataFrame:
         return self._tables[name]
@@ -91,8 +88,16 @@ class Graph:
         for layer in layers:
             if label in layer.vectors:
                 vectors, key = conformed(label, layer.vectors[label]), ["id"]
-        joined = nodes.drop("embedding").join(vectors.select(*key, "embedding"), on=key, how="left", nulls_equal=True)
+        joined = nodes.drop("embedding").join(
+            vectors.select(*key, "embedding"), on=key, how="left", nulls_equal=True, maintain_order="left"
+        )
         return conformed(label, joined)
+
+
+def _in_order(name: str, table: pl.DataFrame) -> pl.DataFrame:
+    """Sorting copies every column, also of a table that is in order."""
+    table = conformed(name, table)
+    return table if table.is_sorted(key_of(name)) else table.sort(key_of(name))
 
 
 def _rows_after(name: str, held: pl.DataFrame, layers: Sequence[Layer]) -> pl.DataFrame | None:

@@ -61,7 +61,7 @@ class Auditing(Workspace):
 
     def decisions(self) -> Rows:
         """Every line of the decisions file, the oldest first, and whether it stands."""
-        snapshot, columns = self._snapshot(), ("at", "by", "verdict", "source", "target", "kind", "reason")
+        snapshot, columns = self._snapshot(warn=False), ("at", "by", "verdict", "source", "target", "kind", "reason")
         standing = {ruling.standing.id for ruling in snapshot.rulings}
         rows = ([*(getattr(each, name) for name in columns), each.id in standing] for each in snapshot.decisions)
         return Rows((*columns, "standing"), rows)

@@ -30,10 +30,6 @@ class Store(Protocol):
     def shared(self) -> bool:
         """Whether other people's projects may live here."""
 
-    @property
-    def cosine(self) -> str:
-        """Cypher for the cosine of two unit vectors, to be formatted with `one`, `other` and their `size`."""
-
     def key(self, project: str, identity: str) -> dict[str, str]:
         """The properties by which a query finds one node quickest."""
 
@@ -63,6 +59,9 @@ class Store(Protocol):
 
         With `limits` it is a stranger's: held to them, and kept from files, URLs, procedures and extensions.
         """
+
+    def nearest(self, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
+        """The ids and cosines of the code elements of that kind that are nearest to one of theirs, the best first."""
 
     def close(self) -> None: ...
 

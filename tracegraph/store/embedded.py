@@ -38,7 +38,6 @@ _LARGEST_HEAD_START = 300 << 20
 
 class EmbeddedStore:
     shared = False
-    cosine = "array_inner_product(CAST({one} AS FLOAT[{size}]), CAST({other} AS FLOAT[{size}]))"
 
     def __init__(self, folder: Path) -> None:
         if folder.exists() and not folder.is_dir():
@@ -115,6 +114,11 @@ class EmbeddedStore:
                 lambda each: confined.query(each / ladybug.FILE_NAME, cypher, parameters or {}, limits)
             )
         return self._from_current(self._reader_of).query(cypher, parameters or {})
+
+    def nearest(self, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
+        from tracegraph.store.nearest import nearest
+
+        return self._from_current(lambda folder: nearest(folder, project, kind, vector, count))
 
     def close(self) -> None:
         self._reader = None

@@ -2,7 +2,7 @@
 
 import os
 import shutil
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -10,7 +10,7 @@ import polars as pl
 
 from tracegraph.graph import Graph, conformed
 from tracegraph.graph_schema import LINK_TYPES, TABLES
-from tracegraph.store import ladybug
+from tracegraph.store import ladybug, nearest
 
 # All that linking and deciding change. A file without these can be made while they run, or kept from last time.
 _LAST_IN = ("Layer", "MENTIONS", "SIMILAR_TO", *LINK_TYPES)
@@ -58,19 +58,20 @@ def write_generation(folder: Path, changed: Mapping[str, pl.DataFrame], last: Pa
             if name in changed:
                 changed[name].write_parquet(_table_in(folder, name), compression="lz4", statistics=False)
             else:
-                shutil.copyfile(_table_in(last, name), _table_in(folder, name))
-        remaining = list(_LAST_IN)
-        if begun:
-            begun.replace(folder / ladybug.FILE_NAME)
-        elif changed.keys() <= set(_LAST_IN):
-            if (last / _WITHOUT_LINKS).exists():
-                shutil.copyfile(last / _WITHOUT_LINKS, folder / _WITHOUT_LINKS)
-            else:
-                _add(folder / _WITHOUT_LINKS, list(FIRST_IN), changed)
-            shutil.copyfile(folder / _WITHOUT_LINKS, folder / ladybug.FILE_NAME)
+                _keep(_table_in(last, name), folder)
+        if "CodeElement" in changed:
+            nearest.write_vectors(folder, changed["CodeElement"])
         else:
-            remaining = list(TABLES)
-        _add(folder / ladybug.FILE_NAME, remaining, changed)
+            for path in last.glob(nearest.FILES):
+                _keep(path, folder)
+        if begun:
+            begun.replace(folder / _WITHOUT_LINKS)
+        elif changed.keys() <= set(_LAST_IN):
+            _keep(last / _WITHOUT_LINKS, folder)
+        else:
+            _add(folder / _WITHOUT_LINKS, FIRST_IN, changed)
+        shutil.copyfile(folder / _WITHOUT_LINKS, folder / ladybug.FILE_NAME)
+        _add(folder / ladybug.FILE_NAME, _LAST_IN, changed)
     except (RuntimeError, pl.exceptions.PolarsError) as error:
         raise OSError(error) from error
 
@@ -82,7 +83,15 @@ def flush(folder: Path) -> None:
             os.fsync(file.fileno())
 
 
-def _add(database: Path, names: list[str], changed: Mapping[str, pl.DataFrame]) -> None:
+def _keep(path: Path, folder: Path) -> None:
+    """No file of a generation ever changes, so two can share it, where the file system has hard links."""
+    try:
+        (folder / path.name).hardlink_to(path)
+    except OSError:
+        shutil.copyfile(path, folder / path.name)
+
+
+def _add(database: Path, names: Sequence[str], changed: Mapping[str, pl.DataFrame]) -> None:
     def table(name: str) -> pl.DataFrame:
         rows = changed[name] if name in changed else pl.read_parquet(_table_in(database.parent, name), glob=False)
         return conformed(name, rows).with_columns(rows["project"])

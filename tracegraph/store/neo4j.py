@@ -28,7 +28,6 @@ logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 class Neo4jStore:
     shared = True
-    cosine = "(2 * vector.similarity.cosine({one}, {other}) - 1)"
 
     def __init__(self, url: str) -> None:
         if "@" in urlsplit(url).netloc:
@@ -115,6 +114,15 @@ class Neo4jStore:
                 if limits and "TransactionTimedOut" in (error.code or ""):
                     raise limits.overrun() from error
                 raise
+
+    def nearest(self, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
+        cypher = (
+            "MATCH (m:CodeElement {project: $project, kind: $kind}) WHERE m.layer IS NOT NULL AND m.removed IS NULL "
+            "WITH m, 2 * vector.similarity.cosine(m.embedding, $vector) - 1 AS cosine WHERE cosine IS NOT NULL "
+            "RETURN m.id AS id, cosine ORDER BY cosine DESC, id LIMIT $count"
+        )
+        rows = self.query(cypher, {"project": project, "kind": kind, "vector": list(vector), "count": count})
+        return [(row["id"], row["cosine"]) for row in rows]
 
     def close(self) -> None:
         self._driver.close()

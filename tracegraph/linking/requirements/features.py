@@ -172,7 +172,7 @@ def _with_targets_view(corpus: Corpus, table: pl.DataFrame, sums: dict[str, np.n
     targets, uses, columns = table["target"].to_numpy(), corpus.targets.uses, {}
     for name, total in sums.items():
         # Ten more sources, of the usual spread, keep a few from looking extreme.
-        count, mean, square = total[0], *(total[1:] / total[0])
+        count, mean, square = total[0], total[1] / total[0], total[2] / total[0]
         variance = (square - mean**2).clip(0)
         spread = np.sqrt((count * variance + 10 * variance.mean()) / (count + 10)) + 1e-6
         columns[f"{name}_target_z"] = (table[name].to_numpy() - mean[targets]) / spread[targets]
