@@ -40,12 +40,12 @@ class _Version:
         """The functions that have a line in this range."""
         chains, least, function = set[tuple[Header, ...]](), _BLANK, _BLANK
         for line, (depth, text) in enumerate(zip(self._depths[start:end], self._lines[start:end], strict=True), start):
-            if depth == _BLANK or (depth > function and text.endswith(";") and "=>" not in text):
+            if depth == _BLANK or (depth > function and _is_statement(text)):
                 continue
             function = function if depth > function else _BLANK
             # Any other line lies in the same functions as one before it.
             if depth < least or ("(" in text and (depth == least or self._style.may_start(text))):
-                least, chain = min(least, depth), self._chain(self._decorated(line))
+                least, chain = min(least, depth), self._chain(self._decorated(line) if "@" in text else line)
                 if chain not in chains:
                     chains.add(chain)
                     function = min(function, depth) if chain and chain[-1].is_function else function
@@ -74,8 +74,9 @@ class _Version:
             line = self._outer(line)
         chain = () if line is None else self._chains[line]
         for line in reversed(unknown):
-            header = self._header(line)
-            if header and (header.nests or not chain or not chain[-1].is_function):
+            inside = bool(chain) and chain[-1].is_function
+            header = None if inside and _is_statement(self._lines[line]) else self._header(line)
+            if header and (header.nests or not inside):
                 chain = (*chain, header)
             self._chains[line] = chain
         return chain
@@ -124,8 +125,14 @@ def changed_functions(text: str, hunks: Sequence[Hunk], style: Style) -> tuple[l
     return sorted(before - set(renames) | after), renames
 
 
+def _is_statement(line: str) -> bool:
+    """Inside a function, such a line defines nothing."""
+    return line[-1:] == ";" and "=>" not in line and "{" not in line
+
+
 def _lines(text: str, most: int) -> list[str]:
-    return (text.expandtabs(4) if "\t" in text else text).split("\n", most)[:most]
+    lines = text.split("\n", most)[:most]
+    return [line.expandtabs(4) if "\t" in line else line for line in lines] if "\t" in text else lines
 
 
 def _depths(lines: Sequence[str]) -> bytes:
