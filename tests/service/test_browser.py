@@ -119,6 +119,22 @@ def test_review_by_keyboard_reaches_the_file_and_the_graph(page, workshop):
         assert (project.why(*first)[0]["origin"], project.why(*second)[0]["relationship"]) == ("confirmed", "REJECTED")
 
 
+def test_undoing_a_decision_that_was_not_saved_takes_back_no_other(page):
+    sent = []
+
+    def refuse(route):
+        sent.append(route.request.post_data_json["verdict"])
+        route.fulfill(status=409, json={"detail": "A build is running."})
+
+    page.route("**/api/decisions", refuse)
+    page.goto("/review")
+    expect(page.locator(".reader .heading")).to_have_count(2)
+    page.keyboard.type("yun")
+    expect(page.locator("#toast")).to_have_text("Not saved: A build is running.")
+    expect(page.locator(".queue p")).to_have_text(re.compile(r"^0 of \d+\+? decided$"))
+    assert sent == ["confirm", "reject"]
+
+
 def test_the_console_runs_the_cookbook_as_a_table_or_a_graph_and_refuses_a_write(page, workshop):
     page.goto("/console")
     page.get_by_text("Which commit fixed this issue?").click()

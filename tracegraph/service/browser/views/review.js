@@ -101,7 +101,8 @@ export async function review(view, query, signal) {
     list();
   }
 
-  function send(link, verdict) {
+  /** Whether it was saved. An undo is sent only if its decision was, or it would take back an older one. */
+  function send(link, verdict, wanted = true) {
     const before = link.verdict;
     const body = {
       verdict,
@@ -115,29 +116,30 @@ export async function review(view, query, signal) {
     reason.value = "";
     unsent += 1;
     sending = sending.then(async () => {
-      await post("/decisions", body).catch((error) => {
+      const refused = (error) => {
         link.verdict = before;
         toast(`Not saved: ${error.message}`);
-      });
+        return false;
+      };
+      const saved = (await wanted) && (await post("/decisions", body).then(() => true, refused));
       unsent -= 1;
       if (!signal.aborted) list();
+      return saved;
     });
+    return sending;
   }
 
   function decide(verdict) {
     const link = links[place];
-    if (link.verdict !== verdict) {
-      decided.push([place, link.verdict]);
-      send(link, verdict);
-    }
+    if (link.verdict !== verdict) decided.push([place, link.verdict, send(link, verdict)]);
     const open = links.findIndex((each, at) => at > place && !each.verdict);
     show(open < 0 ? place : open);
   }
 
   function undo() {
     if (!decided.length) return toast("No decision was made here to undo.");
-    const [at, earlier] = decided.pop();
-    send(links[at], "undo");
+    const [at, earlier, saved] = decided.pop();
+    send(links[at], "undo", saved);
     links[at].verdict = earlier;
     show(at);
   }
