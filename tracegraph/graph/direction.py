@@ -6,7 +6,7 @@ from tracegraph.graph.layers import Graph
 
 KINDS = ("fixes", "references", "refines", "implements", "verifies", "documents")
 _ABSTRACT_FIRST = pl.Enum(["Requirement", "Doc", "Issue", "Commit", "CodeElement"])
-_TEST_PATH = (
+TEST_PATH = (
     r"(^|/)(([\w-]*[_.-])?[tT]ests?|\w+Tests?|__tests__|tests?[_-]\w+)(/|$)"
     r"|(^|/)(test_[^/]*|Test[A-Z_][^/]*|conftest\.py|[^/]*([_.](tests?|spec|unittest)|Tests?|[a-z]IT)\.\w+)$"
 )
@@ -15,7 +15,7 @@ _TEST_TYPE = r"(?i)^((\w+[ _-])?(tests?|verification|validation)([ _-]?(cases?|s
 
 def is_test_code(element_id: pl.Expr) -> pl.Expr:
     """Whether a code element lies in a file or folder of tests."""
-    return element_id.str.split("::").list.first().str.contains(_TEST_PATH)
+    return element_id.str.split("::").list.first().str.contains(TEST_PATH)
 
 
 def is_test_case(requirement_type: pl.Expr) -> pl.Expr:

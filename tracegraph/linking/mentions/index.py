@@ -11,11 +11,9 @@ from operator import attrgetter
 import polars as pl
 
 from tracegraph.graph.ancestry import lineage
+from tracegraph.graph.direction import TEST_PATH
 
-NOT_PRODUCT = re.compile(
-    r"(^|/)([\w-]*tests?|testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures|tests?_\w+)/"
-    r"|(^|/)(test_[^/]*|conftest\.py|[^/]*(_test|Tests?|\.test|\.spec)\.\w+)$"
-)
+NOT_PRODUCT = re.compile(rf"{TEST_PATH}|(^|/)(testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures)/")
 _USING = ("CALLS", "USES", "IMPORTS", "INHERITS", "IMPLEMENTS")
 _WELL_USED = 5
 
