@@ -30,12 +30,17 @@ int all = page.totalHits;
 }
 
 
-def test_the_papers_example_links_to_search_after_alone(tmp_path):
+def test_the_papers_example_ranks_as_its_table_3_and_search_after_leads_alone(tmp_path):
     with Project(tmp_path / "graph") as project:
         project.build(write(tmp_path / "search", SEARCH))
-        named, linked = ({t.rpartition("::")[2] for t in project.tables()[r]["target"]} for r in ("MENTIONS", "TRACES"))
-    assert linked == {"IndexSearcher.searchAfter(ScoreDoc,int)"}
-    assert named - linked == {"ScoreDoc", "TopDocs", "TopDocs.totalHits"}
+        graph = project.tables()
+    ranked = graph["MENTIONS"].sort("salience", descending=True)
+    names = [target.rpartition("::")[2] for target in ranked["target"]]
+    assert names == ["IndexSearcher.searchAfter(ScoreDoc,int)", "ScoreDoc", "TopDocs", "TopDocs.totalHits"]
+    # The paper keeps what has 0.85 of the best score.
+    assert (ranked["salience"] >= 0.85 * ranked["salience"][0]).to_list() == [True, False, False, False]
+    linked = ranked["target"].is_in(graph["TRACES"]["target"].implode())
+    assert (linked[0], linked[2], linked[3]) == (True, False, False)
 
 
 def test_mentions_are_scored_at_the_given_spans(tmp_path):
