@@ -1,23 +1,48 @@
-"""Each command through each interface. Python and HTTP are warm, as in a notebook or a server."""
+"""Each command through each interface. Python and HTTP are warm, as in a notebook or a server.
 
+Some files get a made-up requirement and a confirmed link from it, so that every report has something to say.
+"""
+
+import csv
 import os
 import re
 import statistics
 import subprocess
 import time
 from contextlib import chdir, contextmanager
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
 
 import httpx
 from measuring import row, table
 
 from tracegraph import Project
 
-_RUNS = 3
+_RUNS, _ENOUGH_SECONDS = 5, 2
+_REQUIREMENTS = 300
 _QUERY = "MATCH (c:Commit {project: $project})-[:CHANGES]->(e) RETURN e.id, count(*) AS n ORDER BY n DESC LIMIT 10"
 
 
 def run(subject):
-    with chdir(subject.path), Project(subject.graph, subject.name) as project, _served(subject) as http:
+    with chdir(subject.path), patch.dict(os.environ, subject.environment), Project(None, subject.name) as project:
+        _add_requirements(project)
+        _compare(subject, project)
+
+
+def _add_requirements(project):
+    files = project.tables()["CodeElement"].filter(kind="file")["id"]
+    files = files.gather_every(len(files) // _REQUIREMENTS + 1).to_list()
+    with Path("made-up.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([("id", "text"), *((f"R-{n}", f"Do {name}.") for n, name in enumerate(files))])
+    project.ingest("requirements", "made-up.csv")
+    with project.reviewing() as review:
+        for number, name in enumerate(files):
+            review.confirm(f"Requirement:R-{number}", f"CodeElement:{name}", by="benchmark")
+
+
+def _compare(subject, project):
+    with _served(subject) as http:
         graph = project.tables()
         commit, element = (
             graph["CHANGES"].filter(graph["CHANGES"]["target"].str.contains("::"))["source", "target"].row(0)
@@ -30,7 +55,11 @@ def run(subject):
             (["show", element], lambda: project.show(element), lambda: http.get("show", params={"id": element})),
             (["why", commit, element], lambda: project.why(commit, element), lambda: http.get("why", params=pair)),
             (["search", "test"], lambda: project.search("test"), lambda: http.get("search", params={"q": "test"})),
-            (["review", "--format", "json"], lambda: project.review(limit=50), lambda: http.get("review")),
+            (
+                ["review", "--limit", "50", "--format", "json"],
+                lambda: project.review(limit=50),
+                lambda: http.get("review"),
+            ),
             (
                 ["confirm", commit, element, "--by", "benchmark"],
                 lambda: project.confirm(commit, element, by="benchmark"),
@@ -44,35 +73,32 @@ def run(subject):
             (["check"], project.check, None),
             (["export", "-o", export], lambda: project.export(export), None),
         )
-        table("feature", "command line", "Python", "HTTP")
+        table("feature", "command line, first", "again", "Python", "HTTP")
         for arguments, call, request in features:
-            cost = statistics.median_low(subject.run(*arguments, allowed=(0, 1, 2)) for _ in range(_RUNS))
-            if "Error: " in cost.log:
-                row(f"`{arguments[0]}`", f"not for this project: {cost.log.strip().splitlines()[-1]}", "", "")
-            else:
-                row(f"`{arguments[0]}`", cost, _median(call), _median(request))
+            command = partial(subject.run, *arguments, allowed=(0, 1))
+            first = command()
+            again, *warm = (_median(each) if each else "" for each in (command, call, request))
+            row(f"`{arguments[0]}`", first, again, *warm)
 
 
 def _median(call):
     seconds = []
-    for _ in range(_RUNS if call else 0):
+    while len(seconds) < _RUNS and sum(seconds) < _ENOUGH_SECONDS:
         start = time.perf_counter()
-        answer = call()
-        seconds.append(time.perf_counter() - start)
-        if isinstance(answer, httpx.Response):
+        if isinstance(answer := call(), httpx.Response):
             answer.raise_for_status()
-    return f"{statistics.median(seconds):.3f} s" if seconds else ""
+        seconds.append(time.perf_counter() - start)
+    return f"{statistics.median(seconds):.3f} s"
 
 
 @contextmanager
 def _served(subject):
-    command, environment = subject.command("serve", "--port", "0"), os.environ | subject.environment
-    with subprocess.Popen(
-        command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
-    ) as server:
+    command = subject.command("serve", "--port", "0")
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
             address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.]+:\d+", line)))
             with httpx.Client(base_url=f"{address}/api/", timeout=600, trust_env=False) as client:
+                client.get("overview").raise_for_status()
                 yield client
         finally:
             server.kill()
