@@ -27,6 +27,8 @@ class Documents:
         if path in self._snapshot.stale or not (now := self.text(path)):
             return None
         then = _plain(old)
+        if then == now:
+            return True
         if start := self.line_of(doc):
             end = min((line for line in self._headings(path).values() if line > start), default=None)
             if "\n".join(f"\n{now}\0".split("\n")[start : end and end + 1]) in f"{then}\0":

@@ -25,7 +25,7 @@ def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[str, str
         links[part].append((doc, code))
     found = defaultdict(list)
     for part in track(sorted(links), "Comparing documented code with its past"):
-        changes = timeline.changes(part)
+        changes = timeline.changes(part, [doc for doc, _ in links[part]])
         last = next(changes, None)
         if last is None or last.before is None:
             continue

@@ -1,9 +1,9 @@
 """When each artifact really changed: history with reformatting and renames taken out."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from tracegraph.audit.documents import Documents
 from tracegraph.audit.old_requirements import OldRequirements
@@ -33,7 +33,8 @@ class Timeline:
         self._past = snapshot.past
         self._revisions = revisions or snapshot.past.head
         self._requirements = OldRequirements(snapshot)
-        self._documents = Documents(snapshot)
+        documents = Documents(snapshot)
+        self._holds = cache(lambda doc, blob: documents.holds(self._document(doc, blob), doc))
         self._branches: dict[str, Timeline] = {}
 
     @cached_property
@@ -44,8 +45,8 @@ class Timeline:
         """Larger for older commits."""
         return self._ages.get(commit, len(self.edits)) if commit else -1
 
-    def changes(self, artifact: str) -> Iterator[Change]:
-        """The newest first. None for what git does not keep, such as an issue."""
+    def changes(self, artifact: str, docs: Sequence[str] = ()) -> Iterator[Change]:
+        """The newest first, and none that all of `docs` were surely edited after. None for what git does not keep."""
         label, artifacts = label_of(artifact), self._snapshot.artifacts
         if label == "Requirement":
             path, key = artifacts[artifact]["path"] or "", id_of(artifact)
@@ -60,7 +61,7 @@ class Timeline:
             # Some formats cannot be read a file at a time. The file's last edit is then the best answer.
             yield Change(label, edits[0], key, None)
         else:
-            yield from self._walk(label, [Edit(None, path, path, edits[0].blob, None), *edits], key, now)
+            yield from self._walk(label, [Edit(None, path, path, edits[0].blob, None), *edits], key, now, docs)
 
     def removal(self, artifact: str) -> Change | None:
         """The edit that took away an artifact that the graph lacks."""
@@ -78,14 +79,21 @@ class Timeline:
 
     def untouched_since(self, doc: str, commit: str | None) -> bool:
         """Whether a section read as it does now already before that commit."""
-        if (answer := self._documents.holds(self.document_before(doc, commit), doc)) is not None:
+        path, blob = self._file_before(doc, commit)
+        if (answer := self._holds(doc, blob)) is not None:
             return answer
         now = self._snapshot.artifacts.version(doc)
-        return any(each.hash == now.hash for each in self._versions("Doc", *self._file_before(doc, commit)).values())
+        return any(each.hash == now.hash for each in self._versions("Doc", path, blob).values())
 
     def document_before(self, doc: str, commit: str | None) -> bytes:
         """The whole file of a section."""
-        return self._past.content(self._file_before(doc, commit)[1])
+        return self._document(doc, self._file_before(doc, commit)[1])
+
+    def _document(self, doc: str, blob: str | None) -> bytes:
+        """Starting git costs more than reading the neighbouring versions, which other sections will ask for."""
+        blobs = [edit.old_blob for edit in self._by_file.get(place_of(doc)[0], [])]
+        first = blobs.index(blob) // _READ_AHEAD * _READ_AHEAD if blob in blobs else 0
+        return self._past.content(blob, blobs[first : first + _READ_AHEAD])
 
     def _file_before(self, artifact: str, commit: str | None) -> tuple[str, str | None]:
         path = place_of(artifact)[0]
@@ -116,11 +124,15 @@ class Timeline:
         parents = self._snapshot.artifacts.of("Commit").get(commit or "", {}).get("parents") or []
         return len(parents) > 1 and not edits_along(self._past.folder, f"{main}..{parents[1]}")
 
-    def _walk(self, label: str, edits: list[Edit], key: str, after: dict[str, Version]) -> Iterator[Change]:
+    def _walk(
+        self, label: str, edits: list[Edit], key: str, after: dict[str, Version], docs: Sequence[str]
+    ) -> Iterator[Change]:
         for number, edit in enumerate(edits):
             ahead = [each.old_blob for each in edits[number + 1 : number + _READ_AHEAD]]
             if after[key].is_surely_in(self._past.content(edit.old_blob, ahead)):
                 continue
+            if docs and all(self._holds(doc, self._file_before(doc, edit.commit)[1]) is False for doc in docs):
+                return
             before = self._versions(label, edit.old_path, edit.old_blob)
             if key not in before and edit.commit and label != "Requirement":
                 # Skipped edits may have changed its neighbours, among which its old name is sought.
