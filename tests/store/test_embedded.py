@@ -5,6 +5,7 @@ import pytest
 
 from tests.store.test_contract import nodes
 from tracegraph import TracegraphError
+from tracegraph.graph import Layer
 from tracegraph.store import ladybug, open_store
 
 COUNT = "MATCH (n:Issue) RETURN count(n) AS n"
@@ -38,11 +39,14 @@ def test_writers_take_turns_while_a_reader_goes_on(tmp_path):
     assert open_store(tmp_path).query(COUNT) == [{"n": 4}]
 
 
-def test_another_ladybug_format_costs_only_a_rebuild(tmp_path):
+@pytest.mark.parametrize("first", [[], [Layer("note", source="no node changes")], [nodes("history", "Commit", "c")]])
+def test_another_ladybug_format_costs_only_a_rebuild(tmp_path, first):
     store = open_store(tmp_path)
     store.replace("p", [nodes("issues", "Issue", "1")])
-    next(tmp_path.glob("generation-*/graph.lbdb")).write_bytes(b"an older format")
+    for path in tmp_path.glob("generation-*/*.lbdb"):
+        path.write_bytes(b"an older format")
     edit_manifest(tmp_path, ladybug=1)
+    store.replace("p", first)
     assert store.query(COUNT) == [{"n": 1}]
 
 

@@ -106,7 +106,7 @@ class EmbeddedStore:
             raise TracegraphError(f"There is no graph in {self.location}. Run `tracegraph build` first.")
         if manifest["ladybug"] != ladybug.storage_version():
             with self._locked("tracegraph"):
-                self._publish(self._tables(), self.projects())
+                self._publish({}, self.projects())
         if limits:
             from tracegraph.store import confined
 
@@ -181,6 +181,9 @@ class EmbeddedStore:
     def _publish(self, changed: Mapping[str, pl.DataFrame], projects: list[str], begun: Path | None = None) -> None:
         from tracegraph.store.generations import flush, write_generation
 
+        if self._manifest().get("ladybug") != ladybug.storage_version():
+            # No file of another Ladybug may be kept.
+            changed = {**self._tables(), **changed}
         folder = self._folder / f"{_GENERATION}{uuid.uuid4().hex}"
         manifest = {
             "format": FORMAT_VERSION,
