@@ -1,6 +1,7 @@
 """Pure functions over shards of their input: on all cores, or on a Dask cluster."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import contextmanager
@@ -66,6 +67,8 @@ def map_shards(function: Callable[[Item], Result], shards: Sequence[Item], local
         return
     from joblib import Parallel, delayed, parallel_config
 
+    # loky replaces a worker that has grown by 300 MB, as one that loads the encoder may, and no shard is lost.
+    warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
     with parallel_config(backend="dask" if remote else "loky"):
         run = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
     try:
