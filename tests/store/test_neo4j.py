@@ -5,7 +5,7 @@ from tests.store.test_contract import link, nodes, stored
 from tracegraph import TracegraphError
 from tracegraph.graph import Layer
 from tracegraph.progress import shown_on
-from tracegraph.store import open_store
+from tracegraph.store import neo4j_writes, open_store
 
 
 @pytest.fixture
@@ -13,6 +13,21 @@ def store(neo4j_url):
     store = open_store(neo4j_url)
     yield store
     store.close()
+
+
+def test_a_write_finds_each_node_by_its_key_whatever_the_statistics_say(store, driver, name):
+    def operators(plan):
+        return [plan["operatorType"], *(each for child in plan.get("children", ()) for each in operators(child))]
+
+    issues, commits = nodes("issues", "Issue", "1", "2"), nodes("history", "Commit", "a", "b")
+    before = store.replace(name, [issues, commits, link("declared", "TRACES", "1", "a", origin="declared")])
+    after = before.replacing([nodes("issues", "Issue", "2", "3"), link("declared", "TRACES", "3", "b")])
+    steps = [cypher for cypher, _ in neo4j_writes._steps(before, after, ["Issue", "TRACES"])]
+    assert len(steps) == 4
+    for cypher in steps:
+        plan = driver.execute_query(f"EXPLAIN UNWIND $rows AS row {cypher}", rows=[], project=name).summary.plan
+        found = {each[: len("NodeUniqueIndexSeek")] for each in operators(plan) if each.startswith("Node")}
+        assert found == {"NodeUniqueIndexSeek"}
 
 
 def test_a_node_that_carries_a_users_data_stays_marked_and_comes_back(store, driver, name):

@@ -102,6 +102,12 @@ def _has_foreign_property(name: str) -> str:
     return f"any(key IN keys(x) WHERE NOT key IN {ours})"
 
 
+def _match(variable: str, label: str, column: str) -> str:
+    """Right after a large write the statistics are stale, and without the hint each row may scan its whole project."""
+    node = f"{variable}:{label}"
+    return f"MATCH ({node} {{project: $project, id: row.{column}}}) USING INDEX SEEK {node}(project, id)"
+
+
 def _set_node(label: str) -> str:
     return f"MERGE (x:{label} {{project: $project, id: row.id}}) SET {_assignments(label)} REMOVE x.removed"
 
@@ -109,7 +115,7 @@ def _set_node(label: str) -> str:
 def _remove_node(label: str) -> str:
     """Our edges went first, so any that is left is somebody else's, and keeps the node."""
     return (
-        f"MATCH (x:{label} {{project: $project, id: row.id}}) SET x.removed = true WITH x "
+        f"{_match('x', label, 'id')} SET x.removed = true WITH x "
         f"WHERE size(labels(x)) = 1 AND NOT {_has_foreign_property(label)} AND NOT (x)--() DELETE x"
     )
 
@@ -138,8 +144,7 @@ def _remove_edge(name: str) -> str:
 def _edge_steps(rows: pl.DataFrame, action: str) -> list[Step]:
     return [
         (
-            f"MATCH (a:{source} {{project: $project, id: row.source}}) "
-            f"MATCH (b:{target} {{project: $project, id: row.target}}) WITH a, b, row {action}",
+            f"{_match('a', source, 'source')} {_match('b', target, 'target')} WITH a, b, row {action}",
             part.drop("source_label", "target_label"),
         )
         for (source, target), part in rows.group_by("source_label", "target_label", maintain_order=True)
