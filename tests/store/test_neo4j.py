@@ -26,8 +26,8 @@ def test_a_write_finds_each_node_by_its_key_whatever_the_statistics_say(store, d
     assert len(steps) == 4
     for cypher in steps:
         plan = driver.execute_query(f"EXPLAIN UNWIND $rows AS row {cypher}", rows=[], project=name).summary.plan
-        found = {each[: len("NodeUniqueIndexSeek")] for each in operators(plan) if each.startswith("Node")}
-        assert found == {"NodeUniqueIndexSeek"}
+        lookups = [each for each in operators(plan) if "Seek" in each or "Scan" in each]
+        assert {each.startswith("NodeUniqueIndexSeek") for each in lookups} == {True}
 
 
 def test_a_node_that_carries_a_users_data_stays_marked_and_comes_back(store, driver, name):
