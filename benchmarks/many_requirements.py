@@ -34,7 +34,7 @@ print(f"{len(sources):,} by {len(targets):,}, with {truth.height:,} links\n\n| c
 for name, most in (("all", sys.maxsize), ("shortlisted", shortlist.MOST_COMPARED)):
     corpus = Corpus(sources, targets, text_vectors)
     _, start = corpus.vectors, time.perf_counter()
-    with patch.object(blocks, "MOST_COMPARED", most), patch.object(shortlist, "MOST_COMPARED", most):
+    with patch.multiple(blocks, MOST_COMPARED=most, MOST_PAIRS=0), patch.object(shortlist, "MOST_COMPARED", most):
         pairs = Linker(corpus, Ranker.shipped()).link(pl.DataFrame(schema=KNOWN_COLUMNS)).pairs
     seconds, pairs = time.perf_counter() - start, pairs.join(truth, on="source", how="semi")
     place = pl.col("score").rank("ordinal", descending=True).over("source")

@@ -132,7 +132,7 @@ def test_no_believed_pair_scores_less_than_another(scores):
 def test_a_project_too_large_to_compare_all_with_all_gets_the_same_links(code, monkeypatch):
     whole = traces(code, level(1, TEXTS))
     limits = {"MOST_COMPARED": 2, "_RANDOM_SOURCES": 2, "_RANDOM_TARGETS": 5, "_SOURCES_AT_ONCE": 2, "_SHORTLISTED": 1}
-    for name, value in limits.items():
+    for name, value in (limits | {"MOST_PAIRS": 0}).items():
         monkeypatch.setattr(f"tracegraph.linking.requirements.blocks.{name}", value)
     monkeypatch.setattr("tracegraph.linking.shortlist.MOST_COMPARED", 2)
     narrowed = traces(code, level(1, TEXTS))

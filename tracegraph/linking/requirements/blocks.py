@@ -11,6 +11,8 @@ from tracegraph.linking.requirements.corpus import Corpus, first_parts
 from tracegraph.linking.shortlist import MOST_COMPARED, Shortlist, heaviest
 from tracegraph.linking.vsm import Positions
 
+MOST_PAIRS = 50_000_000
+"""A shortlist loses links, so up to this many pairs, or about two minutes' work, all are compared."""
 _CELLS_AT_ONCE = 2_000_000
 _SOURCES_AT_ONCE = 32
 _SHORTLISTED = 60
@@ -33,7 +35,7 @@ def blocks(corpus: Corpus, wanted: pl.DataFrame) -> tuple[int, Iterator[Block]]:
     """How many there are, and the blocks. Each source is in one, with the `target` of each of its `wanted` pairs."""
     sources, targets = np.arange(len(corpus.sources)), np.arange(len(corpus.targets))
     firsts = first_parts(corpus.targets)
-    if len(targets) <= MOST_COMPARED or len(sources) <= 2 * _RANDOM_SOURCES:
+    if len(sources) <= 2 * _RANDOM_SOURCES or len(targets) <= max(MOST_COMPARED, MOST_PAIRS // len(sources)):
         whole, step = _block(sources, targets, targets, firsts), max(1, _CELLS_AT_ONCE // int(firsts[-1]))
         runs = np.split(sources, sources[step::step])
         return len(runs), (whole._replace(sources=run) for run in runs)
