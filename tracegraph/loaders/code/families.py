@@ -85,7 +85,8 @@ def _linked(
         linker = java.Linker(elements)
         meanings = linker.meanings
         if earlier and earlier.meanings and (names := meanings.changed_names(earlier.meanings)) is not None:
-            naming = pl.Series([texts[name] for name in digests]).str.contains_any(list(names))
+            sources = pl.Series([texts[name] for name in digests])
+            naming = sources.str.contains_any(pl.lit(list(names), pl.List(pl.String)))
             stale = {*compress(digests, naming), *(name for name, _ in digests.items() - earlier.digests.items())}
         found = linker.edges(stale)
     elif language.link:
