@@ -1,4 +1,4 @@
-"""A stranger's Cypher reads the graph and does nothing else. Every file and server here is the test's own."""
+"""Any Cypher reads the graph and does nothing else. Every file and server here is the test's own."""
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -39,6 +39,12 @@ BEYOND_THE_GRAPH = [
     "RETURN apoc.cypher.runFirstColumnSingle('RETURN 1', {})",
     "RETURN `apoc`.`util`.`md5`(['x'])",
     "SHOW TRANSACTIONS",
+    "WITH 1 AS as WITH as LOAD CSV FROM 'URL' AS row RETURN row",
+    "WITH 1 AS one LOAD WITH HEADERS (word STRING) FROM 'FOLDER/private.csv' RETURN *",
+    "WITH 1 AS one\u00a0LOAD\u2003FROM 'FOLDER/private.csv' RETURN *",
+    "CALL `read_csv_serial`('FOLDER/private.csv') RETURN *",
+    "CALL db.labels() YIELD label CALL dbms.listConfig() YIELD name RETURN name",
+    "RETURN 'to_json($p)'",
 ]
 
 
@@ -72,8 +78,10 @@ def test_nothing_beyond_the_graph_is_reached(store, name, tmp_path, listener):
     folder.mkdir()
     (folder / "private.csv").write_text("word\nconfidential\n")
     for cypher in BEYOND_THE_GRAPH:
-        with pytest.raises(TracegraphError, match=r"A query here|cannot be read from|exactly one"):
-            store.query(cypher.replace("FOLDER", folder.as_posix()).replace("URL", url), {"p": name}, Limits())
+        for opening, limits in (("", None), ("", Limits()), ("PROFILE ", None), ("CYPHER 5 ", None)):
+            statement = opening + cypher.replace("FOLDER", folder.as_posix()).replace("URL", url)
+            with pytest.raises(TracegraphError, match=r"A query here|cannot be read from|exactly one"):
+                store.query(statement, {"p": name}, limits)
     assert (fetched, [path.name for path in folder.iterdir()]) == ([], ["private.csv"])
     assert store.query(COUNT, {"p": name}) == [{"n": 3}]
 
@@ -83,6 +91,31 @@ def test_barred_words_may_be_text_names_and_comments(store, name):
         MATCH (`call`:Issue {project: $p}) /* LOAD **/ WHERE `call`.id <> 'DELETE \\' // "'
         WITH {load: 1.5e1} AS m, count(*) AS n RETURN m.load AS x, n;"""
     assert store.query(cypher, {"p": name}, Limits()) == [{"x": 15.0, "n": 3}]
+
+
+def test_keywords_may_be_plain_names_and_any_text_may_be_compared(store, name):
+    cypher = "WITH 'to_json' AS load, 'café; \\'LOAD FROM\\'' AS größe RETURN load, größe ORDER BY load"
+    assert store.query(cypher) == [{"load": "to_json", "größe": "café; 'LOAD FROM'"}]
+
+
+def test_the_schema_and_a_plan_may_be_asked_for(store, name):
+    neo4j = ["CALL db.labels()", "SHOW INDEXES", "CYPHER 5 RETURN '\\u00e9'", "CYPHER runtime=slotted RETURN 1e+3"]
+    for cypher in (*(neo4j if store.shared else ["CALL show_tables() RETURN *"]), "PROFILE RETURN 1"):
+        assert store.query(cypher)
+
+
+@pytest.mark.parametrize(
+    "cypher",
+    [
+        "LET n = 1 RETURN n",
+        "CYPHER 25 LET all = coll.sort([2, 1]) RETURN coll.remove(all, 0), coll.insert(all, 0, 1)",
+        "WHEN true THEN RETURN 1 AS n ELSE RETURN 2 AS n",
+        "{ RETURN 1 AS n UNION RETURN 2 AS n } UNION ALL RETURN 3 AS n",
+        "MATCH (n:$('Issue')) FILTER n.id > 1_000 RETURN n NEXT RETURN count(n)",
+    ],
+)
+def test_the_reads_of_cypher_25_pass(cypher):
+    assert reading_only(cypher, {}) == cypher
 
 
 def test_rows_stop_at_the_limit_and_say_so(store):
@@ -118,9 +151,9 @@ def test_threads_share_a_store_while_it_is_written_and_the_revision_follows(stor
 @given(st.text(alphabet="'\"`\\/*\r\n .1aLOAD", max_size=12), st.sampled_from(["LOAD FROM 'f'", "CALL f()"]))
 def test_what_passes_has_no_comment_left_to_read_differently(before, clause):
     try:
-        passed = reading_only(f"WITH 1 AS a {before} {clause} RETURN 1")
+        passed = reading_only(f"WITH 1 AS a {before} {clause} RETURN 1", {})
     except TracegraphError as error:
         assert "\n" not in str(error)
     else:
-        assert reading_only(passed) == passed
+        assert reading_only(passed, {}) == passed
         assert clause not in passed or before.rstrip().endswith(".")

@@ -40,7 +40,7 @@ class Exploring(Workspace):
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
         """Run read-only Cypher over the whole graph. `$project` is this project's name.
 
-        Give `limits` for a stranger's query: it then cannot reach files, URLs, procedures or extensions either.
+        It cannot reach files, URLs or extensions. `limits` also bounds its time and its rows.
         """
         own = {"project": self.name} if "$project" in cypher and "project" not in (parameters or {}) else {}
         return self._store.query(cypher, {**own, **(parameters or {})}, limits)

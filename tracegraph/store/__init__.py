@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import AbstractContextManager
@@ -16,6 +17,9 @@ if TYPE_CHECKING:
     from tracegraph.graph import Graph, Layer
 
 __all__ = ["UNFINISHED", "Drafted", "LastRead", "Limits", "Rows", "Store", "open_store", "result_of"]
+
+# Arrow only hands tables over here, and its own allocator would reserve a gigabyte, which counts against `ulimit -d`.
+os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
 
 UNFINISHED = "unfinished"
 """The `Layer` that a project on Neo4j has from the first transaction of a large write to its last."""
@@ -42,6 +46,9 @@ class Store(Protocol):
     def unfinished(self, project: str) -> bool:
         """Whether the project holds only a part of some write: one that is under way, or one that was cut off."""
 
+    def repair(self) -> None:
+        """Make again whatever is derived from the graph and is damaged. Quick if nothing is."""
+
     def turn(self, project: str) -> AbstractContextManager[None]:
         """Wait for any other job on the project, and hold off the next. Readers and `replace` do not wait for this."""
 
@@ -55,10 +62,7 @@ class Store(Protocol):
         """The only write: put those layers in place of their namesakes, and return the result."""
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
-        """Run one read-only statement over all projects, from any thread.
-
-        With `limits` it is a stranger's: held to them, and kept from files, URLs, procedures and extensions.
-        """
+        """Run one statement over all projects, from any thread. It passes the guard, so it can only read the graph."""
 
     def nearest(self, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
         """The ids and cosines of the code elements of that kind that are nearest to one of theirs, the best first."""

@@ -43,7 +43,10 @@ def _answer(path: Path, cypher: str, parameters: dict[str, Any], limits: Limits)
 
             # The sixth figure is the data already mapped, in pages: mostly the buffer pool.
             most = int(Path("/proc/self/statm").read_text().split()[5]) * resource.getpagesize() + _SPARE_MEMORY
-            resource.setrlimit(resource.RLIMIT_DATA, (most, resource.getrlimit(resource.RLIMIT_DATA)[1]))
+            held, hard = resource.getrlimit(resource.RLIMIT_DATA)
+            resource.setrlimit(
+                resource.RLIMIT_DATA, (most if held == resource.RLIM_INFINITY else min(most, held), hard)
+            )
         return reader.query(cypher, parameters, limits.rows)
     except (TracegraphError, OSError) as error:
         return error

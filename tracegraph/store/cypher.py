@@ -1,14 +1,11 @@
 """What queries and their results have in common on both stores."""
 
-import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import Any
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph_schema import FORMAT_VERSION
-
-_NOT_SYNTAX = re.compile(r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*"|`[^`]*`|//[^\n]*|/\*.*?\*/""", re.DOTALL)
 
 
 class Rows(list[dict[str, Any]]):
@@ -19,18 +16,6 @@ class Rows(list[dict[str, Any]]):
         super().__init__(dict(zip(columns, row, strict=True)) for row in islice(rest, most))
         self.columns = list(columns)
         self.truncated = next(rest, None) is not None
-
-
-def check_statement(cypher: str, parameters: Mapping[str, Any]) -> None:
-    """Refuse what the stores treat differently: Ladybug runs every statement, and reads a lost `$x` as null."""
-    syntax = _NOT_SYNTAX.sub(" ", cypher).strip().rstrip("; \n")
-    if not syntax or ";" in syntax:
-        raise TracegraphError("Give exactly one Cypher statement.")
-    for name in re.findall(r"\$(\w+)", syntax):
-        if name not in parameters:
-            raise TracegraphError(
-                f"The query uses ${name}, which has no value. Give it one, as in --param {name}=VALUE."
-            )
 
 
 def check_format(version: int, location: str) -> None:

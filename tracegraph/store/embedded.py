@@ -1,13 +1,15 @@
 """The embedded store: Parquet tables, and a Ladybug database made from them for Cypher.
 
 Each write fills a new `generation-*` folder and then renames a manifest over the old one, so readers
-never wait, and a write that dies leaves the last graph whole.
+never wait, and a write that dies leaves the last graph whole. The tables are the graph; `repair` can make all other
+files again.
 """
 
 from __future__ import annotations
 
 import hashlib
 import json
+import re
 import shutil
 import threading
 import uuid
@@ -19,8 +21,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tracegraph.errors import TracegraphError, first_line
 from tracegraph.graph_schema import FORMAT_VERSION, TABLES
 from tracegraph.progress import stage
-from tracegraph.store import Drafted, LastRead, ladybug, result_of
-from tracegraph.store.cypher import Rows, check_format, check_statement
+from tracegraph.store import Drafted, LastRead, ladybug, result_of, seals
+from tracegraph.store.cypher import Rows, check_format
 from tracegraph.store.guard import Limits, reading_only
 
 if TYPE_CHECKING:
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
 Result = TypeVar("Result")
 _MANIFEST = "tracegraph-manifest.json"
 _GENERATION = "generation-"
+_TABLE_FILES = "*.parquet"
 # Writing beside the linking adds to the peak of memory, which matters more than time past this many bytes.
 _LARGEST_HEAD_START = 300 << 20
 
@@ -60,6 +63,11 @@ class EmbeddedStore:
 
     def unfinished(self, project: str) -> bool:
         return False
+
+    def repair(self) -> None:
+        if self._manifest() and not self._is_reusable():
+            with self._locked("tracegraph"):
+                self._publish({}, self.projects())
 
     @contextmanager
     def turn(self, project: str) -> Iterator[None]:
@@ -99,26 +107,25 @@ class EmbeddedStore:
             return self._last_read.get(project, self.revision(project), lambda: graph)
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
-        cypher = reading_only(cypher) if limits else cypher
-        check_statement(cypher, parameters or {})
+        cypher = reading_only(cypher, parameters or {})
         manifest = self._manifest()
         if not manifest:
             raise TracegraphError(f"There is no graph in {self.location}. Run `tracegraph build` first.")
         if manifest["ladybug"] != ladybug.storage_version():
-            with self._locked("tracegraph"):
-                self._publish({}, self.projects())
+            self.repair()
         if limits:
             from tracegraph.store import confined
 
             return self._from_current(
-                lambda each: confined.query(each / ladybug.FILE_NAME, cypher, parameters or {}, limits)
+                lambda each: confined.query(each / ladybug.FILE_NAME, cypher, parameters or {}, limits),
+                ladybug.FILE_NAME,
             )
-        return self._from_current(self._reader_of).query(cypher, parameters or {})
+        return self._from_current(self._reader_of, ladybug.FILE_NAME).query(cypher, parameters or {})
 
     def nearest(self, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
-        from tracegraph.store.nearest import nearest
+        from tracegraph.store.nearest import FILES, nearest
 
-        return self._from_current(lambda folder: nearest(folder, project, kind, vector, count))
+        return self._from_current(lambda folder: nearest(folder, project, kind, vector, count), FILES)
 
     def close(self) -> None:
         self._reader = None
@@ -132,32 +139,47 @@ class EmbeddedStore:
     def _manifest(self) -> dict[str, Any]:
         try:
             manifest: dict[str, Any] = json.loads((self._folder / _MANIFEST).read_bytes())
+            check_format(manifest["format"], self.location)
+            if not re.fullmatch(_GENERATION + "[0-9a-f]{32}", manifest["generation"]):
+                raise ValueError("its manifest names no generation")
         except FileNotFoundError:
             return {}
-        except ValueError as error:
-            raise self._damaged(error) from error
-        check_format(manifest["format"], self.location)
+        except (ValueError, KeyError, TypeError) as error:
+            raise self._damaged(error, _TABLE_FILES) from error
         return manifest
+
+    def _is_reusable(self) -> bool:
+        """Whether the files that are made from the tables are sound, and of this Ladybug's format."""
+        manifest = self._manifest()
+        return (
+            manifest.get("ladybug") == ladybug.storage_version()
+            and "seals" in manifest
+            and not seals.broken(self._folder / manifest["generation"], manifest["seals"], "*")
+        )
 
     def _tables(self) -> dict[str, pl.DataFrame]:
         from tracegraph.store.generations import read_tables
 
-        return self._from_current(read_tables) if self._manifest() else {}
+        return self._from_current(read_tables, _TABLE_FILES) if self._manifest() else {}
 
-    def _from_current(self, read: Callable[[Path], Result]) -> Result:
-        """Read the current generation, and again if a writer retired it meanwhile."""
+    def _from_current(self, read: Callable[[Path], Result], files: str) -> Result:
+        """Read those files of the current generation, and again if a writer retired it meanwhile."""
         while True:
-            generation = self._manifest()["generation"]
+            manifest = self._manifest()
+            folder = self._folder / manifest["generation"]
             try:
-                return read(self._folder / generation)
+                for name in seals.broken(folder, manifest.get("seals", {}), files):
+                    raise OSError(f"{name} is damaged or lost")
+                return read(folder)
             except OSError as error:
-                if self._manifest()["generation"] == generation:
-                    raise self._damaged(error) from error
+                if self._manifest()["generation"] == folder.name:
+                    raise self._damaged(error, files) from error
 
-    def _damaged(self, error: Exception) -> TracegraphError:
-        return TracegraphError(
-            f"The graph in {self.location} cannot be read ({first_line(error)}). Delete it and build again."
-        )
+    def _damaged(self, error: Exception, files: str) -> TracegraphError:
+        advice = "Run `tracegraph build`, which repairs it."
+        if files == _TABLE_FILES:
+            advice = "Delete that folder, and build again with all the sources named. Decisions are not kept there."
+        return TracegraphError(f"The graph in {self.location} cannot be read ({first_line(error)}). {advice}")
 
     @contextmanager
     def _locked(self, name: str) -> Iterator[None]:
@@ -181,8 +203,7 @@ class EmbeddedStore:
     def _publish(self, changed: Mapping[str, pl.DataFrame], projects: list[str], begun: Path | None = None) -> None:
         from tracegraph.store.generations import flush, write_generation
 
-        if self._manifest().get("ladybug") != ladybug.storage_version():
-            # No file of another Ladybug may be kept.
+        if not self._is_reusable():
             changed = {**self._tables(), **changed}
         folder = self._folder / f"{_GENERATION}{uuid.uuid4().hex}"
         manifest = {
@@ -195,7 +216,8 @@ class EmbeddedStore:
         try:
             folder.mkdir()
             write_generation(folder, changed, self._folder / self._manifest().get("generation", ""), begun)
-            (folder / _MANIFEST).write_text(json.dumps(manifest))
+            sealed = seals.seals_of(folder, self._manifest().get("seals", {}))
+            (folder / _MANIFEST).write_text(json.dumps(manifest | {"seals": sealed}))
             flush(folder)
             (folder / _MANIFEST).replace(self._folder / _MANIFEST)
         except OSError as error:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
@@ -19,8 +20,9 @@ if TYPE_CHECKING:
 
 FILE_NAME = "graph.lbdb"
 # Ladybug maps this much address space; its own default of 8 TB fails under `ulimit -v`.
-_LEAST_MAPPED = 1 << 30
+_LEAST_MAPPED = 1 << 27
 _BUFFER_POOL = 1 << 31
+_POOLS_PER_LIMIT = 10
 # A primary key is one column, and ids are unique only within a project.
 _KEY, _SEPARATOR = "uid", "\x1f"
 _TYPES = {
@@ -96,7 +98,17 @@ class Reader:
 
 def _open(path: Path, size: int, read_only: bool) -> ladybug.Database:
     mapped = max(_LEAST_MAPPED, 1 << size.bit_length())
-    return ladybug.Database(path, read_only=read_only, max_db_size=mapped, buffer_pool_size=max(_BUFFER_POOL, mapped))
+    return ladybug.Database(path, read_only=read_only, max_db_size=mapped, buffer_pool_size=max(_pool_size(), mapped))
+
+
+def _pool_size() -> int:
+    """The whole pool is mapped at once, so it counts against `ulimit -d` and `-v` however little of it is used."""
+    if sys.platform == "win32":
+        return _BUFFER_POOL
+    import resource
+
+    limits = (resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_DATA, resource.RLIMIT_AS))
+    return min([_BUFFER_POOL, *(limit // _POOLS_PER_LIMIT for limit in limits if limit != resource.RLIM_INFINITY)])
 
 
 def _run(connection: ladybug.Connection, cypher: str, parameters: dict[str, Any]) -> ladybug.QueryResult:

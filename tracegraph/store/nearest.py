@@ -27,8 +27,11 @@ def write_vectors(folder: Path, elements: pl.DataFrame) -> None:
 
 def nearest(folder: Path, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
     path = _path(folder, project, kind)
-    cosines = np.load(path.with_suffix(".npy"), mmap_mode="r") @ np.array(vector, np.float32)
-    ids = json.loads(path.with_suffix(".json").read_bytes())
+    try:
+        cosines = np.load(path.with_suffix(".npy"), mmap_mode="r") @ np.array(vector, np.float32)
+        ids = json.loads(path.with_suffix(".json").read_bytes())
+    except (ValueError, EOFError) as error:
+        raise OSError(error) from error
     return [(ids[row], float(cosines[row])) for row in np.argsort(-cosines, kind="stable")[:count]]
 
 

@@ -16,7 +16,7 @@ from neo4j.graph import Node, Path, Relationship
 
 from tracegraph.errors import TracegraphError, first_line
 from tracegraph.store import UNFINISHED, Drafted, LastRead, result_of
-from tracegraph.store.cypher import Rows, check_format, check_statement
+from tracegraph.store.cypher import Rows, check_format
 from tracegraph.store.guard import Limits, reading_only
 
 if TYPE_CHECKING:
@@ -71,6 +71,9 @@ class Neo4jStore:
         cypher = "MATCH (n:Layer {project: $project, id: $id}) WHERE n.removed IS NULL RETURN n.id AS id"
         return bool(self.query(cypher, {"project": project, "id": UNFINISHED}))
 
+    def repair(self) -> None:
+        """The server looks after its own indexes."""
+
     def turn(self, project: str) -> AbstractContextManager[None]:
         return self._locked(project, "job")
 
@@ -100,8 +103,7 @@ class Neo4jStore:
             return self._last_read.get(project, self.revision(project), lambda: after)
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
-        cypher = reading_only(cypher) if limits else cypher
-        check_statement(cypher, parameters or {})
+        cypher = reading_only(cypher, parameters or {})
         with self._errors("The query was refused"), self._session(neo4j.READ_ACCESS) as session:
             try:
                 statement = neo4j.Query(cypher, timeout=limits.seconds if limits else None)
