@@ -1,31 +1,68 @@
-"""Results that are slow to work out, kept in the user's cache folder. Deleting it loses nothing but time."""
+"""Results that are slow to work out, kept in the user's cache folder. Deleting it loses nothing but time.
+
+Values are plain data, and each carries a checksum. A damaged value counts as missing, and a damaged file is replaced.
+"""
 
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+import zlib
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from tracegraph.errors import TracegraphError
 
+_FORMAT = 2
+# The files of format 1 hold pickles, and may hold secrets.
+_RETIRED = ("builds", "dropped-words", "fingerprints", "parsed", "text-vectors")
+_SURROUNDINGS = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM")
+"""SQLite's errors that a new file would not cure."""
+
 
 class Cache:
     """Bytes by key. A key holds one version, so a result that is out of date gives way to its successor."""
 
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._connection = connection
-        connection.execute("CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, version BLOB, value BLOB)")
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._connection: sqlite3.Connection | None = None
 
     def get(self, key: bytes, version: bytes = b"") -> bytes | None:
-        rows = self._connection.execute("SELECT value FROM results WHERE key = ? AND version = ?", [key, version])
-        return next((value for (value,) in rows.fetchall()), None)
+        sql = "SELECT CAST(value AS BLOB), checksum FROM results WHERE key = ? AND version = ?"
+        rows = self._run(sql, [(key, version)])
+        return next((value for value, held in rows if held == _checksum(key, version, value or b"")), None)
 
     def put(self, rows: Iterable[tuple[bytes, bytes, bytes]]) -> None:
         """Each row is a key, a version and a value."""
-        with self._connection:
-            self._connection.executemany("REPLACE INTO results VALUES (?, ?, ?)", rows)
+        self._run("REPLACE INTO results VALUES (?, ?, ?, ?)", [(*row, _checksum(*row)) for row in rows])
+
+    def close(self) -> None:
+        if self._connection:
+            self._connection.close()
+        self._connection = None
+
+    def _run(self, sql: str, rows: Sequence[Sequence[object]], may_heal: bool = True) -> list[Any]:
+        try:
+            with self._connected() as connection:
+                return [found for row in rows for found in connection.execute(sql, row)]
+        except (sqlite3.Error, UnicodeError) as error:
+            if not may_heal or any(cause in getattr(error, "sqlite_errorname", "") for cause in _SURROUNDINGS):
+                raise TracegraphError(
+                    f"The cache {self._path} failed: {error}. Check that the disk has room; the file is safe to delete."
+                ) from error
+        self.close()
+        _remove(self._path)
+        return self._run(sql, rows, may_heal=False)
+
+    def _connected(self) -> sqlite3.Connection:
+        if self._connection is None:
+            self._connection = sqlite3.connect(self._path, timeout=60)
+            self._connection.execute(
+                "CREATE TABLE IF NOT EXISTS results (key BLOB PRIMARY KEY, version BLOB, value BLOB, checksum INTEGER)"
+            )
+        return self._connection
 
 
 def cache_folder() -> Path:
@@ -36,11 +73,17 @@ def cache_folder() -> Path:
 
 @contextmanager
 def open_cache(name: str) -> Iterator[Cache]:
-    path = cache_folder() / f"{name}.sqlite"
-    try:
-        with closing(sqlite3.connect(path, timeout=60)) as connection:
-            yield Cache(connection)
-    except sqlite3.Error as error:
-        raise TracegraphError(
-            f"The cache {path} failed: {error}. Check that the disk has room; the file is safe to delete."
-        ) from error
+    folder = cache_folder()
+    for retired in _RETIRED:
+        _remove(folder / f"{retired}.sqlite")
+    with closing(Cache(folder / f"{name}-{_FORMAT}.sqlite")) as cache:
+        yield cache
+
+
+def _checksum(key: bytes, version: bytes, value: bytes) -> int:
+    return zlib.crc32(value, zlib.crc32(key + version))
+
+
+def _remove(database: Path) -> None:
+    for path in (database, database.with_name(f"{database.name}-journal")):
+        path.unlink(missing_ok=True)

@@ -2,7 +2,8 @@
 
 import hashlib
 import io
-import pickle
+import json
+import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -28,29 +29,34 @@ _EDGE_COLUMNS = ("relationship", "source", "target")
 class Family:
     """`digests` are those of its files. Beside each edge stands its `relationship`, which may be TOO_DEEP."""
 
-    digests: dict[str, bytes]
+    digests: dict[str, str]
     elements: pl.DataFrame
     edges: pl.DataFrame
     meanings: java.Meanings | None
 
     def packed(self) -> bytes:
         """Parquet makes the ids, which repeat, many times smaller."""
-        files = (io.BytesIO(), io.BytesIO())
-        for table, file in zip((self.elements, self.edges), files, strict=True):
-            table.write_parquet(file, compression="lz4", statistics=False)
-        return pickle.dumps((self.digests, *(file.getvalue() for file in files), self.meanings))
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            archive.writestr("names", json.dumps([self.digests, self.meanings]))
+            for name, table in (("elements", self.elements), ("edges", self.edges)):
+                table.write_parquet(file := io.BytesIO(), compression="lz4", statistics=False)
+                archive.writestr(name, file.getvalue())
+        return packed.getvalue()
 
     @classmethod
     def of(cls, packed: bytes) -> Self:
-        digests, elements, edges, meanings = pickle.loads(packed)
-        return cls(digests, pl.read_parquet(elements), pl.read_parquet(edges), meanings)
+        with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+            digests, meanings = json.loads(archive.read("names"))
+            elements, edges = (pl.read_parquet(archive.read(name)) for name in ("elements", "edges"))
+        return cls(digests, elements, edges, meanings and java.Meanings(*meanings))
 
 
 def load_families(checkout: Path, texts: Mapping[str, str]) -> list[Family]:
-    members: dict[str, dict[str, bytes]] = defaultdict(dict)
+    members: dict[str, dict[str, str]] = defaultdict(dict)
     for name, text in texts.items():
         language = language_of(name)
-        members[language.family or language.name][name] = hashlib.sha256(text.encode()).digest()
+        members[language.family or language.name][name] = hashlib.sha256(text.encode()).hexdigest()
     entries = {family: PARSER.entry(checkout, f"/{family}", "") for family in members}
     with open_cache("parsed") as cache:
         held = {family: Family.of(kept) for family, entry in entries.items() if (kept := cache.get(*entry))}
@@ -58,7 +64,7 @@ def load_families(checkout: Path, texts: Mapping[str, str]) -> list[Family]:
         parsed = PARSER(checkout, {name: texts[name] for family in changed for name in members[family]})
         with stage("Resolving names", len(parsed)) as advance:
             for family in changed:
-                files = [unpacked(parsed.pop(name)) for name in members[family]]
+                files = [unpacked(name, parsed.pop(name)) for name in members[family]]
                 held[family] = _linked(members[family], files, texts, checkout.name, held.get(family))
                 del files
                 cache.put([(*entries[family], held[family].packed())])
@@ -72,7 +78,7 @@ def edge_table(rows: Collection[tuple[str, str, str]]) -> pl.DataFrame:
 
 
 def _linked(
-    digests: dict[str, bytes],
+    digests: dict[str, str],
     files: Sequence[tuple[list[Element], bool]],
     texts: Mapping[str, str],
     top_name: str,

@@ -10,9 +10,10 @@ from tree_sitter import Parser
 from tracegraph.loaders.code import java, python
 from tracegraph.loaders.code.elements import Definitions, Edge, Element
 from tracegraph.loaders.code.java.declarations import java_parser
+from tracegraph.loaders.code.packing import PLAIN, Packing
 from tracegraph.loaders.code.python.expressions import python_parser
 from tracegraph.loaders.code.tagged import c, cpp, csharp, go, javascript, linking, reading, rust, typescript
-from tracegraph.loaders.code.tagged.grammar import Grammar
+from tracegraph.loaders.code.tagged.grammar import PACKING, Grammar
 
 
 def file_only(definitions: Definitions, source: bytes) -> None:
@@ -33,15 +34,17 @@ class Language:
     family: str | None = None
     """Another language, whose files this one's can refer to."""
     parser: Callable[[], Parser] | None = None
+    packing: Packing = PLAIN
 
 
 def _tagged(name: str, suffixes: str, grammar: Grammar, family: str | None = None) -> Language:
-    return Language(name, suffixes, partial(reading.parse, grammar), linking.link, family, lambda: grammar.parser)
+    parse = partial(reading.parse, grammar)
+    return Language(name, suffixes, parse, linking.link, family, lambda: grammar.parser, PACKING)
 
 
 LANGUAGES = (
-    Language("Java", ".java", java.parse, parser=java_parser),
-    Language("Python", ".py .pyi", python.parse, python.link, parser=python_parser),
+    Language("Java", ".java", java.parse, parser=java_parser, packing=java.PACKING),
+    Language("Python", ".py .pyi", python.parse, python.link, parser=python_parser, packing=python.PACKING),
     _tagged("C", ".c", c.GRAMMAR, family="C++"),
     _tagged("C++", ".h .cc .cpp .cxx .hh .hpp .hxx", cpp.GRAMMAR),
     _tagged("C#", ".cs", csharp.GRAMMAR),

@@ -1,19 +1,21 @@
 """A source file's elements, as bytes that can cross processes and wait in the user's cache."""
 
-import pickle
 from collections.abc import Sequence
 from dataclasses import fields
 
 from tracegraph.loaders.cached import CachedParser
 from tracegraph.loaders.code.elements import Definitions, Element
 from tracegraph.loaders.code.languages import language_of
+from tracegraph.loaders.code.packing import PLAIN
 
 _GRAMMARS = ("c", "c-sharp", "cpp", "go", "java", "javascript", "python", "rust", "typescript")
+_BARE = b"bare "
 
 
-def unpacked(packed: bytes) -> tuple[list[Element], bool]:
+def unpacked(name: str, packed: bytes) -> tuple[list[Element], bool]:
     """A file's elements, and whether it could be read whole."""
-    elements, whole = pickle.loads(packed)
+    packing = PLAIN if packed.startswith(_BARE) else language_of(name).packing
+    elements, whole = packing.unpacked(packed.removeprefix(_BARE))
     return elements, whole
 
 
@@ -24,9 +26,10 @@ def _packed(name: str, text: str) -> bytes:
     except RecursionError:
         whole = False
     try:
-        return pickle.dumps((definitions.elements, whole))
+        return language_of(name).packing.packed((definitions.elements, whole), definitions.elements).encode()
     except RecursionError:
-        return pickle.dumps((_bare(definitions.elements), False))
+        bare = _bare(definitions.elements)
+        return _BARE + PLAIN.packed((bare, False), bare).encode()
 
 
 def _bare(elements: Sequence[Element]) -> list[Element]:

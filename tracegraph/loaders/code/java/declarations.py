@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import pickle
 from functools import cache
 from typing import cast
 
@@ -12,7 +11,7 @@ from tree_sitter import Language, Node, Parser
 from tracegraph.loaders.code.comments import comment_above
 from tracegraph.loaders.code.elements import Definitions, field_text, text_of
 from tracegraph.loaders.code.java.bodies import TYPE_DECLARATIONS, Body, Variables
-from tracegraph.loaders.code.java.facts import CONSTRUCTOR, JavaElement, TypeName, type_name, with_dimensions
+from tracegraph.loaders.code.java.facts import CONSTRUCTOR, PACKING, JavaElement, TypeName, type_name, with_dimensions
 
 _CONSTRUCTORS = {"constructor_declaration", "compact_constructor_declaration"}
 _METHODS = {"method_declaration", "annotation_type_element_declaration", *_CONSTRUCTORS}
@@ -39,7 +38,7 @@ def parse(definitions: Definitions, source: bytes) -> None:
         for element in cast("list[JavaElement]", definitions.elements):
             bodies.append(element.references)
             element.references = []
-        file.bodies = pickle.dumps(bodies)
+        file.bodies = PACKING.packed(bodies)
 
 
 class _Declarations:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from tree_sitter import Node
 
 from tracegraph.loaders.code.elements import Element, field_text, text_of
+from tracegraph.loaders.code.packing import Packing
 
 Expression = tuple[Any, ...] | None
 """A form's name and its parts, as `bodies` writes them and `linker` reads them. None is unknown."""
@@ -33,14 +34,15 @@ class JavaElement(Element):
     variadic: bool = False
     private: bool = False
     references: list[Expression] = field(default_factory=list)
-    bodies: bytes = b""
-    """A parsed file's elements' `references`, pickled. They are most of its size, and only its own edges need them."""
+    bodies: str = ""
+    """A parsed file's elements' `references`, packed. They are most of its size, and only its own edges need them."""
     package: str = ""
     imports: dict[str, list[str]] = field(default_factory=dict)
     """A file's imports by their last part, which may be `*`."""
 
 
 CONSTRUCTOR = "<init>"
+PACKING = Packing(JavaElement, TypeName)
 
 
 def type_name(node: Node | None) -> TypeName | None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import pickle
 from collections.abc import Container, Iterator, Mapping, Sequence
 from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
 from tracegraph.loaders.code.elements import TOO_DEEP, TYPE_KINDS, Edge, Element, only
-from tracegraph.loaders.code.java.facts import CONSTRUCTOR, Expression, JavaElement, TypeName
+from tracegraph.loaders.code.java.facts import CONSTRUCTOR, PACKING, Expression, JavaElement, TypeName
 from tracegraph.loaders.code.java.library import lambda_parameter, library_result
 from tracegraph.loaders.code.java.meanings import meanings_of
 from tracegraph.loaders.code.java.overloads import UNBOXED, WIDENING, choose
@@ -38,7 +37,7 @@ class Linker:
             if path not in paths:
                 continue
             by_id = {element.id: element for element in group}
-            bodies = pickle.loads(by_id[path].bodies) if by_id[path].bodies else [()] * len(by_id)
+            bodies = PACKING.unpacked(by_id[path].bodies) if by_id[path].bodies else [()] * len(by_id)
             for element, references in zip(by_id.values(), bodies, strict=True):
                 try:
                     yield from _declared_edges(self._types, element)

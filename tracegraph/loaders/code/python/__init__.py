@@ -1,6 +1,7 @@
 """Python: `parser` reads a file; `modules`, `values` and `linker` resolve what it names."""
 
+from tracegraph.loaders.code.python.facts import PACKING
 from tracegraph.loaders.code.python.linker import link
 from tracegraph.loaders.code.python.parser import parse
 
-__all__ = ["link", "parse"]
+__all__ = ["PACKING", "link", "parse"]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from tracegraph.loaders.code.elements import Element
+from tracegraph.loaders.code.packing import Packing
 
 Expression = tuple[Any, ...] | None
 """A form's name and its parts, as `parser` writes them and `values` reads them. None is unknown."""
@@ -26,3 +27,6 @@ class PythonElement(Element):
     references: list[Expression] = field(default_factory=list)
     imports: list[Expression] = field(default_factory=list)
     star_imports: list[Expression] = field(default_factory=list)
+
+
+PACKING = Packing(PythonElement)

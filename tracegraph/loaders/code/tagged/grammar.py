@@ -23,6 +23,7 @@ from typing import NamedTuple
 from tree_sitter import Language, Node, Parser, Query
 
 from tracegraph.loaders.code.elements import Element
+from tracegraph.loaders.code.packing import Packing
 
 Chain = tuple[str, ...]
 """A dotted name, by its parts."""
@@ -39,7 +40,7 @@ class Import(NamedTuple):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Tagged(Element):
-    grammar: Grammar | None = None
+    grammar_name: str = ""
     outer: Tagged | None = None
     owner: Chain = ()
     """The type of a method that is defined outside it."""
@@ -53,6 +54,13 @@ class Tagged(Element):
     imports: list[Import] = field(default_factory=list)
     namespaces: set[str] = field(default_factory=set)
     implementations: list[tuple[Chain, Chain]] = field(default_factory=list)
+
+    @property
+    def grammar(self) -> Grammar:
+        return _GRAMMARS[self.grammar_name]
+
+
+PACKING = Packing(Tagged, Import)
 
 
 class Files:
@@ -88,14 +96,10 @@ class Grammar:
     """Whether a linker joins all files' public names, so that one needs no import."""
 
     def __post_init__(self) -> None:
-        _GRAMMARS[self._name] = self
-
-    def __reduce__(self) -> tuple[object, ...]:
-        """Elements travel between processes, and each of those has its own grammars."""
-        return _grammar_named, (self._name,)
+        _GRAMMARS[self.name] = self
 
     @property
-    def _name(self) -> str:
+    def name(self) -> str:
         return f"{self.language.__module__}.{self.language.__name__}"
 
     @cached_property
@@ -108,7 +112,3 @@ class Grammar:
 
 
 _GRAMMARS: dict[str, Grammar] = {}
-
-
-def _grammar_named(name: str) -> Grammar:
-    return _GRAMMARS[name]

@@ -99,7 +99,6 @@ class _Names:
 
     def _head(self, name: str, start: Tagged, types: bool, called: bool) -> list[Tagged] | None:
         """None if nothing in scope has the name."""
-        assert start.grammar is not None
         scope = start
         while scope.outer is not None:
             cls = scope if scope.kind in TYPE_KINDS else self._owners.get(scope)
@@ -122,7 +121,6 @@ class _Names:
         return self._in_file(name, scope)
 
     def _look_in_file(self, name: str, file: Tagged) -> list[Tagged] | None:
-        assert file.grammar is not None
         found = self._export(file, name)
         if found or any(each.alias == name for each in file.imports):
             return found
@@ -144,7 +142,6 @@ class _Names:
         return self._exported[key]
 
     def _bound(self, sources: Sequence[Tagged], name: str | None, source: str, file: Tagged) -> Sequence[Tagged]:
-        assert file.grammar is not None
         if name is None:
             return sources
         if file.grammar.bare_members and not file.grammar.one_namespace:
@@ -163,5 +160,4 @@ class _Names:
         return list(dict.fromkeys(found))
 
     def _locate(self, source: str, file: Tagged) -> Sequence[Tagged]:
-        assert file.grammar is not None
         return file.grammar.locate(source, file, self._files)

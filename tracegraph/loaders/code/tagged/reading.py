@@ -26,7 +26,7 @@ def chain_of(node: Node | None) -> Chain:
 
 def parse(grammar: Grammar, definitions: Definitions, source: bytes) -> None:
     file = definitions.file(Tagged)
-    file.grammar = grammar
+    file.grammar_name = grammar.name
     root = grammar.parser.parse(source).root_node
     matches = [
         (role, {name: nodes[0] for name, nodes in captures.items()})
@@ -85,7 +85,7 @@ def _define(
     element = definitions.add(Tagged, kind, ".".join([*owner[-1:], parts[-1]]), node, scope, signature)
     if scope.kind == "file":
         element.qualified_name = f"{namespace}.{element.name}".lstrip(".")
-    element.name, element.outer, element.owner, element.grammar = parts[-1], scope, owner, scope.grammar
+    element.name, element.outer, element.owner, element.grammar_name = parts[-1], scope, owner, scope.grammar_name
     element.doc = comment_above(node) or (comment_above(node.parent) if _wraps(node.parent, node) else "")
     element.private = text_of(node.children[0]) == "static" if node.children else False
     if listed and not re.search(r"\.\.\.|\bparams\b|\bthis\b|^\(void\)$", text_of(listed)):

@@ -1,0 +1,86 @@
+"""Parsed code as JSON, for the cache and for other processes. Loading it runs nothing.
+
+Elements refer to each other in circles, and expressions share their parts, so a packed value is a table. It lists the
+elements, then the containers from the inside out, then the atoms. Each entry refers to others by their places.
+"""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import fields
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+from tracegraph.loaders.code.elements import Element
+
+_CONSTANTS = (None, False, True)
+
+
+def _dictionary(items: Iterable[Any]) -> dict[Any, Any]:
+    keys_and_values = iter(items)
+    return dict(zip(keys_and_values, keys_and_values, strict=True))
+
+
+_CONTAINERS: dict[type, tuple[Callable[[Any], Iterable[Any]], Callable[[Iterable[Any]], Any]]] = {
+    tuple: (iter, tuple),
+    list: (iter, list),
+    set: (iter, set),
+    dict: (lambda each: chain.from_iterable(each.items()), _dictionary),
+    range: (attrgetter("start", "stop"), lambda ends: range(*ends)),
+}
+"""How to take each apart, and how to put it together."""
+
+
+class Packing:
+    """Packs the built-in containers, one class of `Element`, and the given named tuples. It can make nothing else."""
+
+    def __init__(self, element: type[Element] = Element, *named_tuples: Any) -> None:
+        self._element = element
+        self._fields = attrgetter(*(each.name for each in fields(element)))
+        shapes = _CONTAINERS | {each: (iter, each._make) for each in named_tuples}
+        self._shapes = {shape: (number, parts) for number, (shape, (parts, _)) in enumerate(shapes.items())}
+        self._makers = [make for _, make in shapes.values()]
+
+    def packed(self, value: object, elements: Iterable[Element] = ()) -> str:
+        """`elements` are all those that `value` leads to."""
+        elements = list(elements)
+        places = {id(each): place for place, each in enumerate((*_CONSTANTS, *elements))}
+        atoms: dict[str | int, int] = {}
+        shapes: list[int] = []
+        containers: list[list[int]] = []
+        first_container = len(places)
+
+        def places_of(items: Iterable[Any]) -> list[int]:
+            """Atoms are counted from the table's end, since their number is not known yet."""
+            found = []
+            for item in items:
+                kind = type(item)
+                if kind is str or kind is int:
+                    found.append(atoms.setdefault(item, ~len(atoms)))
+                    continue
+                place = places.get(id(item))
+                if place is None:
+                    shape, parts = self._shapes[kind]
+                    containers.append(places_of(parts(item)) if item or kind is range else [])
+                    place = places[id(item)] = first_container + len(shapes)
+                    shapes.append(shape)
+                found.append(place)
+            return found
+
+        rows = [places_of(self._fields(each)) for each in elements]
+        [root] = places_of([value])
+        return json.dumps([root, rows, shapes, containers, list(atoms)[::-1]], separators=(",", ":"))
+
+    def unpacked(self, packed: str | bytes) -> Any:
+        root, rows, shapes, containers, atoms = json.loads(packed)
+        elements: list[Any] = [object.__new__(self._element) for _ in rows]
+        table = [*_CONSTANTS, *elements, *containers, *atoms]
+        entry, makers = table.__getitem__, self._makers
+        for place, (shape, parts) in enumerate(zip(shapes, containers, strict=True), len(_CONSTANTS) + len(rows)):
+            table[place] = makers[shape](map(entry, parts))
+        for element, row in zip(elements, rows, strict=True):
+            element.__init__(*map(entry, row))
+        return table[root]
+
+
+PLAIN = Packing()
