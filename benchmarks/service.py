@@ -7,8 +7,10 @@ they stand while somebody types. Half of the neighbourhoods are those of the 100
 """
 
 import argparse
+import os
 import random
 import re
+import secrets
 import shutil
 import subprocess
 import sys
@@ -26,6 +28,8 @@ from playwright.sync_api import sync_playwright
 
 import tracegraph
 from tracegraph.graph_schema import RELATIONSHIPS
+
+TOKEN = secrets.token_hex(16)
 
 
 def workload(location: str) -> dict[str, list[str]]:
@@ -58,7 +62,9 @@ def client(
         while not stop.is_set():
             start = time.perf_counter()
             [kind] = chance.choices(list(addresses), [len(each) + 50 for each in addresses.values()])
-            connection.request("GET", f"/api/{chance.choice(addresses[kind])}")
+            connection.request(
+                "GET", f"/api/{chance.choice(addresses[kind])}", headers={"authorization": f"Bearer {TOKEN}"}
+            )
             response = connection.getresponse()
             response.read()
             answers.append((kind, 1000 * (time.perf_counter() - start), response.status))
@@ -86,7 +92,10 @@ def first_view(port: int, address: str, mark: str) -> str:
         times = []
         for _ in range(5):
             with browser.new_page() as page:
-                page.goto(f"http://127.0.0.1:{port}/{address}", wait_until="commit")
+                page.goto(
+                    f"http://127.0.0.1:{port}/{address}{'&' if '?' in address else '?'}token={TOKEN}",
+                    wait_until="commit",
+                )
                 page.wait_for_function("mark => document.querySelector(mark)", arg=mark)
                 times.append(page.evaluate(painted))
     return f"median {np.median(times):.0f} ms, worst of five {max(times):.0f} ms"
@@ -100,7 +109,9 @@ def main() -> None:
     options = parser.parse_args()
     addresses, start = workload(options.graph), time.perf_counter()
     command = [sys.executable, "-m", "tracegraph", "--graph", options.graph, "serve", "--port", "0"]
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
+    with subprocess.Popen(
+        command, stderr=subprocess.PIPE, text=True, env=os.environ | {"TRACEGRAPH_TOKEN": TOKEN}
+    ) as server:
         try:
             port = int(re.search(r":(\d+)/", server.stderr.readline())[1])
             print(f"Started in {time.perf_counter() - start:.1f} s")

@@ -96,8 +96,10 @@ def _served(subject):
     command = subject.command("serve", "--port", "0")
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as server:
         try:
-            address = next(found[0] for line in server.stdout if (found := re.search(r"http://[\d.]+:\d+", line)))
+            printed = (re.search(r"(http://[\d.]+:\d+)/(?:\?token=(\w+))?", line) for line in server.stdout)
+            address, token = next(filter(None, printed)).groups(os.environ.get("TRACEGRAPH_TOKEN"))
             with httpx.Client(base_url=f"{address}/api/", timeout=600, trust_env=False) as client:
+                client.headers["authorization"] = f"Bearer {token}"
                 client.get("overview").raise_for_status()
                 yield client
         finally:

@@ -9,15 +9,17 @@ import uvicorn
 
 from tests.repositories import Repository, Shop, write_lines
 from tracegraph import Project
+from tracegraph.service.access import Token
 from tracegraph.service.app import create_app
 from tracegraph.service.live import Live
 from tracegraph.store import Limits
 
 MARKUP = "<img src=x onerror=alert(1)>"
+TOKEN = Token("a-token-for-the-tests", is_chosen=False)
 
 
 @contextmanager
-def serving(graph, token=None, limits=Limits()):  # noqa: B008
+def serving(graph, token=TOKEN, limits=Limits()):  # noqa: B008
     """A client of a real server on a free loopback port."""
     with Project(*graph) as project:
         server = uvicorn.Server(uvicorn.Config(create_app(Live(project), limits, token), port=0, log_level="warning"))
@@ -28,6 +30,7 @@ def serving(graph, token=None, limits=Limits()):  # noqa: B008
                 time.sleep(0.01)
             port = server.servers[0].sockets[0].getsockname()[1]
             with httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=120, trust_env=False) as client:
+                client.headers["authorization"] = f"Bearer {token.value}"
                 yield client
         finally:
             server.should_exit = True

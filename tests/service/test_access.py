@@ -5,11 +5,10 @@ from pathlib import Path
 import pytest
 import yaml
 
-from tests.service.conftest import serving
+from tests.service.conftest import TOKEN, serving
 from tracegraph import TracegraphError
-from tracegraph.service.access import check_address
+from tracegraph.service.access import token_for
 
-TOKEN = "a-token-for-the-tests"
 QUERY = {"cypher": "RETURN 1 AS n"}
 
 
@@ -48,20 +47,28 @@ def test_a_body_must_be_small_json_of_a_stated_length(client):
 
 
 def test_with_a_token_every_route_needs_it_under_any_name(workshop):
-    with serving(workshop.graph, TOKEN) as client:
+    with serving(workshop.graph, TOKEN._replace(is_chosen=True)) as client:
+        del client.headers["authorization"]
         routes = [(verb, path) for path, each in client.get("/openapi.json").json()["paths"].items() for verb in each]
-        for headers in ({}, {"authorization": f"Bearer {TOKEN}x"}, {"authorization": "Bearer é".encode()}):
+        for headers in ({}, {"authorization": f"Bearer {TOKEN.value}x"}, {"authorization": "Bearer é".encode()}):
             assert {client.request(verb, path, headers=headers).status_code for verb, path in routes} == {401}
-        signed = {"authorization": f"Bearer {TOKEN}", "host": "team.example"}
+        signed = {"authorization": f"Bearer {TOKEN.value}", "host": "team.example"}
         assert client.post("/api/query", json=QUERY, headers=signed).json()["rows"] == [{"n": 1}]
         assert client.post("/api/query", json=QUERY, headers=signed | {"origin": "null"}).status_code == 403
 
 
 @pytest.mark.parametrize(("host", "token"), [("0.0.0.0", None), ("::", None), ("", None), ("127.0.0.1", "short")])
-def test_any_address_but_loopback_needs_a_good_token(host, token):
+def test_any_address_but_loopback_needs_a_good_token(host, token, monkeypatch):
+    monkeypatch.setenv("TRACEGRAPH_TOKEN", token or "")
     with pytest.raises(TracegraphError, match="TRACEGRAPH_TOKEN"):
-        check_address(host, token)
-    check_address(host, TOKEN)
+        token_for(host)
+    monkeypatch.setenv("TRACEGRAPH_TOKEN", TOKEN.value)
+    assert token_for(host) == (TOKEN.value, True)
+
+
+def test_each_run_makes_a_token_of_its_own(monkeypatch):
+    monkeypatch.delenv("TRACEGRAPH_TOKEN", raising=False)
+    assert token_for("127.0.0.1") != token_for("127.0.0.1")
 
 
 def test_compose_publishes_the_service_on_loopback_with_no_token_of_its_own():

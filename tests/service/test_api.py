@@ -111,7 +111,8 @@ def test_a_decision_is_on_disk_at_once_and_in_the_next_answer(client, workshop, 
 
 def test_the_guard_lets_every_cookbook_query_through(client):
     recipes = get(client, "cookbook")
-    assert [reading_only(each["cypher"]) for each in recipes] == [each["cypher"] for each in recipes] != []
+    parameters = dict.fromkeys(("project", "issue", "file", "sha", "name"))
+    assert [reading_only(each["cypher"], parameters) for each in recipes] == [each["cypher"] for each in recipes] != []
 
 
 def test_openapi_describes_every_route(client):
@@ -125,9 +126,11 @@ def test_the_command_says_where_it_listens_and_saves_deferred_decisions_when_sto
     ends = {"a": "SHOP-99", "b": workshop.fixes["SHOP-2"]}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
-            url = re.search(r"http://127\.0\.0\.1:\d+/", server.stderr.readline())[0]
+            url, token = re.search(r"(http://127\.0\.0\.1:\d+/)\?token=(\w+)", server.stderr.readline()).groups()
             body = {"verdict": "reject", "defer": True, **ends}
-            httpx.post(f"{url}api/decisions", json=body, timeout=60, trust_env=False).raise_for_status()
+            with httpx.Client(base_url=f"{url}api/", timeout=60, trust_env=False) as client:
+                assert client.get("status").status_code == client.post("decisions", json=body).status_code == 401
+                client.post("decisions", json=body, headers={"authorization": f"Bearer {token}"}).raise_for_status()
         finally:
             server.send_signal(signal.SIGINT)
         assert (server.stderr.read(), server.wait()) == ("", 0)

@@ -7,7 +7,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from tests.service.conftest import MARKUP, serving
+from tests.service.conftest import MARKUP, TOKEN, serving
 from tracegraph import Project
 from tracegraph.service.app import VIEWS
 
@@ -33,6 +33,8 @@ def page(browser, client):
     page.on("dialog", lambda dialog: (faults.append(dialog.message), dialog.dismiss()))
     page.on("console", lambda line: "Content Security" in line.text and faults.append(line.text))
     page.on("request", lambda each: re.match(r"http://127\.0\.0\.1:|data:|blob:", each.url) or faults.append(each.url))
+    page.goto(f"/search?token={TOKEN.value}&q=")
+    expect(page).to_have_url(f"{client.base_url}/search?q=")
     yield page
     page.close()
     assert faults == []
@@ -167,7 +169,7 @@ def test_a_link_whose_end_changed_is_listed_as_suspect_and_can_be_reviewed(page,
         for kind in ("code", "history"):
             project.ingest(kind, repository.path)
     with serving(graph) as client:
-        page.goto(f"{client.base_url}/suspect")
+        page.goto(f"{client.base_url}/suspect?token={TOKEN.value}")
         expect(page.locator("tbody tr")).to_contain_text(["Count twice"])
         page.get_by_text("Review them").click()
         expect(page.locator(".reader .listing")).to_contain_text("return 2")
@@ -202,10 +204,10 @@ def test_markup_is_shown_as_text(page, address):
 
 
 def test_a_token_is_asked_for_and_every_view_of_an_empty_graph_says_what_to_do(page, tmp_path):
-    graph, token = (str(tmp_path / "graph"), "p"), "a-token-for-the-tests"
-    with serving(graph, token) as client:
+    graph = str(tmp_path / "graph"), "p"
+    with serving(graph) as client:
         page.goto(str(client.base_url))
-        page.get_by_label("Token").fill(token)
+        page.get_by_label("Token").fill(TOKEN.value)
         page.keyboard.press("Enter")
         expect(page.locator(".notice")).to_contain_text("tracegraph build")
         (tmp_path / "a.md").write_text("# A\n")

@@ -1,6 +1,5 @@
 """The commands that take the graph elsewhere."""
 
-import os
 import sys
 from pathlib import Path
 
@@ -30,14 +29,12 @@ _rows_option = click.option(
 @_rows_option
 @click.pass_obj
 def serve(target: Target, port: int, host: str, timeout: float, max_rows: int) -> None:
-    """Serve the graph browser and the JSON API."""
+    """Serve the graph browser and the JSON API, at an address with a token that it prints."""
     from tracegraph.service import app
-    from tracegraph.service.access import TOKEN_VARIABLE
     from tracegraph.service.live import Live
 
     with target.open() as project:
-        token = os.environ.get(TOKEN_VARIABLE) or None
-        app.serve(Live(project), host, port, Limits(timeout, max_rows), token, lambda line: click.echo(line, err=True))
+        app.serve(Live(project), host, port, Limits(timeout, max_rows), lambda line: click.echo(line, err=True))
 
 
 @click.command()

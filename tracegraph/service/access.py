@@ -1,7 +1,10 @@
-"""Who may ask. Without a token, only this machine's own programs and the service's own pages."""
+"""Who may ask: whoever has the token, from a program or from the service's own pages."""
 
 import hmac
 import ipaddress
+import os
+import secrets
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
@@ -26,18 +29,27 @@ _HEADERS = {
 }
 
 
-def check_address(host: str, token: str | None) -> None:
+class Token(NamedTuple):
+    """`is_chosen` if the user set it. Otherwise it was made for this run, which serves this machine alone."""
+
+    value: str
+    is_chosen: bool
+
+
+def token_for(host: str) -> Token:
+    chosen = os.environ.get(TOKEN_VARIABLE)
     advice = f"Set {TOKEN_VARIABLE} to {_SHORTEST_TOKEN} random characters or more, as from `openssl rand -hex 16`."
-    if token is None and not _is_loopback(host):
-        raise TracegraphError(f"Other machines can reach {host or 'that address'}, so it needs a token. {advice}")
-    if token is not None and not (len(token) >= _SHORTEST_TOKEN and token.isascii()):
+    if not chosen and not _is_loopback(host):
+        raise TracegraphError(f"Other machines can reach {host or 'that address'}, so it needs your token. {advice}")
+    if chosen and not (len(chosen) >= _SHORTEST_TOKEN and chosen.isascii()):
         raise TracegraphError(f"The token is too short, or not ASCII. {advice}")
+    return Token(chosen or secrets.token_hex(24), bool(chosen))
 
 
 class Access:
     """ASGI middleware. The pages hold no data, so only /api/ needs the token."""
 
-    def __init__(self, app: ASGIApp, token: str | None) -> None:
+    def __init__(self, app: ASGIApp, token: Token) -> None:
         self._app, self._token = app, token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -55,14 +67,14 @@ class Access:
     def _refusal(self, headers: Headers, path: str) -> tuple[int, str] | None:
         host, origin, is_data = headers.get("host", ""), headers.get("origin"), path.startswith("/api/")
         # Another site can point its own name at 127.0.0.1, but its requests still carry that name.
-        if not self._token and not _is_loopback(_name_in(host)):
+        if not self._token.is_chosen and not _is_loopback(_name_in(host)):
             return 403, f"This service answers only as localhost. To reach it by another name, set {TOKEN_VARIABLE}."
         foreign = headers.get("sec-fetch-site") in ("cross-site", "same-site")
         if origin not in (None, f"http://{host}", f"https://{host}") or (is_data and foreign):
             return 403, "Pages from other sites may not use this service."
         given = headers.get("authorization", "").encode("latin-1")
-        if self._token and is_data and not hmac.compare_digest(given, f"Bearer {self._token}".encode()):
-            return 401, "Send the service's token, as `Authorization: Bearer TOKEN`."
+        if is_data and not hmac.compare_digest(given, f"Bearer {self._token.value}".encode()):
+            return 401, "Send the token that `serve` printed or was given, as `Authorization: Bearer TOKEN`."
         if "transfer-encoding" in headers:
             return 411, "Send the request with a Content-Length."
         if int(headers.get("content-length", 0)) > _LARGEST_BODY:

@@ -16,7 +16,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.export.palette import COLOURS
 from tracegraph.lookup import NotFound
 from tracegraph.service import auditing, exploring
-from tracegraph.service.access import Access, check_address
+from tracegraph.service.access import Access, Token, token_for
 from tracegraph.service.deciding import Desk
 from tracegraph.service.live import Live, Unavailable
 from tracegraph.store import Limits
@@ -26,7 +26,7 @@ VIEWS = ("", "search", "graph", "path", "review", "suspect", "coverage", "map", 
 _STATUSES = {NotFound: 404, Unavailable: 503}
 
 
-def create_app(live: Live, limits: Limits, token: str | None = None) -> FastAPI:
+def create_app(live: Live, limits: Limits, token: Token) -> FastAPI:
     desk = Desk(live.project)
 
     @asynccontextmanager
@@ -54,9 +54,9 @@ def create_app(live: Live, limits: Limits, token: str | None = None) -> FastAPI:
     return app
 
 
-def serve(live: Live, host: str, port: int, limits: Limits, token: str | None, tell: Callable[[str], None]) -> None:
+def serve(live: Live, host: str, port: int, limits: Limits, tell: Callable[[str], None]) -> None:
     """Answer until interrupted. Port 0 is any free one."""
-    check_address(host, token)
+    token = token_for(host)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
@@ -68,9 +68,9 @@ def serve(live: Live, host: str, port: int, limits: Limits, token: str | None, t
             live.atlas()
         except Unavailable as error:
             tell(f"{error} The service waits for it.")
-        tell(
-            f"Serving at http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/  (Ctrl+C stops it)"
-        )
+        address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
+        # A token that the user chose outlives this run, so it must stay out of logs.
+        tell(f"Serving at {address}{'' if token.is_chosen else f'?token={token.value}'}  (Ctrl+C stops it)")
         config = uvicorn.Config(create_app(live, limits, token), log_level="warning", proxy_headers=False, ws="none")
         uvicorn.Server(config).run([listener])
 

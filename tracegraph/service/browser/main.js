@@ -53,8 +53,9 @@ function signIn() {
     setToken(field.value.trim());
     location.reload();
   };
-  const advice = localStorage.getItem("token") ? "That token was refused." : "It is in TRACEGRAPH_TOKEN on the server.";
-  const box = notice("This service needs its token", advice);
+  const refused = localStorage.getItem("token") ? "That token was refused. " : "";
+  const advice = "Open the address that `tracegraph serve` printed, or enter the server's TRACEGRAPH_TOKEN.";
+  const box = notice("This service needs its token", refused + advice);
   box.append(h("form.row", { onsubmit: submit }, field, h("button.primary", "Sign in")));
   queueMicrotask(() => field.focus());
   return box;
@@ -104,6 +105,14 @@ addEventListener("click", (event) => {
   go(link.href);
 });
 addEventListener("popstate", () => route());
+
+// The printed address carries the token, which must not stay in links that people pass on.
+const opened = new URL(location);
+if (opened.searchParams.has("token")) {
+  setToken(opened.searchParams.get("token"));
+  opened.searchParams.delete("token");
+  history.replaceState(null, "", opened);
+}
 
 usualTheme();
 route();
