@@ -1,7 +1,7 @@
 """What is known of each requirement: what implements it, what tests it, and how those tests ended."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from functools import cached_property
 from typing import Any
 
@@ -13,6 +13,8 @@ from tracegraph.graph_schema import TRUSTED
 from tracegraph.jobs.artifacts import ends_of, label_of
 
 Link = dict[str, Any]
+Steps = Generator[list[str], list[str], str]
+"""Works out one requirement's status. It yields the requirements that this depends on, and is sent their statuses."""
 
 
 class Traces:
@@ -22,7 +24,8 @@ class Traces:
         self._snapshot = snapshot
         self.down: dict[str, list[Link]] = defaultdict(list)
         self.up: dict[str, list[Link]] = defaultdict(list)
-        self._statuses: dict[tuple[str, str], str] = {}
+        self._implementations: dict[str, str] = {}
+        self._verifications: dict[str, str] = {}
         for link in snapshot.graph["TRACES"].iter_rows(named=True):
             link["from"], link["to"] = ends_of(link)
             self.down[link["from"]].append(link)
@@ -39,31 +42,31 @@ class Traces:
 
     def implemented(self, requirement: str) -> str:
         """`yes`, `partly` or `no`. One that is refined needs all its refinements."""
-
-        def status() -> str:
-            parts = [self.implemented(each) for each in self._refinements(requirement, "unimplemented")]
-            for link in self._counted(requirement):
-                if link["kind"] != "verifies" and link["target_label"] != "Requirement":
-                    # A ticket is only a plan until a commit does the work.
-                    is_plan = link["target_label"] == "Issue" and not any(self._counted(link["to"]))
-                    parts.append("no" if is_plan else "yes")
-            return "no" if set(parts) <= {"no"} else "yes" if set(parts) == {"yes"} else "partly"
-
-        return self._once("implemented", requirement, status, "no")
+        return _evaluated(self._implemented, requirement, self._implementations, in_a_circle="no")
 
     def verified(self, requirement: str) -> str:
         """`passed`, `failed`, `not run` or `no test`. Without tests of its own, it is the worst of its refinements."""
+        return _evaluated(self._verified, requirement, self._verifications, in_a_circle="no test")
 
-        def status() -> str:
-            own = [self.result(each) for each in self.results[requirement]]
-            own += [self.result(link["to"]) for link in self._counted(requirement) if self._is_test(link)]
-            failures = [
-                each for each in map(self.verified, self._refinements(requirement, "failing")) if each == "failed"
-            ]
-            found = failures + (own or list(map(self.verified, self._refinements(requirement, "unverified"))))
-            return next((worst for worst in ("failed", "no test", "not run", "passed") if worst in found), "no test")
+    def _implemented(self, requirement: str) -> Steps:
+        parts = yield self._refinements(requirement, "unimplemented")
+        for link in self._counted(requirement):
+            if link["kind"] != "verifies" and link["target_label"] != "Requirement":
+                # A ticket is only a plan until a commit does the work.
+                is_plan = link["target_label"] == "Issue" and not any(self._counted(link["to"]))
+                parts.append("no" if is_plan else "yes")
+        return "no" if set(parts) <= {"no"} else "yes" if set(parts) == {"yes"} else "partly"
 
-        return self._once("verified", requirement, status, "no test")
+    def _verified(self, requirement: str) -> Steps:
+        tests = [
+            *self.results[requirement],
+            *(link["to"] for link in self._counted(requirement) if self._is_test(link)),
+        ]
+        yield [each for each in tests if label_of(each) == "Requirement"]
+        own = list(map(self.result, tests))
+        failures = [each for each in (yield self._refinements(requirement, "failing")) if each == "failed"]
+        found = failures + (own or (yield self._refinements(requirement, "unverified")))
+        return next((worst for worst in ("failed", "no test", "not run", "passed") if worst in found), "no test")
 
     def result(self, test: str) -> str:
         """`passed`, `failed` or `not run`, for a test case or for all the tests in a piece of code."""
@@ -103,16 +106,32 @@ class Traces:
         below = (link["to"] for link in links if link["kind"] != "verifies")
         return [each for each in below if not self._snapshot.exemptions.reason(rule, each)]
 
-    def _once(self, question: str, requirement: str, status: Callable[[], str], in_a_circle: str) -> str:
-        if (question, requirement) not in self._statuses:
-            self._statuses[question, requirement] = in_a_circle
-            self._statuses[question, requirement] = status()
-        return self._statuses[question, requirement]
-
     @cached_property
     def _containers(self) -> dict[str, str]:
         pairs = self._snapshot.graph["CONTAINS"].select("target", "source").iter_rows()
         return {f"CodeElement:{inner}": f"CodeElement:{outer}" for inner, outer in pairs}
+
+
+def _evaluated(status: Callable[[str], Steps], requirement: str, known: dict[str, str], in_a_circle: str) -> str:
+    """Run `status` depth first on a stack of our own, since a chain of requirements can be longer than Python's."""
+
+    def visit(name: str) -> Iterator[str]:
+        known[name], steps = in_a_circle, status(name)
+        try:
+            needed = next(steps)
+            while True:
+                yield from (each for each in needed if each not in known)
+                needed = steps.send([known[each] for each in needed])
+        except StopIteration as end:
+            known[name] = end.value
+
+    stack = [] if requirement in known else [visit(requirement)]
+    while stack:
+        if (below := next(stack[-1], None)) is None:
+            stack.pop()
+        else:
+            stack.append(visit(below))
+    return known[requirement]
 
 
 def counts(link: Link) -> bool:
