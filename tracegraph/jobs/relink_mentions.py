@@ -1,10 +1,13 @@
-"""Mentions after a change. Only the texts that changed, or that may name code which came or went, are read again."""
+"""Mentions after a change. Only the texts that changed, or that may name code which changed, are read again."""
 
 import polars as pl
 
 from tracegraph.graph import Graph, Layer
 from tracegraph.graph.changes import changed_links, changed_rows, lost_rows, rows_of_layer
 from tracegraph.jobs.known import verdicts
+from tracegraph.linking.mentions import CodeIndex
+from tracegraph.linking.mentions.changes import ChangedNames, changed_names
+from tracegraph.loaders.collector import without_collector
 
 LAYER = "mentions"
 KINDS = {"Doc": "documents", "Issue": "references", "Commit": None, "Requirement": None}
@@ -34,29 +37,31 @@ def relinked(before: Graph, graph: Graph) -> list[Layer]:
     return [Layer(LAYER, tables, source=fresh.source or graph.sources.get(LAYER))]
 
 
-def _changed_names(before: Graph, graph: Graph) -> pl.DataFrame:
-    """The `word` of each element that came or went, and the `owner` without which a plain word does not name it."""
-    elements = pl.concat([lost_rows(before, graph, "CodeElement"), lost_rows(graph, before, "CodeElement")])
-    parts = pl.col("qualified_name").str.split(".")
-    word = pl.when(kind="file").then(pl.col("name").str.extract(r"^(\w+)")).otherwise("name")
-    is_plain = pl.col("kind").is_in(["method", "field"]) & ~pl.col("name").str.contains(r"[a-z][A-Z]|\w_\w")
-    return elements.select(word=word, owner=pl.when(is_plain).then(parts.list.get(-2, null_on_oob=True))).unique()
+@without_collector()
+def _changed_names(before: Graph, graph: Graph) -> ChangedNames | None:
+    """None if the code's structure is as it was."""
+
+    def structure(each: Graph) -> list[pl.DataFrame]:
+        exports = pl.when(pl.col("id").str.ends_with("__init__.py")).then("text")
+        return [each["CodeElement"].select("id", "kind", "qualified_name", exports), *each.code_relationships.values()]
+
+    if all(map(pl.DataFrame.equals, structure(before), structure(graph))):
+        return None
+    return changed_names(*(CodeIndex(each["CodeElement"], each.code_relationships) for each in (before, graph)))
 
 
-def _touched(before: Graph, graph: Graph, label: str, names: pl.DataFrame, moved: pl.DataFrame) -> pl.DataFrame:
+def _touched(before: Graph, graph: Graph, label: str, names: ChangedNames | None, moved: pl.DataFrame) -> pl.DataFrame:
     table = graph[label]
     ignored = [column for column in table.columns if column not in ("title", "text")]
     ids = [
         changed_rows(before, graph, label, ignored)["id"],
         moved.filter(source_label=label, target_label="CodeElement")["source"],
     ]
-    if names.height:
-        text = pl.concat_str("title", "text", separator=" ", ignore_nulls=True)
-        words = table.filter(text.str.contains_any(names["word"].drop_nulls().to_list()))
-        words = words.select("id", word=text.str.extract_all(r"\w+").list.unique()).explode("word")
-        found = words.join(names, on="word")
-        ids.append(found.filter(pl.col("owner").is_null())["id"])
-        ids.append(found.join(words, left_on=["id", "owner"], right_on=["id", "word"], how="semi")["id"])
+    if label == "Doc":
+        ids.append(table.join(lost_rows(before, graph, label), on="path", how="semi")["id"])
+    if names:
+        texts = table.select(pl.concat_str("title", "text", separator="\n\n", ignore_nulls=True)).to_series()
+        ids.append(table["id"].filter(names.are_in(texts)))
     return table.filter(pl.col("id").is_in(pl.concat(ids).implode()))
 
 

@@ -10,7 +10,7 @@ from tracegraph.linking.mentions.context import Context
 from tracegraph.linking.mentions.index import CodeIndex, Entry
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
 
-_CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2}|^__\w+__$")
+CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2}|^__\w+__$")
 _LOCALE = re.compile(r"[a-z]{2}_[A-Z]{2}")
 _CALLED_A_TYPE = re.compile(r" (class|interface|object|instance|subclass|exception)(es|s)?\b")
 _DECLARED = re.compile(
@@ -120,7 +120,7 @@ class Reading:
         may_be_member = self._reads_as_member(name)
         if not (may_be_member or word in self._index.type_names) or _LOCALE.fullmatch(word):
             return []
-        code_like = bool(_CODE_LIKE.search(word))
+        code_like = bool(CODE_LIKE.search(word))
         plausible = [
             entry
             for entry in self._context.contenders(word)
@@ -139,7 +139,7 @@ class Reading:
         if word in _UNIVERSAL:
             return False
         if name.place is Place.PROSE:
-            return name.chained or self._text.startswith("()", name.end) or bool(_CODE_LIKE.search(word))
+            return name.chained or self._text.startswith("()", name.end) or bool(CODE_LIKE.search(word))
         return name.place is Place.INLINE_CODE or (name.arguments is not None and word not in self._variables)
 
     def _could_be_type(self, name: Name, entry: Entry, code_like: bool) -> bool:
