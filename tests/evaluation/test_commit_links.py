@@ -60,7 +60,9 @@ def test_each_protocol_reports_figures_that_its_predictions_bear_out(run, folder
     assert report["test_cases"] == len(best) == cases
     assert report["metrics"]["p@1"] == pytest.approx(np.mean([shop.fixes[key] == sha for key, sha in best]))
     assert report["metrics"]["p@1"] > 0.9
-    assert 0 < report["methods"]["vsm"]["p_value"] <= 1
+    # Both methods rank every issue's own fix first, so no issue tells them apart.
+    assert (report["methods"]["vsm"]["metrics"]["mrr"], report["metrics"]["mrr"]) == (1, 1)
+    assert report["methods"]["vsm"]["p_value"] == 1
     assert pl.read_csv(files["--export-folds"]).filter(part="test").height == cases
     assert files["--plot"].read_bytes().startswith(b"\x89PNG")
 

@@ -30,10 +30,19 @@ int all = page.totalHits;
 }
 
 
-def test_the_papers_example_ranks_as_its_table_3_and_search_after_leads_alone(tmp_path):
-    with Project(tmp_path / "graph") as project:
-        project.build(write(tmp_path / "search", SEARCH))
-        graph = project.tables()
+@pytest.fixture(scope="module")
+def graph(tmp_path_factory):
+    with Project(tmp_path_factory.mktemp("graph")) as project:
+        project.build(write(tmp_path_factory.mktemp("search"), SEARCH))
+        return project.tables()
+
+
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="The salience model also links ScoreDoc")
+def test_the_papers_example_links_to_search_after_alone(graph):
+    assert graph["TRACES"]["target"].to_list() == ["IndexSearcher.java::IndexSearcher.searchAfter(ScoreDoc,int)"]
+
+
+def test_the_papers_example_ranks_as_its_table_3_and_search_after_leads_alone(graph):
     ranked = graph["MENTIONS"].sort("salience", descending=True)
     names = [target.rpartition("::")[2] for target in ranked["target"]]
     assert names == ["IndexSearcher.searchAfter(ScoreDoc,int)", "ScoreDoc", "TopDocs", "TopDocs.totalHits"]

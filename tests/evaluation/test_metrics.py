@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, fbeta_score
 
 from tracegraph.evaluation.metrics import at_best_threshold, paired_p_value, per_query
+from tracegraph.evaluation.report import FoldResult, Report
 
 
 def pairs(scores, right):
@@ -49,3 +50,12 @@ def test_the_figures_agree_with_scikit_learn(right):
 def test_the_p_value_is_that_of_the_sign_test():
     assert paired_p_value(np.array([1, 1, 1, 1, 1, 0])) == pytest.approx(2 / 32, abs=0.01)
     assert paired_p_value(np.zeros(5)) == 1
+
+
+def test_a_report_tests_its_first_method_against_another_over_all_folds():
+    def folds(*figures):
+        judged = pl.DataFrame({"score": [0.5], "right": [True]})
+        return [FoldResult({"mrr": 1.0}, pl.DataFrame(), judged, 1, np.array(each), pl.DataFrame()) for each in figures]
+
+    report = Report("set", "paper", [], {"ranker": folds([1, 1, 1], [1, 1]), "vsm": folds([0, 0, 1], [0, 0])})
+    assert report.to_json()["methods"]["vsm"]["p_value"] == pytest.approx(2 / 16, abs=0.01)

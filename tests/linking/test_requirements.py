@@ -58,6 +58,11 @@ def test_each_requirement_is_linked_to_its_file_with_the_method_that_shows_it(co
     assert "The evidence is in add_tax." in links.filter(source="SW-1")["evidence"][0]
 
 
+@pytest.mark.xfail(strict=True, raises=AssertionError, reason="The only test is also offered to another requirement")
+def test_a_test_is_linked_only_to_the_requirement_that_it_verifies(code):
+    assert pairs(traces(code, level(1, TEXTS)).filter(kind="verifies")) == {("SW-4", "tests/test_lockout.py")}
+
+
 def test_a_level_is_linked_to_the_next_and_to_test_cases_and_only_the_last_to_code(code):
     upper = {"SYS-1": "Customers get their payments refunded.", "SYS-2": "Accounts are protected from guessed logins."}
     cases = level(3, {"TC-1": "Print the label of a parcel, and check its address."}, type="test case")
