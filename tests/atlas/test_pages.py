@@ -84,7 +84,7 @@ def test_a_commit_of_a_further_repository_shows_its_diff(repository, tmp_path):
     library = Repository(tmp_path / "library")
     sha = library.commit("Begin", {"rates.py": "rate = 1\n", ".env": "KEY=confidential\n"})
     repository.commit("Start", {"app.py": "total = 3\n"})
-    draft = Draft(Graph(), Settings(repository.path, repos=(f"lib={library.path}",)))
+    draft = Draft(Graph(), Settings(repository.path, repos=(f"lib={library.path}",)), allowed=[library.path])
     draft.build(repository.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
     page = Atlas(draft.graph, find=None).page(sha)
     assert [(each.path, lines_of(each)[1:]) for each in page.listings] == [("lib/rates.py", ["+rate = 1"])]

@@ -72,7 +72,7 @@ def test_decisions_follow_renamed_files_functions_headings_and_ids(incubator):
     incubator.change("device/probes.py", "chamber_temperature", "voted_temperature")
     incubator.edit("docs/handbook.md", "Saving a run", "Logs")
     incubator.edit("spec/software.csv", "SW-4", "SW-40")
-    (incubator.path / "device/alarms.py").rename("device/warnings.py")
+    incubator.git("mv", "device/alarms.py", "device/warnings.py")
     incubator.build()
     assert incubator.links("SW-2")["device/probes.py::voted_temperature"] == "confirmed"
     assert incubator.links("SW-40") == {"device/warnings.py": "confirmed"}
@@ -253,7 +253,8 @@ def test_undo_works_as_a_stack_whatever_the_clocks_and_the_order_of_lines(verdic
 
 def test_a_copy_keeps_its_own_decisions_however_large_a_further_repository_is(incubator, tmp_path, monkeypatch):
     Repository(tmp_path / "library").commit("Begin", {f"part{number}.py": "size = 1\n" for number in range(30)})
-    write(incubator.path, {"tracegraph.toml": 'repos = "../library"\n'})
+    incubator.edit("tracegraph.toml", "links =", 'repos = "../library"\nlinks =')
+    monkeypatch.setenv("TRACEGRAPH_ALLOW_OUTSIDE", str(tmp_path / "library"))
     incubator.build()
     monkeypatch.chdir(copy := shutil.copytree(incubator.path, tmp_path / "copy"))
     with Project(copy / ".tracegraph", "incubator") as project:

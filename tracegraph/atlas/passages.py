@@ -12,6 +12,7 @@ from tracegraph.graph import Graph
 from tracegraph.linking.mentions import CodeIndex, Place, find_mentions, whole_texts
 from tracegraph.linking.mentions.scanning import segments
 from tracegraph.loaders.git import git
+from tracegraph.loaders.secrets import masked_patch
 
 _STYLES = {"Comment": "comment", "Keyword": "keyword", "Literal": "literal"}
 _FENCE = re.compile(
@@ -138,7 +139,8 @@ def diffs(repository: Path, under: str, sha: str, paths: Collection[str], most: 
         names = re.findall(r'^(?:---|\+\+\+) "?[ab]/(.*?)"?\t?$', header, re.MULTILINE)
         # A path may be a folder in this commit, and stand for all that is in it.
         if names and under + names[-1] in paths:
-            lines = (mark[1:] + body).removesuffix("\n").split("\n")
+            hunks = masked_patch(names[-1], (mark[1:] + body).encode()).decode(errors="replace")
+            lines = hunks.removesuffix("\n").split("\n")
             styles = {"+": "added", "-": "removed", "@": "hunk"}
             shown = [[Span(_cut(line), styles.get(line[:1]))] for line in lines[:most]]
             listings.append(Listing(under + names[-1], None, shown, max(0, len(lines) - most)))

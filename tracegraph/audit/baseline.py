@@ -1,9 +1,13 @@
-"""The file of findings that a project has accepted."""
+"""The file of findings that a project has accepted. Projects that share a file each have a part of it."""
 
 import json
+from collections.abc import Callable
+from dataclasses import asdict
 from pathlib import Path
+from typing import Any
 
 from tracegraph.errors import TracegraphError
+from tracegraph.loaders.scope import Scope
 from tracegraph.loaders.text import read_text
 from tracegraph.saving import save
 
@@ -11,23 +15,44 @@ BASELINE = "tracegraph-baseline.json"
 _FORMAT = 1
 _MEGABYTES = 100
 
+Part = tuple[Scope | None, set[str]]
+"""The first release named no project, and its findings count for any."""
 
-def read_baseline(path: Path) -> set[str]:
+
+def read_baseline(path: Path, is_ours: Callable[[Scope], bool]) -> set[str]:
+    parts = _parts(path)
+    own = [keys for scope, keys in parts if scope and is_ours(scope)] or [keys for scope, keys in parts if not scope]
+    return own[0] if own else set()
+
+
+def write_baseline(path: Path, keys: set[str], ours: Scope, is_ours: Callable[[Scope], bool]) -> None:
+    parts = _parts(path)
+    place = next((number for number, (scope, _) in enumerate(parts) if scope and is_ours(scope)), len(parts))
+    parts[place : place + 1] = [(ours, keys)]
+    # Findings that name no project stay for the other projects, if this one is only a part of the repository.
+    first, *others = (_values(*part) for part in parts if part[0] or ours.folder != ".")
+    values = {"format": _FORMAT, **first} | ({"others": others} if others else {})
+    save(path, [f"{json.dumps(values, indent=1, ensure_ascii=False)}\n".encode()])
+
+
+def _values(scope: Scope | None, keys: set[str]) -> dict[str, Any]:
+    return ({"project": asdict(scope)} if scope else {}) | {"findings": sorted(keys)}
+
+
+def _parts(path: Path) -> list[Part]:
     if not path.exists():
-        return set()
+        return []
     try:
         values = json.loads(read_text(path, _MEGABYTES))
         if values["format"] > _FORMAT:
             raise TracegraphError(
                 f"{path} has format {values['format']}, and this Tracegraph reads up to {_FORMAT}. Upgrade Tracegraph."
             )
-        return set(map(str, values["findings"]))
-    except (ValueError, KeyError, TypeError) as error:
+        return [
+            (Scope.of(part["project"]) if "project" in part else None, set(map(str, part["findings"])))
+            for part in (values, *values.get("others", ()))
+        ]
+    except (ValueError, KeyError, TypeError, RecursionError) as error:
         raise TracegraphError(
             f"{path} is no baseline. Restore it from git, or delete it and make a new one."
         ) from error
-
-
-def write_baseline(path: Path, keys: set[str]) -> None:
-    text = json.dumps({"format": _FORMAT, "findings": sorted(keys)}, indent=1, ensure_ascii=False)
-    save(path, [f"{text}\n".encode()])

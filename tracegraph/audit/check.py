@@ -14,13 +14,14 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect import suspects
 from tracegraph.audit.traces import Traces
 from tracegraph.errors import TracegraphError
-from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.graph_schema import ARTIFACT_LABELS, LINK_TYPES
 from tracegraph.jobs.artifacts import id_of
 from tracegraph.saving import save
 from tracegraph.settings import Rule
-from tracegraph.store import Rows
+from tracegraph.store import Limits, Rows
 
 COLUMNS = ("rule", "subject", "message", "path", "line", "new")
+_RULE_LIMITS = Limits(seconds=120, rows=1_000_000)
 _COVERAGE_RULES = {"unimplemented", "unverified", "failing", "untraced"}
 _GAPS = {
     ("unimplemented", "no"): "Nothing that implements it is declared or confirmed.",
@@ -77,22 +78,39 @@ def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update
         raise TracegraphError(f"There is no rule {name}. Use {', '.join(known)}.")
     if baseline is not None and not update and not baseline.is_file():
         raise TracegraphError(f"{baseline} does not exist. Make it with --update-baseline.")
-    if snapshot.home is None:
+    location, ownership = snapshot.location, snapshot.ownership
+    if location is None or ownership is None:
         raise TracegraphError(f"The settings and the history of {snapshot.name} are not here. Run this in a checkout.")
     if warning := snapshot.warning:
         raise TracegraphError(warning)
     rules = {name: about for name, about in known.items() if name in only or not only}
-    path = baseline or snapshot.settings.folder / BASELINE
-    held = read_baseline(path)
+    if any(rule.name in rules for rule in own):
+        _check_stored_is_current(snapshot)
+    path = baseline or location.home / BASELINE
+    if baseline is None and path.is_symlink():
+        raise TracegraphError(f"{path} is a symbolic link, which is not followed. Name its target with --baseline.")
+    # A project in a folder of its own has its part of the repository's baseline, until it gets its own.
+    held = read_baseline(path if baseline or path.exists() else location.top / BASELINE, ownership.is_ours)
     findings = [each for each in _findings(snapshot, rules) if each.rule in rules]
     keys = {each.key for each in findings}
     others = {key for key in held if only and not any(key.startswith(f"{name} ") for name in rules)}
     if update:
         held = keys | others
-        write_baseline(path, held)
+        write_baseline(path, held, ownership.scope(), ownership.is_ours)
     places = Places(snapshot)
     rows = ((f.rule, f.subject, f.message, *places.of(f.artifact), f.key not in held) for f in findings)
     return Check(rules, Rows(COLUMNS, rows), sorted(held - keys - others))
+
+
+def _check_stored_is_current(snapshot: Snapshot) -> None:
+    """The built-in rules read new decisions and commits for themselves, but Cypher sees only what is stored."""
+    has_new_commits = "history" in snapshot.stored.sources and snapshot.past.head not in (None, snapshot.commit)
+    has_new_decisions = set(snapshot.graph.differing(snapshot.stored)) & set(LINK_TYPES)
+    if has_new_commits or has_new_decisions:
+        raise TracegraphError(
+            f"The graph lacks the latest {'commits' if has_new_commits else 'decisions'}, "
+            "which the rules in the settings may ask about. Run `tracegraph build`."
+        )
 
 
 def _findings(snapshot: Snapshot, rules: dict[str, str]) -> Iterator[Finding]:
@@ -116,7 +134,10 @@ def _findings(snapshot: Snapshot, rules: dict[str, str]) -> Iterator[Finding]:
 def _own_findings(snapshot: Snapshot, rule: Rule, message: str) -> Iterator[Finding]:
     """A row's values are its subject, but for a column called `message`. The first artifact among them is its place."""
     try:
-        rows = snapshot.store.query(rule.cypher, {"project": snapshot.name} if "$project" in rule.cypher else {})
+        parameters = {"project": snapshot.name} if "$project" in rule.cypher else {}
+        rows = snapshot.store.query(rule.cypher, parameters, _RULE_LIMITS)
+        if rows.truncated:
+            raise TracegraphError(f"The query returns over {_RULE_LIMITS.rows:,} rows. Narrow it.")
     except TracegraphError as error:
         raise TracegraphError(f"Rule {rule.name} in the settings: {error}") from error
     found = {}

@@ -17,7 +17,7 @@ from tracegraph.graph.direction import KINDS, directed
 from tracegraph.graph_schema import LINK_TYPES
 from tracegraph.jobs.artifacts import end_columns, ends_of, id_of, label_of
 from tracegraph.jobs.decisions import Ruling, layer_of, rulings_of
-from tracegraph.loaders.decisions import FILE_NAME, Decision, append, locked, read_decisions
+from tracegraph.loaders.decisions import FILE_NAME, Decision, append, locked
 from tracegraph.loaders.git import GitError, git
 
 
@@ -25,12 +25,12 @@ class Review:
     """Any number of decisions on one reading of the graph. `by` is by default git's `user.name`."""
 
     def __init__(self, snapshot: Snapshot) -> None:
-        if snapshot.home is None:
+        if snapshot.location is None or snapshot.ownership is None:
             raise TracegraphError(
                 f"The repository of {snapshot.name}, which keeps {FILE_NAME}, is not here. Run this in a checkout."
             )
         self.snapshot = snapshot
-        self._home = snapshot.home
+        self._home, self._ownership = snapshot.location.home, snapshot.ownership
         self._unsaved = False
         # The file is read again only when somebody else has written to it.
         self._last_seen: tuple[int, int] | None = None
@@ -53,9 +53,9 @@ class Review:
         if (one is None) != (other is None):
             raise TracegraphError("Name both ends of the link, or neither for your latest decision.")
         by = by or self._user
-        self._ruling_to_undo(read_decisions(self._home), one, other, by)
+        self._ruling_to_undo(self.snapshot.read_decisions(), one, other, by)
         with locked(self._home) as file:
-            decisions = read_decisions(self._home)
+            decisions = self.snapshot.read_decisions()
             ruling = self._ruling_to_undo(decisions, one, other, by)
             undone = [each for each in ruling.decisions if one or each.by == by][-1:]
             if ruling.gone:
@@ -74,7 +74,7 @@ class Review:
             return
         try:
             with locked(self._home):
-                decisions = read_decisions(self._home)
+                decisions = self.snapshot.read_decisions()
                 if self.snapshot.store.shared:
                     layer = self.snapshot.layer_beside_others(decisions)
                 else:
@@ -93,7 +93,7 @@ class Review:
         hashes = [self.snapshot.artifacts.version(end).hash for end in (source, target)]
         with locked(self._home) as file:
             if _state_of(file) != self._last_seen:
-                self._in_force = {each.pair: each.decisions for each in self._rulings(read_decisions(self._home))}
+                self._in_force = {each.pair: each.decisions for each in self._rulings(self.snapshot.read_decisions())}
             before = self._in_force.get(frozenset((source, target)), ())
             kind = kind or next((each.kind for each in before if each.kind), usual_kind)
             decision = replace(
@@ -115,7 +115,8 @@ class Review:
     ) -> Decision:
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
         decision = Decision(uuid.uuid4().hex[:12], at, verdict, source, target, commit=self.snapshot.past.head)
-        return replace(decision, by=by, reason=reason or None, replaces=tuple(each.id for each in replaced))
+        replaces, project = tuple(each.id for each in replaced), self._ownership.scope((source, target))
+        return replace(decision, by=by, reason=reason or None, replaces=replaces, project=project)
 
     def _link_between(self, one: str, other: str) -> tuple[str, str, str]:
         """Its source, target and kind. A link that the graph has keeps its direction."""
@@ -167,4 +168,4 @@ def _state_of(file: FileIO) -> tuple[int, int]:
 
 def _says_the_same(old: Decision, new: Decision) -> bool:
     """A script that runs twice adds no line."""
-    return replace(new, id=old.id, at=old.at, commit=old.commit, replaces=old.replaces) == old
+    return replace(new, id=old.id, at=old.at, commit=old.commit, replaces=old.replaces, project=old.project) == old

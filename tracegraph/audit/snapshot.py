@@ -12,9 +12,14 @@ from tracegraph.audit.staleness import changed_since_build
 from tracegraph.graph import Graph, Layer
 from tracegraph.graph_schema import ARTIFACT_LABELS
 from tracegraph.jobs.artifacts import Artifacts, ends_of, label_of
-from tracegraph.jobs.decisions import LAYER, Ruling, head_in, home_of, layer_of, rulings_of
+from tracegraph.jobs.decisions import LAYER, Ruling, layer_of, rulings_of
+from tracegraph.jobs.location import locate
+from tracegraph.jobs.old_requirements import OldRequirements
+from tracegraph.jobs.originals import Originals
+from tracegraph.jobs.ownership import Ownership
 from tracegraph.jobs.renames import Renames
-from tracegraph.loaders.decisions import Decision, digest_of, read_decisions
+from tracegraph.jobs.sources import head_in
+from tracegraph.loaders.decisions import Decision, digest_of
 from tracegraph.loaders.past import Past
 from tracegraph.loaders.text import skip_note
 from tracegraph.lookup import Lookup
@@ -29,14 +34,20 @@ class Snapshot:
         self.store = store
         self.name = name
         self.stored = stored = store.read(name)
-        self.home = home_of(stored, working)
-        self.settings = read_settings(self.home or working)
+        self.location = location = locate(stored, working)
+        self.settings = location.settings() if location else read_settings(working)
         self.exemptions = Exemptions(self.settings)
-        self.artifacts = Artifacts(stored)
+        self.artifacts = Artifacts(stored, Originals(stored, location).of)
         self.commit = head_in(stored)
-        self.past = Past(self.home, self.commit)
+        self.past = Past(location.top if location else None, self.commit)
         self.renames = Renames(self.artifacts, self.past)
-        self.decisions = read_decisions(self.home) if self.home else []
+        self.old_requirements = OldRequirements(self.artifacts, self.past, self.settings.columns)
+        self.ownership = Ownership(self.artifacts, location, self.past) if location else None
+        self.decisions = self.read_decisions()
+
+    def read_decisions(self) -> list[Decision]:
+        """The project's own, as their file has them now."""
+        return self.ownership.decisions()[0] if self.ownership else []
 
     def find(self, name: str) -> str:
         """`Label:ID` for any name that a command takes."""
@@ -46,15 +57,15 @@ class Snapshot:
 
     @cached_property
     def stale(self) -> list[str]:
-        """The files that differ from what the graph was built from."""
-        return changed_since_build(self.artifacts, self.past, self.settings) if self.home else []
+        """The sources that differ from what the graph was built from."""
+        return changed_since_build(self.stored, self.location, self.settings) if self.location else []
 
     @property
     def warning(self) -> str | None:
         """Why the graph cannot be trusted until the next build."""
         if self.store.unfinished(self.name):
             return "The last build did not finish. Run `tracegraph build`."
-        notes = skip_note("Files that changed since the last build", self.stale)
+        notes = skip_note("Sources that changed since the last build", self.stale)
         return f"{notes[0]}. Run `tracegraph build`." if notes else None
 
     @cached_property
@@ -64,7 +75,7 @@ class Snapshot:
     @cached_property
     def graph(self) -> Graph:
         held = self.stored["Layer"].filter(id=LAYER)["digest"].to_list()
-        if self.home is None or held == [digest_of(self.decisions)] * bool(self.decisions):
+        if self.location is None or held == [digest_of(self.decisions)] * bool(self.decisions):
             return self.stored
         return self.stored.replacing([layer_of(self.decisions, self.rulings)])
 

@@ -1,68 +1,120 @@
-"""What has changed since the graph was built. A report on an old graph would pass what it should not."""
+"""What has changed since the graph was built. A report on an old graph would pass what it should not.
 
-from collections.abc import Iterator
-from contextlib import suppress
+Each source is listed and read as a build would, so the answer depends on no file's time and on no cache.
+"""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
+import polars as pl
+
 from tracegraph.errors import TracegraphError
-from tracegraph.graph import Graph
-from tracegraph.jobs.artifacts import Artifacts
-from tracegraph.jobs.ingest import digest_of
-from tracegraph.jobs.sources import Source, other_repositories
+from tracegraph.graph import Graph, Layer, conformed
+from tracegraph.jobs import ingest, repositories
+from tracegraph.jobs.location import Location, state_of
+from tracegraph.jobs.masking import without_secrets
+from tracegraph.jobs.sources import REPOSITORIES, Source, head_in, layers_of, other_repositories, remembered
+from tracegraph.loaders.code import source_files
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.past import Past
-from tracegraph.loaders.revisions import changed_paths
-from tracegraph.loaders.text import decoded
-from tracegraph.loaders.versions import label_for, versions_of
-from tracegraph.settings import Settings
+from tracegraph.loaders.git import git
+from tracegraph.loaders.revisions import commit_named, is_ancestor
+from tracegraph.settings import FILE_NAME, SOURCE_KINDS, Settings
+
+HISTORY = "the git history"
 
 
-def changed_since_build(artifacts: Artifacts, past: Past, settings: Settings) -> list[str]:
-    changed = changed_paths(past.folder, past.head) if past.head else set()
-    return sorted(
-        {
-            *_code(artifacts.graph, past, changed, settings),
-            *_docs(artifacts, past, changed),
-            *_sources(artifacts.graph, past.folder),
-        }
-    )
+def changed_since_build(graph: Graph, location: Location, settings: Settings) -> list[str]:
+    """Name the files that differ, or else the history if it differs in a way that can change a report."""
+    top = location.top
+    changed = {*_settings(graph, top, settings), *_sources(graph, top)}
+    for what, find in (("the code", _code), ("the docs", _docs)):
+        changed.update(_or_all(what, partial(find, graph, location, settings)))
+    return sorted(changed) or _or_all(HISTORY, lambda: [HISTORY] * _history_differs(graph, top))
 
 
-def _code(graph: Graph, past: Past, changed: set[str], settings: Settings) -> Iterator[str]:
-    texts = dict(graph["CodeElement"].filter(kind="file").select("id", "text").iter_rows())
-    for path, text in texts.items():
-        if (file := past.working_file(path)) is None:
-            # Otherwise it belongs to another of the project's repositories.
-            yield from [path] if path in changed or not (past.head or other_repositories(graph)) else []
-        elif (content := past.content(file)).replace(b"\r\n", b"\n") != text.encode() and _text_of(content) != text:
-            yield path
-    new = {path for path in changed - texts.keys() if label_for(path) == "CodeElement"}
-    if new and graph.sources.get("code") == graph.sources.get("history"):
-        folder = Folder(past.folder, settings.exclude)
-        yield from (
-            name for name in folder.names(lambda path: str(path) in new) if folder.read_source(name) is not None
-        )
-
-
-def _docs(artifacts: Artifacts, past: Past, changed: set[str]) -> Iterator[str]:
-    for path in changed:
-        if held := artifacts.versions_in("Doc", path):
-            now = versions_of("Doc", path, past.content(past.working_file(path)))
-            if {key: each.hash for key, each in held.items()} != {key: each.hash for key, each in now.items()}:
-                yield path
-
-
-def _sources(graph: Graph, home: Path) -> Iterator[str]:
-    """One that is not here, as test reports often are not, has not changed."""
-    for name, written, digest in graph["Layer"].select("id", "source", "digest").iter_rows():
-        if (kind := name.partition(":")[0]) in ("requirements", "links", "tests"):
-            with suppress(TracegraphError):
-                if digest_of(Source.named(kind, written, home)) != digest:
-                    yield written
-
-
-def _text_of(content: bytes) -> str | None:
+def _or_all(what: str, find: Callable[[], Iterable[str]]) -> list[str]:
+    """What can no longer be read has changed, and the next build says how."""
     try:
-        return decoded(content, "")
+        return list(find())
     except TracegraphError:
-        return None
+        return [what]
+
+
+def _settings(graph: Graph, top: Path, settings: Settings) -> list[str]:
+    state = state_of(graph)
+    kinds = (kind for kind in SOURCE_KINDS if kind not in state.overridden)
+    named = [(kind, each) for kind in kinds for each in getattr(settings, kind)]
+
+    def lacking() -> Iterator[str]:
+        for kind, each in named:
+            source = Source.named(kind, each, settings.folder)
+            if not graph.sources.keys() & {source.layer_name(top), source.layer_name(None)}:
+                yield FILE_NAME
+
+    return [FILE_NAME] if state.settings not in (None, settings.shaping()) else _or_all(FILE_NAME, lacking)
+
+
+def _sources(graph: Graph, top: Path) -> Iterator[str]:
+    """A live tracker is not asked."""
+    digests = graph.digests
+    for kind in ("requirements", "links", "tests", "issues"):
+        for layer in layers_of(graph, kind):
+            try:
+                is_same = ingest.digest_of(Source.named(kind, graph.sources[layer], top)) == digests[layer]
+            except TracegraphError:
+                is_same = False
+            if not is_same:
+                yield graph.sources[layer]
+
+
+def _code(graph: Graph, location: Location, settings: Settings) -> Iterator[str]:
+    if "code" not in graph.sources:
+        return
+    held = dict(graph["CodeElement"].filter(kind="file").select("id", "text").iter_rows())
+    own = Folder(location.code, settings.exclude)
+    for path, folder, name in source_files(own, _others(graph, location, settings)):
+        text = held.pop(path, None)
+        if not (text is not None and folder.holds(name, text)) and folder.read_source(name) != text:
+            yield path
+    yield from held
+
+
+def _docs(graph: Graph, location: Location, settings: Settings) -> Iterator[str]:
+    top = location.top
+    search = top / graph.sources["docs"] if "docs" in graph.sources else None
+    layers = ingest.doc_layers(remembered(graph, "docs", top), top, search, settings.exclude)
+    others = _others(graph, location, settings).items()
+    layers += [Layer(prefix, {"Doc": repositories.docs_of(folder, prefix)}) for prefix, folder in others]
+    tables = [graph["Doc"], graph["Doc"].clear(), *(without_secrets(layer).tables["Doc"] for layer in layers)]
+    held, *now = (conformed("Doc", table).drop("layer") for table in tables)
+    yield from (path for *_, path in set(held.iter_rows()) ^ set(pl.concat(now).iter_rows()))
+
+
+def _others(graph: Graph, location: Location, settings: Settings) -> dict[str, Folder]:
+    return repositories.other_folders(remembered(graph, REPOSITORIES, location.top), location.top, settings.exclude)
+
+
+def _history_differs(graph: Graph, top: Path) -> bool:
+    """Further commits matter only if one names an issue. The reports read the rest of what they need from git."""
+    if any(
+        commit_named(top / path, "HEAD") != head
+        for layer, (_, path) in other_repositories(graph).items()
+        if (head := head_in(graph, layer))
+    ):
+        return True
+    if "history" not in graph.sources or not (top / ".git").exists():
+        return False
+    built, now = head_in(graph), commit_named(top, "HEAD")
+    if built is None or now is None:
+        return built != now
+    if not is_ancestor(top, built, now):
+        return True
+    # A shallow clone may have been deepened.
+    if int(git(top, "rev-list", "--count", built, "--")) > graph["Commit"].filter(layer="history").height:
+        return True
+    messages = git(top, "log", "--format=%B", f"{built}..{now}", "--").decode(errors="replace")
+    numbers = list(set(re.findall(r"\d+", messages)))
+    keys = graph["Issue"]["tracker_key"].str.extract(r"(\d+)\D*$")
+    return bool(messages) and (keys.has_nulls() or bool(keys.is_in(numbers).any()))

@@ -5,25 +5,28 @@ from importlib.metadata import version
 from importlib.resources import files
 from pathlib import PurePath
 
+from tracegraph import build_state
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.jobs.decisions import head_in
-from tracegraph.jobs.sources import REPOSITORIES, other_repositories
+from tracegraph.jobs.sources import REPOSITORIES, head_in, other_repositories
 from tracegraph.loaders.decisions import FILE_NAME as DECISIONS
 from tracegraph.loaders.decisions import digest_of
+from tracegraph.loaders.files import portable
 from tracegraph.loaders.revisions import changed_paths
 from tracegraph.settings import FILE_NAME as SETTINGS
 
 _INPUTS = ("requirements", "links", "tests", "issues")
-_NO_MODELS = (*_INPUTS, "docs", "code", "history", REPOSITORIES, "decisions", "linked")
+_NO_MODELS = (*_INPUTS, "docs", "code", "history", REPOSITORIES, "decisions", "linked", build_state.LAYER)
 
 
 def stamp_of(snapshot: Snapshot) -> dict[str, str]:
     graph, past = snapshot.graph, snapshot.past
     code = graph["CodeElement"].filter(kind="file").select("id", "text")
     stamp = {"project": snapshot.name, "commit": snapshot.commit or "none"}
-    if past.head:
-        read = {*code["id"], *graph["Requirement"]["path"], DECISIONS, SETTINGS, *graph.sources.values()}
-        stamp["not committed"] = ", ".join(sorted(changed_paths(past.folder, past.head) & read)) or "nothing"
+    if past.head and (location := snapshot.location):
+        own = (portable(location.home / name, location.top) for name in (DECISIONS, SETTINGS))
+        read = {*code["id"], *graph["Requirement"]["path"], DECISIONS, *own, *graph.sources.values()}
+        built = snapshot.commit if snapshot.commit and past.has(snapshot.commit) else past.head
+        stamp["not committed"] = ", ".join(sorted(changed_paths(past.folder, built) & read)) or "nothing"
     if snapshot.stale:
         stamp["changed since the build"] = ", ".join(snapshot.stale)
     for layer in other_repositories(graph):

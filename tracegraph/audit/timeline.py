@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 
 from tracegraph.audit.documents import Documents
-from tracegraph.audit.old_requirements import OldRequirements
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.jobs.artifacts import id_of, label_of, place_of
 from tracegraph.loaders.revisions import Edit, edits_along
@@ -32,7 +31,7 @@ class Timeline:
         self._snapshot = snapshot
         self._past = snapshot.past
         self._revisions = revisions or snapshot.past.head
-        self._requirements = OldRequirements(snapshot)
+        self._requirements = snapshot.old_requirements
         documents = Documents(snapshot)
         self._holds = cache(lambda doc, blob: documents.holds(self._document(doc, blob), doc))
         self._branches: dict[str, Timeline] = {}

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from tracegraph.audit.impact import Step, Way
-from tracegraph.audit.old_requirements import OldRequirements
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
@@ -16,7 +15,7 @@ from tracegraph.loaders.versions import Version, label_for
 
 def touched_by(snapshot: Snapshot, revisions: str) -> tuple[dict[str, Way], dict[str, list[Step]]]:
     """Where `impact` starts, and the edges that removed artifacts had. Reformatting touches nothing."""
-    past, artifacts, requirements = snapshot.past, snapshot.artifacts, OldRequirements(snapshot)
+    past, artifacts, requirements = snapshot.past, snapshot.artifacts, snapshot.old_requirements
     if past.head is None:
         raise TracegraphError(f"--diff needs a git checkout of {snapshot.name}. Run this in one.")
     try:

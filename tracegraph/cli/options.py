@@ -11,9 +11,10 @@ from tracegraph.project import Project
 class Target:
     graph: str | None
     project: str | None
+    allow_outside: tuple[str, ...] = ()
 
     def open(self) -> Project:
-        return Project(self.graph, self.project)
+        return Project(self.graph, self.project, allow_outside=self.allow_outside)
 
 
 format_option = click.option(

@@ -114,7 +114,12 @@ def _suggest(target: Target, summary: Summary) -> None:
 
 
 def _command(target: Target) -> str:
-    options = [word for name, value in vars(target).items() if value for word in (f"--{name}", value)]
+    given = [
+        ("graph", target.graph),
+        ("project", target.project),
+        *(("allow-outside", p) for p in target.allow_outside),
+    ]
+    options = [word for name, value in given if value for word in (f"--{name}", value)]
     return shlex.join(["tracegraph", *options])
 
 

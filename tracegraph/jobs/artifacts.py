@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from hashlib import sha256
 from importlib.metadata import requires, version
@@ -12,6 +12,7 @@ from tracegraph.cache import open_cache
 from tracegraph.graph import Graph
 from tracegraph.loaders.versions import Version, code_versions, file_version, text_version
 
+Row = Mapping[str, Any]
 _IN_FILE = {"CodeElement": re.compile(r"(.*?)(::.*)?", re.DOTALL), "Doc": re.compile(r"(.*?\.\w+)(#.*)?", re.DOTALL)}
 _COLUMNS = (
     *("id", "kind", "name", "qualified_name", "path", "start_line", "end_line", "title", "text"),
@@ -60,8 +61,12 @@ def _releases() -> bytes:
 
 
 class Artifacts:
-    def __init__(self, graph: Graph) -> None:
+    """`as_written` gives a label's row with the secrets that the graph masks. Only versions are made from those."""
+
+    def __init__(self, graph: Graph, as_written: Callable[[str, Row], Row] = lambda label, row: row) -> None:
         self.graph = graph
+        self._as_written = as_written
+        self._source = cache(lambda path: as_written("CodeElement", self.of("CodeElement")[path])["text"] or "")
         self._rows: dict[str, dict[str, dict[str, Any]]] = {}
         self._hashes: dict[str, str] = {}
         self._versions: dict[tuple[str, str], dict[str, Version]] = {}
@@ -109,7 +114,7 @@ class Artifacts:
             files = self.files_under(artifact)
             return Version("package", row["name"], lambda: sorted(self.hashes(files).values()))
         if row.get("kind") == "file":
-            return file_version(row["id"], row["text"] or "")
+            return file_version(row["id"], self._source(row["id"]))
         path, key = place_of(artifact)
         return self.versions_in(label_of(artifact), path)[key]
 
@@ -122,7 +127,7 @@ class Artifacts:
                 if row.get("kind") in (None, "package"):
                     self._hashes[each] = self.version(each).hash
                     continue
-                key = sha256(f"{each}\0{self.of('CodeElement')[row['path']]['text']}".encode()).digest()
+                key = sha256(f"{each}\0{self._source(row['path'])}".encode()).digest()
                 if (held := kept.get(key, _releases())) is None:
                     held = self.version(each).hash.encode()
                     new.append((key, _releases(), held))
@@ -135,10 +140,11 @@ class Artifacts:
         if (label, path) not in self._versions:
             if label == "CodeElement":
                 file = self.of(label).get(path)
-                found = code_versions(path, file["text"] or "") if file and file["kind"] == "file" else {}
+                found = code_versions(path, self._source(path)) if file and file["kind"] == "file" else {}
             else:
                 members = self._sections[path] if label == "Doc" else [f"{label}:{path}"]
-                found = {place_of(each)[1]: text_version(label, self[each]) for each in members if each in self}
+                rows = {place_of(each)[1]: self._as_written(label, self[each]) for each in members if each in self}
+                found = {key: text_version(label, row) for key, row in rows.items()}
             self._versions[label, path] = found
         return self._versions[label, path]
 

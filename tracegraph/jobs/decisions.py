@@ -1,23 +1,24 @@
 """People's decisions as a layer."""
 
+import os
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-import polars as pl
-
 from tracegraph.graph import Graph, Layer, table_of
 from tracegraph.jobs.artifacts import Artifacts, end_columns, id_of
+from tracegraph.jobs.location import locate
+from tracegraph.jobs.originals import Originals
+from tracegraph.jobs.ownership import Ownership
 from tracegraph.jobs.renames import Renames
-from tracegraph.jobs.sources import other_repositories, repository_in
-from tracegraph.loaders.decisions import FILE_NAME, Decision, digest_of, in_force, read_decisions
+from tracegraph.jobs.sources import head_in
+from tracegraph.loaders.decisions import FILE_NAME, Decision, digest_of, in_force
 from tracegraph.loaders.past import Past
 from tracegraph.loaders.text import skip_note
 
 LAYER = "decisions"
-_FILES_SAMPLED = 20
 
 
 @dataclass(frozen=True)
@@ -56,38 +57,21 @@ def rulings_of(decisions: Sequence[Decision], artifacts: Artifacts, renames: Ren
     ]
 
 
-def home_of(graph: Graph, working: Path) -> Path | None:
-    """The folder with the project's decisions: `working` if that is a copy of its repository, which may have moved.
-
-    None on a machine that has only the graph.
-    """
-    repository = repository_in(graph)
-    if repository is None:
-        return working
-    others = tuple(f"{prefix}/" for prefix, _ in other_repositories(graph).values())
-    files = [path for path in graph["CodeElement"].filter(kind="file")["id"] if not path.startswith(others)]
-    sample = files[:: len(files) // _FILES_SAMPLED + 1]
-    if 2 * sum((working / name).is_file() for name in sample) > len(sample):
-        return working
-    return repository if repository.is_dir() else None
-
-
-def head_in(graph: Graph, layer: str = "history") -> str | None:
-    """The commit that the graph was built at."""
-    commits = graph["Commit"]
-    tips = commits.filter(~pl.col("id").is_in(commits["parents"].explode().drop_nulls().implode()))
-    return next(iter(tips.filter(layer=layer)["id"]), None)
-
-
 def decision_layers(graph: Graph, working: Path) -> list[Layer]:
     """The decisions file as it is now. Nothing where the file is out of reach, which leaves the graph's own."""
-    folder = home_of(graph, working)
-    if folder is None:
+    location = locate(graph, working)
+    if location is None:
         return []
-    if not (decisions := read_decisions(folder)):
+    if not any(os.path.lexists(folder / FILE_NAME) for folder in (location.home, location.top)):
         return [Layer(LAYER)] if LAYER in graph.sources else []
-    artifacts = Artifacts(graph)
-    return [layer_of(decisions, rulings_of(decisions, artifacts, Renames(artifacts, Past(folder, head_in(graph)))))]
+    artifacts, past = Artifacts(graph, Originals(graph, location).of), Past(location.top, head_in(graph))
+    decisions, others = Ownership(artifacts, location, past).decisions()
+    layer = (
+        layer_of(decisions, rulings_of(decisions, artifacts, Renames(artifacts, past))) if decisions else Layer(LAYER)
+    )
+    pairs = dict.fromkeys(f"{id_of(each.source)} and {id_of(each.target)}" for each in others)
+    notes = skip_note("Decisions that belong to another project in this repository", list(pairs))
+    return [replace(layer, notes=[*layer.notes, *notes])]
 
 
 def layer_of(decisions: Sequence[Decision], rulings: Sequence[Ruling]) -> Layer:

@@ -80,11 +80,12 @@ def doc_layers(
         if source.path.is_file() and source.path.suffix.lower() in POST_FORMATS:
             layers.append(_layer(source, repository, {"Doc": load_posts(source.path, source.prefix)}))
         else:
-            folder = Folder(source.path, exclude, repository)
+            folder = Folder(source.path, exclude, repository, named=True)
             layers.append(documents(source.layer_name(repository), source, folder, named_docs(folder)))
     if search:
         folder = Folder(search, exclude, repository)
-        layers.append(documents("docs", Source("docs", search), folder, folder.names(discovered)))
+        names = folder.names(lambda path: discovered(path) and folder.base / path not in taken)
+        layers.append(documents("docs", Source("docs", search), folder, names))
     return layers
 
 

@@ -10,7 +10,7 @@ import polars as pl
 from tracegraph.jobs.artifacts import Artifacts, id_of, label_of, place_of
 from tracegraph.loaders.decisions import Decision
 from tracegraph.loaders.past import Past
-from tracegraph.loaders.versions import successor, text_version
+from tracegraph.loaders.versions import successor
 
 
 class Renames:
@@ -78,5 +78,5 @@ class Renames:
         found = defaultdict(list)
         for name, row in self._artifacts.of(label).items():
             if "title" in row:
-                found[text_version(label, row).hash].append(f"{label}:{name}")
+                found[self._artifacts.version(f"{label}:{name}").hash].append(f"{label}:{name}")
         return found

@@ -7,7 +7,7 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
-from tracegraph.jobs.sources import REPOSITORIES, Source, other_repositories, repository_in
+from tracegraph.jobs.sources import REPOSITORIES, Source, other_repositories
 from tracegraph.loaders.declared import load_declared
 from tracegraph.loaders.docs import discovered, load_docs
 from tracegraph.loaders.files import Folder
@@ -37,7 +37,7 @@ def other_layers(base: Path, others: Mapping[str, Folder], graph: Graph, own: La
     layers, taken = [], own.tables.get("Commit", graph["Commit"].clear())["id"]
     for prefix, folder in others.items():
         source = Source(REPOSITORIES, folder.path, prefix)
-        name, tables = source.layer_name(base), {"Doc": load_docs(folder, folder.names(discovered), under=f"{prefix}/")}
+        name, tables = source.layer_name(base), {"Doc": docs_of(folder, prefix)}
         known = graph["Commit"].filter(layer=name) if graph.sources.get(name) == source.remembered_as(base) else None
         history = Layer(name, notes=[f"{folder.path} is not a git checkout, so it has no commits."])
         if folder.repository:
@@ -53,9 +53,13 @@ def other_layers(base: Path, others: Mapping[str, Folder], graph: Graph, own: La
     return layers
 
 
-def declared_layer(graph: Graph) -> Layer:
+def docs_of(folder: Folder, prefix: str) -> pl.DataFrame:
+    return load_docs(folder, folder.names(discovered), under=f"{prefix}/")
+
+
+def declared_layer(graph: Graph, base: Path | None) -> Layer:
     """A bare number means an issue of the commit's own repository: of the source that has the same prefix."""
-    base, issues, commits = repository_in(graph), graph["Issue"], graph["Commit"]
+    issues, commits = graph["Issue"], graph["Commit"]
     others = other_repositories(graph)
     prefix, is_number = (
         pl.col("id").str.strip_suffix(pl.col("tracker_key")),

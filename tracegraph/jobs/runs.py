@@ -7,15 +7,21 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
+from tracegraph import build_state
+from tracegraph.build_state import READER, this_machine
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
 from tracegraph.jobs import decisions, ingest, repositories
+from tracegraph.jobs.location import locate, state_of
+from tracegraph.jobs.masking import without_secrets
 from tracegraph.jobs.sources import REPOSITORIES, Source, layers_of, levels_in, remembered, repository_in
 from tracegraph.loaders.code import load_code
-from tracegraph.loaders.files import Folder
+from tracegraph.loaders.confinement import check_allowed
+from tracegraph.loaders.files import Folder, portable
 from tracegraph.loaders.history import load_history
-from tracegraph.settings import Settings
+from tracegraph.settings import FILE_NAME, Settings
 
 LINKED = "linked"
 """A `Layer` that the graph has while its learned links are up to date with all its other layers."""
@@ -26,19 +32,38 @@ Named = Mapping[str, Sequence[str | Path]]
 class Draft:
     """A graph, and the layers that have changed it. The store gets them all at once, or none."""
 
-    def __init__(self, graph: Graph, settings: Settings, expect: Callable[[Graph], None] = lambda graph: None) -> None:
-        """`expect` is given the graph as soon as only its mentions and links are still to change."""
-        self._expect = expect
+    def __init__(
+        self,
+        graph: Graph,
+        settings: Settings,
+        expect: Callable[[Graph], None] = lambda graph: None,
+        *,
+        name: str = "",
+        allowed: Sequence[Path] = (),
+        earlier: Graph | None = None,
+    ) -> None:
+        """`expect` is given the graph as soon as only its mentions and links are still to change.
+
+        `name` is the project's if the user chose it. `allowed` are the places outside the repository that the settings
+        may name. `earlier` is the same project under another name, whose sources a new one takes over.
+        """
+        self._expect, self._name, self._allowed = expect, name, allowed
         self.graph = self._stored = graph
+        self._remembering = earlier or graph
+        self._state = state_of(graph)
         self.layers: dict[str, Layer] = {}
         self.settings = settings
 
     def sources(self, path: Path, named: Named) -> dict[str, list[Source]]:
-        """Of each kind: those in `named`, else those in the settings, else those that the graph remembers."""
+        """Of each kind: those in `named`, else those in the settings, else those that the graph remembers.
+
+        What the graph has only because the settings named it goes when they no longer do.
+        """
+        base, from_settings = Folder(path).base, state_of(self._remembering).from_settings
         return {
             kind: [Source.named(kind, each) for each in given]
-            or [Source.named(kind, each, self.settings.folder) for each in getattr(self.settings, kind)]
-            or remembered(self._stored, kind, Folder(path).base)
+            or [self._from_settings(kind, each) for each in getattr(self.settings, kind)]
+            or remembered(self._remembering, kind, base, but=from_settings)
             for kind, given in {REPOSITORIES: (), **named}.items()
         }
 
@@ -67,42 +92,50 @@ class Draft:
         history = self._history(base) if folder.repository else history
         loaded[REPOSITORIES] = repositories.other_layers(base, others, self._trusted, history)
         dropped = [each for kind, kept in loaded.items() for each in ingest.dropped_layers(self._stored, kind, kept)]
-        self.put(
-            [*(each for layers in loaded.values() for each in layers), history, load_code(folder, others), *dropped]
+        texts = [*(each for layers in loaded.values() for each in layers), history]
+        self.put([*map(without_secrets, texts), load_code(folder, others), *dropped])
+        set_here = [kind for kind in sources if getattr(self.settings, kind)]
+        self._remember(
+            base,
+            reader=READER,
+            code_folder=portable(folder.path, base),
+            settings=self.settings.shaping(),
+            from_settings=[each.layer_name(base) for kind in set_here if not named.get(kind) for each in sources[kind]],
+            overridden=[kind for kind in set_here if named.get(kind)],
         )
         links = [ingest.link_layer(source, base, self.graph, columns) for source in sources["links"]]
         self._derive([*links, *ingest.dropped_layers(self._stored, "links", links)])
 
     def ingest(self, kind: str, written: str | Path) -> None:
-        source, repository = Source.named(kind, written), repository_in(self.graph)
+        source, repository = Source.named(kind, written), self._repository
         columns, exclude = self.settings.columns, self.settings.exclude
         if kind == "code":
             folder, others = Folder(source.path, exclude), remembered(self.graph, REPOSITORIES, repository)
             self.put([load_code(folder, repositories.other_folders(others, folder.base, exclude))])
+            self._remember(folder.base, code_folder=portable(folder.path, folder.base))
         elif kind == "history":
-            self.put([self._history(source.path)])
+            self._put_source(self._history(source.path))
         elif kind == "issues":
-            self.put([*self._earlier_names(source), ingest.issue_layer(source, repository, self.graph, columns)])
+            self._put_source(ingest.issue_layer(source, repository, self.graph, columns), source)
         elif kind == "requirements":
             levels = levels_in(self.graph)
             level = levels.get(source.layer_name(repository)) or levels.get(source.layer_name(None))
             level = level or max(levels.values(), default=0) + 1
-            self.put([*self._earlier_names(source), ingest.requirement_layer(source, repository, level, columns)])
+            self._put_source(ingest.requirement_layer(source, repository, level, columns), source)
         elif kind == "tests":
-            self.put([*self._earlier_names(source), ingest.result_layer(source, repository)])
+            self._put_source(ingest.result_layer(source, repository), source)
         elif kind == "links":
-            self.put([*self._earlier_names(source), ingest.link_layer(source, repository, self.graph, columns)])
+            self._put_source(ingest.link_layer(source, repository, self.graph, columns), source)
         else:
             others = [each for each in remembered(self.graph, "docs", repository) if each.path != source.path]
             searched = self.graph.sources.get("docs")
             search = repository / searched if repository and searched else None
             docs = ingest.doc_layers([source, *others], repository, search, exclude)
-            self.put([*map(Layer, layers_of(self.graph, "docs")), *docs])
+            self.put([*map(Layer, layers_of(self.graph, "docs")), *map(without_secrets, docs)])
         # A table of links may name what has only now arrived.
         for each in remembered(self.graph, "links", repository) if kind != "links" else ():
-            self.put(
-                [*self._earlier_names(each), ingest.link_layer(each, repository_in(self.graph), self.graph, columns)]
-            )
+            self._put_source(ingest.link_layer(each, self._repository, self.graph, columns), each)
+        self._remember(self._repository, settings=self._state.settings or self.settings.shaping())
         self._derive([])
         if self.graph.differing(self._stored):
             self.put([Layer(LINKED)])
@@ -111,7 +144,8 @@ class Draft:
         """The encoder is the one that is named, else that of the settings, else the graph's own."""
         from tracegraph.jobs.embed import encoder_of, text_layers
 
-        encoder = encoder or self.settings.encoder_location
+        if encoder is None and (encoder := self.settings.encoder_location) and Path(encoder).expanduser().exists():
+            check_allowed(Path(encoder).expanduser(), self.settings.folder, self._allowed)
         if encoder is None and encoder_of(self.graph) != encoder_of(self._stored):
             encoder = encoder_of(self._stored)
         self.put(text_layers(self.graph, encoder))
@@ -164,18 +198,39 @@ class Draft:
             self.layers |= latest
 
     @property
+    def _repository(self) -> Path | None:
+        """Where the project's own repository is now, if the graph has one."""
+        recorded = repository_in(self.graph)
+        location = locate(self.graph, self.settings.folder) if recorded else None
+        return location.top if location else recorded
+
+    def _from_settings(self, kind: str, written: str) -> Source:
+        source = Source.named(kind, written, self.settings.folder)
+        if not source.tracker:
+            check_allowed(source.path, self.settings.folder, self._allowed)
+        return source
+
+    def _remember(self, top: Path | None, **changes: Any) -> None:
+        folder = portable(self.settings.folder, top) if top and (self.settings.folder / FILE_NAME).is_file() else None
+        name = self._name if self._state.name is None else self._state.name
+        self._state = replace(self._state, name=name, machine=this_machine(), settings_folder=folder, **changes)
+        self.put([Layer(build_state.LAYER, source=self._state.stored())])
+
+    @property
     def _trusted(self) -> Graph:
         """The graph if this release read its history, whose commits then need not be read again."""
-        return self.graph if self.graph.digests.get("history") == version("tracegraph") else Graph()
+        return self.graph if self.graph.digests.get("history") == _reading() else Graph()
 
     def _history(self, path: Path) -> Layer:
         layer = load_history(path, known=self._trusted["Commit"].filter(layer="history"))
-        return replace(layer, digest=version("tracegraph"))
+        return replace(layer, digest=_reading())
 
     def _derive(self, links: Sequence[Layer]) -> None:
         graph = self.graph
         decided = decisions.decision_layers(graph, self.settings.folder)
-        self.put([*links, *ingest.derived_layers(graph), repositories.declared_layer(graph), *decided])
+        self.put(
+            [*links, *ingest.derived_layers(graph), repositories.declared_layer(graph, self._repository), *decided]
+        )
 
     def _link_requirements(self) -> None:
         """After the commits' links, which it reads."""
@@ -188,9 +243,14 @@ class Draft:
         """When any of these changes, every learned link may."""
         from tracegraph.jobs.embed import encoder_of
 
-        grounds = (version("tracegraph"), encoder_of(self.graph), self.graph.digests.get(decisions.LAYER))
+        grounds = (_reading(), encoder_of(self.graph), self.graph.digests.get(decisions.LAYER))
         return Layer(LINKED, source="all layers", digest=" ".join(filter(None, grounds)))
 
-    def _earlier_names(self, source: Source) -> list[Layer]:
-        """A source that came before its repository did is known by its full path."""
-        return [Layer(source.layer_name(None))]
+    def _put_source(self, layer: Layer, source: Source | None = None) -> None:
+        """A source that came before its repository did is known by its full path, and that layer goes."""
+        self.put([*([Layer(source.layer_name(None))] if source else ()), without_secrets(layer)])
+
+
+def _reading() -> str:
+    """Names the way in which sources are read."""
+    return f"{version('tracegraph')} reader {READER}"

@@ -1,10 +1,14 @@
 """Sources as users name them, and as the graph remembers them."""
 
 import re
+from collections.abc import Container
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
+import polars as pl
+
+from tracegraph.build_state import recorded_repository
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.loaders.files import portable
@@ -45,8 +49,14 @@ class Source:
 
 
 def repository_in(graph: Graph) -> Path | None:
-    source = graph.sources.get("history") or graph.sources.get("code")
-    return Path(source) if source else None
+    return recorded_repository(graph.sources)
+
+
+def head_in(graph: Graph, layer: str = "history") -> str | None:
+    """The commit that the graph was built at."""
+    commits = graph["Commit"]
+    tips = commits.filter(~pl.col("id").is_in(commits["parents"].explode().drop_nulls().implode()))
+    return next(iter(tips.filter(layer=layer)["id"]), None)
 
 
 def other_repositories(graph: Graph) -> dict[str, tuple[str, str]]:
@@ -65,8 +75,9 @@ def levels_in(graph: Graph) -> dict[str, int]:
     return dict(graph["Requirement"].select("layer", "level").drop_nulls().unique().iter_rows())
 
 
-def remembered(graph: Graph, kind: str, repository: Path | None) -> list[Source]:
+def remembered(graph: Graph, kind: str, repository: Path | None, but: Container[str] = ()) -> list[Source]:
+    layers = [name for name in layers_of(graph, kind) if name not in but]
     try:
-        return [Source.named(kind, graph.sources[name], repository or Path()) for name in layers_of(graph, kind)]
+        return [Source.named(kind, graph.sources[name], repository or Path()) for name in layers]
     except TracegraphError as error:
         raise TracegraphError(f"{error} The graph remembers it; name the sources again with --{kind}.") from error

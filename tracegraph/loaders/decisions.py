@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime
 from hashlib import sha256
 from io import FileIO
@@ -15,6 +15,8 @@ from typing import Any
 from tracegraph.errors import TracegraphError
 from tracegraph.graph.direction import KINDS
 from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.loaders.git import in_checkout
+from tracegraph.loaders.scope import Scope
 
 FILE_NAME = "tracegraph-decisions.jsonl"
 FORMAT = 1
@@ -46,6 +48,7 @@ class Decision:
     source_hash: str | None = None
     target_hash: str | None = None
     replaces: tuple[str, ...] = ()
+    project: Scope | None = None
 
     @property
     def time(self) -> datetime:
@@ -135,7 +138,7 @@ def _whole_lines(content: bytes) -> bytes:
 
 
 def _line(decision: Decision) -> str:
-    values = {"format": FORMAT} | {name: value for name, value in vars(decision).items() if value}
+    values = {"format": FORMAT} | {name: value for name, value in asdict(decision).items() if value}
     return json.dumps(values, ensure_ascii=False) + "\n"
 
 
@@ -153,7 +156,10 @@ def _parsed(values: Any, path: Path) -> Decision:
     replaces = values.get("replaces", [])
     if not isinstance(replaces, list) or not all(isinstance(each, str) for each in replaces):
         raise ValueError("'replaces' must be a list of ids")
-    decision = Decision(**{name: str(value) for name, value in texts.items()}, replaces=tuple(replaces))
+    project = Scope.of(values["project"]) if values.get("project") else None
+    decision = Decision(
+        **{name: str(value) for name, value in texts.items()}, replaces=tuple(replaces), project=project
+    )
     if decision.time.tzinfo is None:
         raise ValueError("'at' has no time zone")
     return decision
@@ -162,7 +168,7 @@ def _parsed(values: Any, path: Path) -> Decision:
 def _merge_by_union(folder: Path) -> None:
     """Have git keep the lines of both branches, where it would otherwise see a conflict."""
     attributes = folder / ".gitattributes"
-    if not (folder / ".git").exists() or attributes.is_symlink():
+    if not in_checkout(folder) or attributes.is_symlink():
         return
     held = attributes.read_bytes() if attributes.exists() else b""
     if FILE_NAME.encode() not in held:

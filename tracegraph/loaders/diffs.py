@@ -14,6 +14,7 @@ from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.git import GitError, diff_tree, git
 from tracegraph.loaders.headers import STYLES, Style
 from tracegraph.loaders.outline import Hunk, changed_functions
+from tracegraph.loaders.secrets import SECRET_FILE, masked_patch
 from tracegraph.loaders.text import frequent_words
 from tracegraph.progress import stage
 from tracegraph.shards import map_shards, shards_of
@@ -25,6 +26,7 @@ _MOST_TERMS = 200
 # One bulk import should not drown the commit's other files, nor cost seconds.
 _BYTES_PER_FILE = 20_000
 _BYTES_PER_COMMIT = 200_000
+_LONGEST_SECRET = 500
 _RAW_ENTRY = re.compile(rb"\n?:\d+ (\d+) \w+ (\w+) (?:([RC])\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0")
 _HUNK_RANGES = re.compile(rb"\n@@ [-+0-9, ]+@@|\n\\ No newline at end of file")
 _HUNK = re.compile(r"\n@@ \S+ \+(\d+)(?:,(\d+))? @@.*((?:\n-.*)*+)")
@@ -94,9 +96,12 @@ def _records(repository: Path, shas: Sequence[str], *options: str) -> dict[str, 
 
 def _parse(record: bytes) -> tuple[Diff, list[_SourcePatch]]:
     diff, position, sources = Diff(), 0, list[tuple[str, str, Style]]()
+    names: dict[str, str] = {}
     while entry := _RAW_ENTRY.match(record, position):
         mode, blob, _, old_path, status, path = (part.decode(errors="replace") for part in entry.groups(b""))
         diff.paths.append(path)
+        # Content that has had a secret file's name stays secret under any other.
+        names[blob] = next(filter(SECRET_FILE.search, (names.get(blob, ""), old_path)), path)
         if old_path or status == "D":
             diff.renames[old_path or path] = path if old_path else ""
         if mode.startswith("100") and (style := STYLES.get(path.rpartition(".")[2].lower())):
@@ -107,7 +112,9 @@ def _parse(record: bytes) -> tuple[Diff, list[_SourcePatch]]:
     by_blob, texts = defaultdict[str, list[bytes]](list), []
     for patch in patches:
         if (start := patch.find(b"\n@@ ")) >= 0 and (named := _NEW_BLOB.search(patch, 0, start)):
-            texts.append(patch[start : start + share])
+            # The line that the cut falls in is masked whole.
+            hunks = patch[start : start + share + _LONGEST_SECRET]
+            texts.append(masked_patch(names.get(named[1].decode(), ""), hunks)[:share])
             by_blob[named[1].decode()].append(patch)
     diff.terms = frequent_words(_HUNK_RANGES.sub(b"\n", b"".join(texts)), _MOST_TERMS)
     return diff, [

@@ -1,18 +1,20 @@
 """The words that each edit in a history took out of a file."""
 
 import hashlib
+import json
 import os
-import pickle
 import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import astuple
 from importlib.metadata import version
 from pathlib import Path
 
 from tracegraph.cache import open_cache
 from tracegraph.loaders.git import GitError, diff_tree
 from tracegraph.loaders.revisions import RAW, Edit, edits_in
+from tracegraph.loaders.secrets import masked_patch
 from tracegraph.loaders.text import raw_words
 from tracegraph.progress import stage
 
@@ -38,10 +40,18 @@ def dropped_words(repository: Path, commits: Sequence[str], suffixes: Collection
         with stage("Looking for removed code", len(missing)) as advance:
             read = pool.map(lambda number: _read(repository, runs[number], suffixes), missing)
             for number, (dropped, whole) in zip(missing, read, strict=True):
-                held[number] = packed = zlib.compress(pickle.dumps(dropped), 1)
+                held[number] = packed = _packed(dropped)
                 cache.put([(*entries[number], packed)] if whole else [])
                 advance(1)
-    return (each for packed in filter(None, held) for each in pickle.loads(zlib.decompress(packed)))
+    return (each for packed in filter(None, held) for each in _unpacked(packed))
+
+
+def _packed(dropped: Dropped) -> bytes:
+    return zlib.compress(json.dumps([(astuple(edit), words.decode("latin-1")) for edit, words in dropped]).encode(), 1)
+
+
+def _unpacked(packed: bytes) -> Dropped:
+    return [(Edit(*edit), words.encode("latin-1")) for edit, words in json.loads(zlib.decompress(packed))]
 
 
 def _hashed(*parts: str) -> bytes:
@@ -64,6 +74,7 @@ def _parsed(output: bytes) -> Iterator[tuple[Edit, bytes]]:
         for patch in patches.split(b"\ndiff --git "):
             blob = re.search(rb"\nindex (\w+)", patch)
             if blob and (edit := by_blob.get(blob[1].decode())):
-                removed, added = (set(raw_words(b" ".join(lines.findall(patch)))) for lines in _SIDES)
+                hunks = masked_patch(edit.old_path, patch)
+                removed, added = (set(raw_words(b" ".join(lines.findall(hunks)))) for lines in _SIDES)
                 if removed - added:
                     yield edit, b" ".join(removed - added)

@@ -10,7 +10,8 @@ import pathspec
 
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.git import git, repository_of
-from tracegraph.loaders.text import Skipped, read_text
+from tracegraph.loaders.secrets import SECRET_FILE, masked, syntax_of
+from tracegraph.loaders.text import Skipped, read_bytes, read_text, skip_note
 
 FILE_MEGABYTES = 5
 # Under a JVM source root, a folder called `vendor` is a package of the project's own.
@@ -31,11 +32,22 @@ def portable(path: Path, repository: Path | None) -> str:
     return (path.relative_to(repository) if repository and path.is_relative_to(repository) else path).as_posix()
 
 
+def _made_by_machine(name: str, text: str) -> str | None:
+    if ".min." in name.rpartition("/")[2] or (len(text) > 2000 and len(text) > 500 * (text.count("\n") + 1)):
+        return "minified"
+    return "generated" if any(map(_GENERATED.search, _OPENING_COMMENTS.findall(text[:3000]))) else None
+
+
 class Folder:
     """The files under a path. They are named from the checkout's top, as commits name them."""
 
-    def __init__(self, path: Path, exclude: Sequence[str] = (), project: Path | None = None) -> None:
-        """Outside a checkout, files are named from `project` if they are inside it, else from `path`."""
+    def __init__(
+        self, path: Path, exclude: Sequence[str] = (), project: Path | None = None, *, named: bool = False
+    ) -> None:
+        """Outside a checkout, files are named from `project` if they are inside it, else from `path`.
+
+        A folder that the user `named` as a source also gives the files that git does not track.
+        """
         if not path.exists():
             raise TracegraphError(f"{path} does not exist. Check the path.")
         self.path = path.resolve()
@@ -45,7 +57,11 @@ class Folder:
         self._exclude = pathspec.GitIgnoreSpec.from_lines(exclude)
         self._is_linked = cache(lambda folder: (self.base / folder).resolve() != self.base / folder)
         self._inside = len(os.fspath(self.path).removeprefix(os.fspath(self.base)).lstrip("/"))
+        self._named = named or self.path.is_file()
+        self._untracked: set[str] = set()
         self.skipped = Skipped()
+        self.masked: list[str] = []
+        """The files in which a secret value was masked."""
 
     def names(self, wanted: Callable[[PurePosixPath], bool]) -> list[str]:
         kept = []
@@ -64,24 +80,26 @@ class Folder:
             self.skip(name, f"unreadable, binary or over {FILE_MEGABYTES} MB")
             return None
 
+    def holds(self, name: str, text: str) -> bool:
+        """A quick test of whether a file has just this text. It says no to any encoding but UTF-8."""
+        return read_bytes(self.base / name, FILE_MEGABYTES).replace(b"\r\n", b"\n") == text.encode()
+
     def read_source(self, name: str) -> str | None:
-        """Like `read`, for code that people wrote."""
-        text = self.read(name)
-        if text is None or self._asked_for(name):
-            return text
-        if ".min." in name.rpartition("/")[2] or (len(text) > 2000 and len(text) > 500 * (text.count("\n") + 1)):
-            self.skip(name, "minified")
-        elif any(_GENERATED.search(header) for header in _OPENING_COMMENTS.findall(text[:3000])):
-            self.skip(name, "generated")
-        else:
-            return text
-        return None
+        """Like `read`, for code that people wrote. Its secret values are masked."""
+        if (text := self.read(name)) is None:
+            return None
+        if not self._asked_for(name) and (reason := _made_by_machine(name, text)):
+            self.skip(name, reason)
+            return None
+        clean = masked(text, syntax_of(name))
+        self.masked += [name] * (clean != text)
+        return clean
 
     def skip(self, name: str, reason: str) -> None:
         self.skipped.add(reason, name.encode(errors="replace").decode())
 
     def notes(self, what: str) -> list[str]:
-        return self.skipped.notes(f"{what} skipped as ")
+        return self.skipped.notes(f"{what} skipped as ") + skip_note(f"{what} with masked secret values", self.masked)
 
     def _asked_for(self, name: str) -> bool:
         """Whether a `!pattern` in the `exclude` setting brings it back."""
@@ -94,9 +112,15 @@ class Folder:
             return "having a name that is not UTF-8"
         if self._exclude.match_file(name):
             return "excluded in the settings"
-        if _VENDORED.search(name[self._inside :].lstrip("/")) and not self._asked_for(name):
+        if self._asked_for(name):
+            return None
+        if _VENDORED.search(name[self._inside :].lstrip("/")):
             return "vendored"
-        return None
+        if self._named:
+            return None
+        if SECRET_FILE.search(name):
+            return "secret files"
+        return "untracked, until you `git add` them" if name in self._untracked else None
 
     def _listed(self) -> Iterator[str]:
         if self.path.is_file():
@@ -104,8 +128,9 @@ class Folder:
         elif self.repository is None:
             yield from self._walked(self.path, [])
         elif (self.repository / ".git").exists():
-            listing = git(self.path, "ls-files", "-z", "--full-name", "-co", "--exclude-standard")
-            names = list(map(os.fsdecode, filter(None, listing.split(b"\0"))))
+            listing = git(self.path, "ls-files", "-z", "--full-name", "-tco", "--exclude-standard")
+            tagged = list(map(os.fsdecode, filter(None, listing.split(b"\0"))))
+            names, self._untracked = [each[2:] for each in tagged], {each[2:] for each in tagged if each[0] == "?"}
             # git lists a submodule as a file, and any other repository inside as a folder.
             has_submodules = (self.repository / ".gitmodules").exists()
             for name in names:

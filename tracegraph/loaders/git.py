@@ -46,6 +46,11 @@ def diff_tree(repository: Path, commits: Sequence[str], *options: str) -> bytes:
     return git(Path(folder), "diff-tree", "--stdin", "-r", *options, feed=feed, **apart)
 
 
+def in_checkout(folder: Path) -> bool:
+    """A quick test that runs no git."""
+    return any((each / ".git").exists() for each in (folder, *folder.parents))
+
+
 def repository_of(path: Path) -> Path | None:
     """The checkout that tracks something at or under `path`, or `path` if it is a bare repository."""
     path = path.resolve()

@@ -11,6 +11,7 @@ from tracegraph.graph import Layer, conformed, table_of
 from tracegraph.loaders.changes import current_names
 from tracegraph.loaders.diffs import Diff, read_diffs
 from tracegraph.loaders.git import GitError, git, repository_of
+from tracegraph.loaders.secrets import SECRET_FILE
 from tracegraph.loaders.text import skip_note
 
 _FIELDS = ("%H", "%P", "%at", "%ct", "%aN", "%aE", "%cN", "%B")
@@ -48,6 +49,11 @@ def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None 
     table = conformed("Commit", table).update(known.select("id", "terms"), on="id")
     unreadable = [sha[:10] for sha, diff in fresh.items() if diff.terms is None]
     notes = skip_note("Commits kept without diff terms, because the clone lacks their files", unreadable)
+    secret = table["paths"].explode().drop_nulls().unique().sort()
+    notes += skip_note(
+        "Secret files in the history, of which only the names are kept",
+        secret.filter(secret.str.contains(SECRET_FILE.pattern)).to_list(),
+    )
     if cut_off:
         notes.append("The clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
     return Layer("history", {"Commit": table}, source=str(repository), notes=notes)

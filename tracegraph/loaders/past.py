@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from tracegraph.loaders.git import GitError, git
-from tracegraph.loaders.revisions import commit_named, contents, edits_along
+from tracegraph.loaders.revisions import commit_named, contents, edits_along, is_ancestor
 from tracegraph.loaders.versions import Version, versions_of
 
 _PARSED_KEPT = 200
@@ -14,16 +14,20 @@ _BYTES_KEPT = 200 << 20
 
 
 class Past:
-    """The history up to `head`, or up to HEAD in a clone that lacks it. In a plain folder every answer is empty."""
+    """The history up to HEAD, or up to `built` if HEAD has left that line. In a plain folder every answer is empty."""
 
-    def __init__(self, folder: Path | None, head: str | None = None) -> None:
+    def __init__(self, folder: Path | None, built: str | None = None) -> None:
         self.folder = folder or Path()
-        self.head = (commit_named(folder, head) or commit_named(folder, "HEAD")) if folder else None
+        built, head = (commit_named(folder, name) if folder else None for name in (built, "HEAD"))
+        self.head = built if built and built != head and not is_ancestor(self.folder, built, "HEAD") else head
         self.versions: Callable[[str, str, str | None], dict[str, Version]] = lru_cache(_PARSED_KEPT)(self._parsed)
         self._top, self._resolved = self.folder.resolve(), cache(Path.resolve)
         self._contents: dict[str, bytes] = {}
         self._on_disk: dict[str | None, Path] = {}
         self._went_to: dict[str, str | None] = {}
+
+    def has(self, commit: str | None) -> bool:
+        return bool(self.head and commit_named(self.folder, commit))
 
     def content(self, blob: str | None, next_needed: Sequence[str | None] = ()) -> bytes:
         """`blob` is a hash or `commit:path`. Empty if there is none."""

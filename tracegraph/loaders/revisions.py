@@ -71,6 +71,15 @@ def commit_named(folder: Path, name: str | None) -> str | None:
         return None
 
 
+def is_ancestor(repository: Path, commit: str, other: str) -> bool:
+    """Whether the clone has `commit`, and `other` is it or comes after it."""
+    try:
+        git(repository, "merge-base", "--is-ancestor", "--end-of-options", commit, other)
+    except GitError:
+        return False
+    return True
+
+
 def _listed(repository: Path, command: str, options: Sequence[str], revisions: str) -> list[Edit]:
     try:
         output = git(repository, command, *RAW, *options, "--end-of-options", revisions, "--")

@@ -27,8 +27,9 @@ def _of_checkout(checkout: Path) -> Iterator[object]:
     with suppress(GitError):
         own = git(checkout, "rev-parse", "--git-path", "shallow", "--git-path", "config").splitlines()
         yield from (_of_file(str(checkout / os.fsdecode(name))) for name in own)
-        listed = git(checkout, "ls-files", "-z", "-co", "--exclude-standard").split(b"\0")[:-1]
-        yield from (_of_file(f"{checkout}/{os.fsdecode(name)}") for name in listed)
+        listed = git(checkout, "ls-files", "-z", "-tco", "--exclude-standard").split(b"\0")[:-1]
+        # The tag tells whether git tracks the file.
+        yield from ((entry[0], _of_file(f"{checkout}/{os.fsdecode(entry[2:])}")) for entry in listed)
 
 
 def _files_under(path: str) -> Iterator[str]:

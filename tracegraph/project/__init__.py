@@ -17,6 +17,7 @@ class Project(Building, Exploring, Auditing):
 
     `graph` is a folder or a neo4j:// URL: by default TRACEGRAPH_GRAPH, else `.tracegraph` at the top of
     the working folder's checkout. `name` is by default the `project` setting, else the repository's name.
+    `allow_outside` lists the files and folders outside the repository that its checked-in settings may name.
     """
 
     def evaluate(self, **options: Any) -> Report:

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from tracegraph.errors import TracegraphError
+from tracegraph.loaders.confinement import VARIABLE
 from tracegraph.project.summary import Summary
 from tracegraph.project.workspace import Workspace
 from tracegraph.shards import on_cluster
@@ -41,6 +43,7 @@ class Building(Workspace):
         """
         from tracegraph.project.last_build import LastBuild
 
+        self._store.repair()
         path = Path(repository) if repository is not None else self._usual_repository()
         given = {"issues": issues, "requirements": requirements, "docs": docs, "links": links, "tests": tests}
         named = {
@@ -48,7 +51,8 @@ class Building(Workspace):
         }
         name, settings = self._name_and_settings(path)
         last = LastBuild(
-            (self._store.location, name, path.resolve(), Path.cwd()), {**named, "encoder": [encoder or ""]}
+            (self._store.location, name, path.resolve(), Path.cwd(), self._allowed, os.environ.get(VARIABLE)),
+            {**named, "encoder": [encoder or ""]},
         )
         summary = None if full else last.summary_if_current(settings, self._store.revision(name))
         if summary and not self._store.unfinished(name):
@@ -69,6 +73,7 @@ class Building(Workspace):
     def ingest(self, kind: SourceKind, source: str | Path, cluster: str | None = None) -> Summary:
         """Load one source, in place of what it gave before."""
         _check_choice("kind of source", kind, get_args(SourceKind))
+        self._store.repair()
         repository = Path(source) if kind in ("code", "history") else None
         with on_cluster(cluster):
             return self._write(lambda draft: draft.ingest(kind, source), repository)

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from tracegraph.errors import TracegraphError
+from tracegraph.loaders.confinement import check_not_checked_in
+from tracegraph.loaders.git import in_checkout, repository_of
 from tracegraph.progress import stage
+from tracegraph.project.identity import HeldProject, projects_at, usual_name
 from tracegraph.project.summary import Summary
-from tracegraph.settings import GRAPH_FOLDER, Settings, find_root, read_settings
+from tracegraph.settings import FILE_NAME, GRAPH_FOLDER, Settings, find_root, read_settings, settings_folder
 from tracegraph.store import Drafted, open_store
 
 if TYPE_CHECKING:
@@ -23,11 +26,16 @@ _log = logging.getLogger(__name__)
 
 
 class Workspace:
-    def __init__(self, graph: str | Path | None = None, name: str | None = None) -> None:
+    def __init__(
+        self, graph: str | Path | None = None, name: str | None = None, *, allow_outside: Sequence[str | Path] = ()
+    ) -> None:
         self._root = find_root(Path.cwd())
+        self._allowed = [Path(each) for each in ([allow_outside] if isinstance(allow_outside, str) else allow_outside)]
         self._name = name
         self._last_built: str | None = None
-        self._store = open_store(graph or os.environ.get("TRACEGRAPH_GRAPH") or self._root / GRAPH_FOLDER)
+        if not (graph := graph or os.environ.get("TRACEGRAPH_GRAPH")):
+            check_not_checked_in(self._root)
+        self._store = open_store(graph or self._root / GRAPH_FOLDER)
 
     def __enter__(self) -> Self:
         return self
@@ -54,7 +62,14 @@ class Workspace:
         name, settings = self._name_and_settings(repository)
         with self._store.turn(name):
             revision, held = self._store.revision(name), self._store.read(name)
-            draft = Draft(held, settings, partial(self._store.expect, name))
+            draft = Draft(
+                held,
+                settings,
+                partial(self._store.expect, name),
+                name=self._chosen(name, settings, repository),
+                allowed=self._allowed,
+                earlier=self._predecessor(name, repository),
+            )
             steps(draft)
             draft.decide()
             with stage("Saving the graph"):
@@ -70,23 +85,57 @@ class Workspace:
         return summary
 
     def _name_and_settings(self, repository: Path | None) -> tuple[str, Settings]:
-        """For a write. Another repository's own settings, if it has any, go before those of the working folder."""
-        settings = read_settings(self._root)
+        """For a write. The settings nearest to what is built, if any, go before those of the working folder."""
+        top, home = self._place_of(repository)
+        settings = read_settings(home if (home / FILE_NAME).is_file() else self._root).seen_from(top)
         if repository is None:
             return self._usual_name(writing=True), settings
-        top = _top_of(repository)
-        own = read_settings(top)
-        settings = own if top != self._root and own != Settings(top) else settings
-        return self._name or settings.project or self._awaiting_repository() or top.name.removesuffix(".git"), settings
+        if name := self._name or settings.project or self._awaiting_repository():
+            return name, settings
+        name = self._name_at(top, home)
+        if name in self._store.projects() and not Path(self._store.location).is_relative_to(top):
+            HeldProject.of(self._store, name).check_same_repository(top)
+        return name, settings
+
+    def _place_of(self, path: Path | None) -> tuple[Path, Path]:
+        """The top of the repository that a path is in, and the folder whose settings govern the path."""
+        path = path or self._root
+        if not path.exists():
+            raise TracegraphError(f"{path} does not exist. Check the path.")
+        path = path.resolve()
+        top = repository_of(path) or (path if path.is_dir() else path.parent)
+        return top, settings_folder(path, top)
+
+    def _name_at(self, top: Path, home: Path) -> str:
+        """Name a folder's project after the folder, unless the graph has it under the folder's earlier name."""
+        name = usual_name(top, home)
+        held = [] if name in self._store.projects() else projects_at(self._store, top, home)
+        unnamed = [each.name for each in held if not each.has_chosen_name]
+        return unnamed[0] if len(unnamed) == 1 else name
+
+    def _chosen(self, name: str, settings: Settings, repository: Path | None) -> str:
+        """The name if the user chose it, and else nothing."""
+        is_chosen = name in (self._name, settings.project) and name != usual_name(*self._place_of(repository))
+        return name if is_chosen else ""
+
+    def _predecessor(self, name: str, repository: Path | None) -> Graph | None:
+        """The folder's project as it was before the `project` setting gave it a new name."""
+        if self._name or name in self._store.projects():
+            return None
+        held = projects_at(self._store, *self._place_of(repository))
+        return self._store.read(held[0].name) if len(held) == 1 else None
 
     def _usual_name(self, writing: bool = False) -> str:
         """Without a repository to go by: the working folder's project, or else the graph's only one."""
         if name := self._name or self._last_built or read_settings(self._root).project:
             return name
         held = self._store.projects()
+        if len(held) == 1 and not self._store.shared:
+            return held[0]
+        name = self._name_at(*self._place_of(None))
         # A checkout must not write into somebody else's project just because a server holds no other.
-        if not held or self._root.name in held or (writing and self._store.shared and self._in_checkout()):
-            return self._root.name
+        if not held or name in held or (writing and self._store.shared and in_checkout(self._root)):
+            return name
         if len(held) > 1:
             raise TracegraphError(f"The graph holds {', '.join(held)}. Choose one with --project.")
         return held[0]
@@ -101,31 +150,23 @@ class Workspace:
         return name
 
     def _usual_repository(self) -> Path:
-        """The checkout that we are in, unless the project is known to have been built from elsewhere."""
-        held = self._store.projects()
-        name = self._name or self._last_built or read_settings(self._root).project
-        elsewhere = name in held and name != self._root.name and name != read_settings(self._root).project
-        if elsewhere or (held and not name and not self._in_checkout() and not self._store.shared):
-            remembered = self._remembered(self._usual_name(), "code")
+        """The checkout that we are in, unless the project was built from another repository."""
+        held, own = self._store.projects(), read_settings(self._root).project
+        name = self._name or self._last_built or own
+        if name == own and own:
+            return self._root
+        elsewhere = name in held and name != usual_name(*self._place_of(None))
+        if elsewhere or (held and not name and not in_checkout(self._root) and not self._store.shared):
+            project = HeldProject.of(self._store, self._usual_name())
+            remembered = project.sources.get("code")
+            top, home = self._place_of(None)
+            if project.repository != top and (project.shares_history(top) or project.is_at(top, home)):
+                return top / project.code_folder
             if remembered and (elsewhere or Path(remembered).is_dir()):
                 return Path(remembered)
         return self._root
 
     def _awaiting_repository(self) -> str | None:
         """The project that `ingest` began here before any repository gave it a name."""
-        name = self._last_built or self._root.name
-        begun = name in self._store.projects() and not any(self._remembered(name, kind) for kind in ("code", "history"))
-        return name if begun else None
-
-    def _remembered(self, name: str, layer: str) -> str | None:
-        cypher = "MATCH (n:Layer {project: $project, id: $id}) RETURN n.source AS source"
-        return next((row["source"] for row in self._store.query(cypher, {"project": name, "id": layer})), None)
-
-    def _in_checkout(self) -> bool:
-        return (self._root / ".git").exists()
-
-
-def _top_of(repository: Path) -> Path:
-    from tracegraph.loaders.files import Folder
-
-    return Folder(repository).base
+        name = self._last_built or usual_name(*self._place_of(None))
+        return name if name in self._store.projects() and not HeldProject.of(self._store, name).repository else None

@@ -1,6 +1,6 @@
 """Source files as code elements and the seven relationships among them."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from pathlib import PurePosixPath
 
 import polars as pl
@@ -17,13 +17,9 @@ from tracegraph.loaders.text import skip_note
 
 def load_code(folder: Folder, others: Mapping[str, Folder] | None = None) -> Layer:
     """The files of the `others` go by `PREFIX/path`, and names are resolved across all."""
-    folders = {"": folder} | {f"{prefix}/": each for prefix, each in (others or {}).items()}
-    texts = {
-        under + name: text
-        for under, each in folders.items()
-        for name in each.names(lambda path: path.suffix.lower() in BY_SUFFIX)
-        if (text := each.read_source(name)) is not None
-    }
+    others = others or {}
+    files = source_files(folder, others)
+    texts = {path: text for path, each, name in files if (text := each.read_source(name)) is not None}
     with without_collector():
         families = load_families(folder.base, texts)
     packages, holdings = _packages(texts)
@@ -31,9 +27,15 @@ def load_code(folder: Folder, others: Mapping[str, Folder] | None = None) -> Lay
     edges = pl.concat([holdings, *(family.edges for family in families)])
     tables = {name: edges.filter(relationship=name).drop("relationship") for name in CODE_RELATIONSHIPS}
     too_deep = elements.filter(pl.col("id").is_in(edges.filter(relationship=TOO_DEEP)["source"].implode()))
-    notes = [note for each in folders.values() for note in each.notes("Source files")]
+    notes = [note for each in (folder, *others.values()) for note in each.notes("Source files")]
     notes += skip_note("Source files that nest too deeply to read whole", sorted(set(too_deep["path"])))
     return Layer("code", {"CodeElement": elements, **tables}, source=str(folder.path), notes=notes)
+
+
+def source_files(folder: Folder, others: Mapping[str, Folder]) -> Iterator[tuple[str, Folder, str]]:
+    """Each file's path in the graph, its folder, and its name there."""
+    for under, each in (("", folder), *((f"{prefix}/", each) for prefix, each in others.items())):
+        yield from ((under + name, each, name) for name in each.names(lambda path: path.suffix.lower() in BY_SUFFIX))
 
 
 def _completed(elements: pl.DataFrame, texts: Mapping[str, str]) -> pl.DataFrame:

@@ -16,6 +16,7 @@ from tracegraph.loaders.docs.rst import read_rst
 from tracegraph.loaders.docs.sections import Outline
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.names import prefixed
+from tracegraph.loaders.secrets import masked
 
 FORMATS: dict[str, Callable[[str], Outline]] = {
     ".md": read_markdown,
@@ -50,12 +51,14 @@ def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: s
         if not parsed[under + name]:
             folder.skip(name, "nested too deeply")
         else:
-            rows += json.loads(parsed[under + name])
+            sections, was_masked = json.loads(parsed[under + name])
+            rows += sections
+            folder.masked += [name] * was_masked
     return table_of("Doc", rows).with_columns(id=prefixed(prefix, "") + pl.col("id"))
 
 
 def sections_of(name: str, text: str) -> list[dict[str, str]]:
-    """One document's `Doc` rows."""
+    """One document's `Doc` rows, with their titles and texts as written."""
     return list(_rows(name, FORMATS[Path(name).suffix.lower()](text)))
 
 
@@ -67,7 +70,7 @@ def _rows(path: str, outline: Outline) -> Iterator[dict[str, str]]:
     repeats: dict[str, int] = {}
     for section in sections:
         # GitHub's anchors: lower case, no punctuation, and -1, -2 for repeats.
-        slug = re.sub(r"[^\w\- ]", "", section.title.lower()).replace(" ", "-")
+        slug = re.sub(r"[^\w\- ]", "", masked(section.title).lower()).replace(" ", "-")
         anchor = wanted = (section.anchor or slug or "section")[:200]
         while anchor in taken:
             repeats[wanted] = repeats.get(wanted, 0) + 1
@@ -78,9 +81,11 @@ def _rows(path: str, outline: Outline) -> Iterator[dict[str, str]]:
 
 def _packed(name: str, text: str) -> bytes:
     try:
-        return json.dumps(sections_of(name, text)).encode()
+        sections = sections_of(name, text)
     except RecursionError:
         return b""
+    clean = [row | {"title": masked(row["title"]), "text": masked(row["text"])} for row in sections]
+    return json.dumps([clean, clean != sections]).encode()
 
 
 _PARSER = CachedParser("Reading docs", _packed, "docs", ("docutils", "markdown-it-py"))

@@ -83,7 +83,7 @@ def load_requirements(
 def requirement_files(path: Path, reading: Reading) -> list[Path]:
     if not path.is_dir():
         return [path]
-    folder = Folder(path)
+    folder = Folder(path, named=True)
     # Office keeps a ~$ file beside each open document.
     names = folder.names(lambda name: not name.name.startswith((".", "~$")))
     reading.skipped.include(folder.skipped, "Files of requirements skipped as ")

@@ -5,40 +5,42 @@ from functools import cache
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
-from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
+from tracegraph.jobs.artifacts import Artifacts
 from tracegraph.jobs.sources import layers_of
+from tracegraph.loaders.past import Past
 from tracegraph.loaders.requirements import load_requirements
 from tracegraph.loaders.requirements.items import Reading
+from tracegraph.loaders.tables import Fields
 from tracegraph.loaders.versions import Version, text_version
 
 _FEW_FILES = 20
 
 
 class OldRequirements:
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._snapshot = snapshot
+    def __init__(self, artifacts: Artifacts, past: Past, columns: Fields) -> None:
+        self._artifacts, self._past, self._columns = artifacts, past, columns
         self.versions = cache(self._read)
 
     def files_that_may_have_held(self, name: str) -> list[str]:
         """For a requirement that is gone: today's files, or if each has one of its own, a file named after it."""
-        paths = sorted({row["path"] for row in self._snapshot.artifacts.of("Requirement").values() if row["path"]})
+        paths = sorted({row["path"] for row in self._artifacts.of("Requirement").values() if row["path"]})
         stem = re.split(r"[:/]", name)[-1] or "-"
         own = sorted({str(PurePosixPath(path).with_stem(stem)) for path in paths})
         return own + paths[:_FEW_FILES]
 
     def _read(self, path: str, blob: str | None) -> dict[str, Version]:
         """By id. Empty for a version that cannot be read by itself."""
-        if not (content := self._snapshot.past.content(blob)):
+        if not (content := self._past.content(blob)):
             return {}
-        graph = self._snapshot.stored
+        graph = self._artifacts.graph
         sources = (graph.sources[layer].rpartition("=") for layer in layers_of(graph, "requirements"))
         prefix = next((prefix for prefix, _, source in sources if PurePosixPath(path).is_relative_to(source)), "")
         with TemporaryDirectory() as folder:
             file = Path(folder, PurePosixPath(path).name)
             file.write_bytes(content)
             try:
-                table = load_requirements(file, prefix, reading=Reading(self._snapshot.settings.columns))
+                table = load_requirements(file, prefix, reading=Reading(self._columns))
             except TracegraphError:
                 return {}
         return {row["id"]: text_version("Requirement", row) for row in table.iter_rows(named=True)}

@@ -1,0 +1,58 @@
+"""What a graph remembers of how it was built. It is stored as JSON, in the `source` of one `Layer` node."""
+
+import hashlib
+import json
+import platform
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+LAYER = "state"
+READER = 2
+"""Goes up whenever the same sources come to give other rows, so that a build reads everything again."""
+
+
+@dataclass(frozen=True)
+class BuildState:
+    """The defaults describe a graph from the first release, which has no state."""
+
+    reader: int = 1
+    name: str | None = None
+    """The project's name if the user chose it, and empty if it came from the folder."""
+    machine: str | None = None
+    settings_folder: str | None = None
+    """From the repository's top, or absolute if it lies outside."""
+    code_folder: str | None = None
+    """From the repository's top."""
+    settings: dict[str, Any] | None = None
+    """The values of those settings that shape the graph."""
+    from_settings: list[str] = field(default_factory=list)
+    """The layers whose sources the settings named."""
+    overridden: list[str] = field(default_factory=list)
+    """The kinds of source for which an option went before the settings."""
+
+    @classmethod
+    def of(cls, stored: str | None) -> Self:
+        values = json.loads(stored or "{}")
+        return cls(**{each.name: values[each.name] for each in fields(cls) if each.name in values})
+
+    def code_folder_of(self, sources: Mapping[str, str]) -> str:
+        """`sources` are those of the graph's layers, from which the first release's folder follows."""
+        if self.code_folder is not None:
+            return self.code_folder
+        code, top = Path(sources.get("code", "")), sources.get("history")
+        return code.relative_to(top).as_posix() if top and code.is_relative_to(top) else "."
+
+    def stored(self) -> str:
+        return json.dumps(asdict(self))
+
+
+def recorded_repository(sources: Mapping[str, str]) -> Path | None:
+    """Where the project's repository was when it was read, given the sources of its layers."""
+    recorded = sources.get("history") or sources.get("code")
+    return Path(recorded) if recorded else None
+
+
+def this_machine() -> str:
+    return hashlib.sha256(platform.node().encode()).hexdigest()[:16]

@@ -1,0 +1,84 @@
+"""Which of a graph's projects a folder is. A project keeps its name when its checkout is renamed or moved."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+from tracegraph import build_state
+from tracegraph.build_state import BuildState, this_machine
+from tracegraph.errors import TracegraphError
+from tracegraph.loaders.git import git
+from tracegraph.loaders.revisions import commit_named
+from tracegraph.settings import GRAPH_FOLDER, settings_folder
+from tracegraph.store import Store
+
+
+def usual_name(top: Path, home: Path) -> str:
+    """The repository's name, and for a project with settings in a folder of its own, that folder's path."""
+    return "-".join([top.name.removesuffix(".git"), *(home.relative_to(top).parts if home.is_relative_to(top) else ())])
+
+
+@dataclass(frozen=True)
+class HeldProject:
+    """What a graph remembers of where one of its projects came from."""
+
+    store: Store
+    name: str
+    sources: dict[str, str]
+
+    @classmethod
+    def of(cls, store: Store, name: str) -> "HeldProject":
+        cypher = "MATCH (n:Layer {project: $project}) RETURN n.id AS id, n.source AS source"
+        return cls(store, name, {row["id"]: row["source"] for row in store.query(cypher, {"project": name})})
+
+    @property
+    def state(self) -> BuildState:
+        return BuildState.of(self.sources.get(build_state.LAYER))
+
+    @property
+    def repository(self) -> Path | None:
+        return build_state.recorded_repository(self.sources)
+
+    @property
+    def code_folder(self) -> str:
+        return self.state.code_folder_of(self.sources)
+
+    @property
+    def has_chosen_name(self) -> bool:
+        if self.state.name is not None:
+            return bool(self.state.name)
+        return self.repository is not None and self.name != self.repository.name.removesuffix(".git")
+
+    def is_at(self, top: Path, home: Path) -> bool:
+        """Whether it was built from this folder, under its present name or an earlier one."""
+        recorded, is_inside = self.repository, Path(self.store.location).resolve() == home / GRAPH_FOLDER
+        if recorded is None:
+            return is_inside
+        if is_inside and self.shares_history(top) is None:
+            return recorded == top or not recorded.exists() or (recorded / GRAPH_FOLDER).exists()
+        has_left = not recorded.exists() and (not self.store.shared or self._was_on_this_machine(recorded))
+        if not is_inside and settings_folder(top / self.code_folder, top) != home:
+            return False
+        return recorded == top or ((is_inside or has_left) and bool(self.shares_history(top)))
+
+    def check_same_repository(self, top: Path) -> None:
+        """Two repositories in folders of the same name must not overwrite each other in a graph that they share."""
+        if self.repository in (None, top) or not commit_named(top, "HEAD") or self.shares_history(top) is not False:
+            return
+        if git(top, "rev-parse", "--is-shallow-repository").strip() != b"true":
+            raise TracegraphError(
+                f"Project {self.name} in {self.store.location} was built from another repository, {self.repository}. "
+                f"Give this one a name with --project, or pass --project {self.name} to replace that one."
+            )
+
+    def _was_on_this_machine(self, recorded: Path) -> bool:
+        return self.state.machine == this_machine() if self.state.machine else recorded.parent.exists()
+
+    def shares_history(self, top: Path) -> bool | None:
+        """None if the project has no commits."""
+        cypher = "MATCH (c:Commit {project: $project, layer: 'history'}) RETURN c.id AS id ORDER BY c.committed_at"
+        ends = [self.store.query(f"{cypher} {way} LIMIT 1", {"project": self.name}) for way in ("ASC", "DESC")]
+        return any(commit_named(top, rows[0]["id"]) for rows in ends) if all(ends) else None
+
+
+def projects_at(store: Store, top: Path, home: Path) -> list[HeldProject]:
+    return [each for name in store.projects() if (each := HeldProject.of(store, name)).is_at(top, home)]
