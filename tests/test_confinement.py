@@ -51,6 +51,13 @@ def test_the_user_allows_a_place_by_an_option_a_variable_or_settings_of_their_ow
     run("build")
 
 
+def test_a_checked_in_link_does_not_take_an_option_outside(repository, private, run):
+    repository.commit("Begin")
+    assert "checked-in link" in run("build", "--requirements", "linked.csv", status=2).output
+    repository.git("rm", "--cached", "linked.csv")
+    assert "1 Requirement" in run("build", "--requirements", "linked.csv").output
+
+
 def test_a_checked_in_rule_reads_and_writes_no_file(repository, private, run):
     for cypher in (f"LOAD FROM '{private}/r.csv' RETURN *", f"COPY (RETURN 1) TO '{private}/r.csv'"):
         repository.commit("Rule", {"tracegraph.toml": f'[[rules]]\nname = "mine"\ncypher = "{cypher}"'})

@@ -17,7 +17,6 @@ READER = 2
 class BuildState:
     """The defaults describe a graph from the first release, which has no state."""
 
-    reader: int = 1
     name: str | None = None
     """The project's name if the user chose it, and empty if it came from the folder."""
     machine: str | None = None

@@ -3,7 +3,7 @@
 The jobs that learn are imported when they run, so that an `ingest` does not wait for their libraries.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
@@ -14,19 +14,18 @@ from tracegraph.build_state import READER, this_machine
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
 from tracegraph.jobs import decisions, ingest, repositories
+from tracegraph.jobs.choosing import Chosen, Named, choose_sources
 from tracegraph.jobs.location import locate, state_of
 from tracegraph.jobs.masking import without_secrets
 from tracegraph.jobs.sources import REPOSITORIES, Source, layers_of, levels_in, remembered, repository_in
 from tracegraph.loaders.code import load_code
-from tracegraph.loaders.confinement import check_allowed
+from tracegraph.loaders.confinement import check_setting
 from tracegraph.loaders.files import Folder, portable
 from tracegraph.loaders.history import load_history
 from tracegraph.settings import FILE_NAME, Settings
 
 LINKED = "linked"
 """A `Layer` that the graph has while its learned links are up to date with all its other layers."""
-
-Named = Mapping[str, Sequence[str | Path]]
 
 
 class Draft:
@@ -54,18 +53,8 @@ class Draft:
         self.layers: dict[str, Layer] = {}
         self.settings = settings
 
-    def sources(self, path: Path, named: Named) -> dict[str, list[Source]]:
-        """Of each kind: those in `named`, else those in the settings, else those that the graph remembers.
-
-        What the graph has only because the settings named it goes when they no longer do.
-        """
-        base, from_settings = Folder(path).base, state_of(self._remembering).from_settings
-        return {
-            kind: [Source.named(kind, each) for each in given]
-            or [self._from_settings(kind, each) for each in getattr(self.settings, kind)]
-            or remembered(self._remembering, kind, base, but=from_settings)
-            for kind, given in {REPOSITORIES: (), **named}.items()
-        }
+    def sources(self, path: Path, named: Named) -> Chosen:
+        return choose_sources(named, self.settings, self._remembering, Folder(path).base, self._allowed)
 
     def forget(self) -> None:
         """Begin again from nothing but the memory of the sources."""
@@ -77,7 +66,8 @@ class Draft:
         folder = Folder(path, self.settings.exclude)
         if not folder.path.is_dir():
             raise TracegraphError(f"{path} is a file. Give the folder of a repository.")
-        base, columns, sources = folder.base, self.settings.columns, self.sources(path, named)
+        chosen = self.sources(path, named)
+        base, columns, sources = folder.base, self.settings.columns, chosen.by_kind
         others = repositories.other_folders(sources[REPOSITORIES], base, self.settings.exclude)
         loaded = {
             "issues": [ingest.issue_layer(source, base, self.graph, columns) for source in sources["issues"]],
@@ -94,14 +84,12 @@ class Draft:
         dropped = [each for kind, kept in loaded.items() for each in ingest.dropped_layers(self._stored, kind, kept)]
         texts = [*(each for layers in loaded.values() for each in layers), history]
         self.put([*map(without_secrets, texts), load_code(folder, others), *dropped])
-        set_here = [kind for kind in sources if getattr(self.settings, kind)]
         self._remember(
             base,
-            reader=READER,
             code_folder=portable(folder.path, base),
             settings=self.settings.shaping(),
-            from_settings=[each.layer_name(base) for kind in set_here if not named.get(kind) for each in sources[kind]],
-            overridden=[kind for kind in set_here if named.get(kind)],
+            from_settings=chosen.from_settings,
+            overridden=chosen.overridden,
         )
         links = [ingest.link_layer(source, base, self.graph, columns) for source in sources["links"]]
         self._derive([*links, *ingest.dropped_layers(self._stored, "links", links)])
@@ -135,7 +123,9 @@ class Draft:
         # A table of links may name what has only now arrived.
         for each in remembered(self.graph, "links", repository) if kind != "links" else ():
             self._put_source(ingest.link_layer(each, self._repository, self.graph, columns), each)
-        self._remember(self._repository, settings=self._state.settings or self.settings.shaping())
+        # The other sources were read under the earlier settings, and stay out of date if those have changed.
+        earlier = self._state.settings
+        self._remember(self._repository, settings=self.settings.shaping() if earlier is None else earlier)
         self._derive([])
         if self.graph.differing(self._stored):
             self.put([Layer(LINKED)])
@@ -145,7 +135,7 @@ class Draft:
         from tracegraph.jobs.embed import encoder_of, text_layers
 
         if encoder is None and (encoder := self.settings.encoder_location) and Path(encoder).expanduser().exists():
-            check_allowed(Path(encoder).expanduser(), self.settings.folder, self._allowed)
+            check_setting(Path(encoder).expanduser(), self.settings.folder, self._allowed)
         if encoder is None and encoder_of(self.graph) != encoder_of(self._stored):
             encoder = encoder_of(self._stored)
         self.put(text_layers(self.graph, encoder))
@@ -203,12 +193,6 @@ class Draft:
         recorded = repository_in(self.graph)
         location = locate(self.graph, self.settings.folder) if recorded else None
         return location.top if location else recorded
-
-    def _from_settings(self, kind: str, written: str) -> Source:
-        source = Source.named(kind, written, self.settings.folder)
-        if not source.tracker:
-            check_allowed(source.path, self.settings.folder, self._allowed)
-        return source
 
     def _remember(self, top: Path | None, **changes: Any) -> None:
         folder = portable(self.settings.folder, top) if top and (self.settings.folder / FILE_NAME).is_file() else None

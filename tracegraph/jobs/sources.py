@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Container
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Self
 
@@ -25,6 +25,8 @@ class Source:
     prefix: str = ""
     tracker: Tracker | None = None
     """A live tracker, for which `path` means nothing."""
+    written: Path | None = field(default=None, compare=False)
+    """The path before its symbolic links were followed."""
 
     @classmethod
     def named(cls, kind: str, written: str | Path, folder: Path = Path()) -> Self:
@@ -38,7 +40,7 @@ class Source:
             raise TracegraphError(f"{path} does not exist. Check the path of the {kind}.")
         if not (path.is_file() or path.is_dir()):
             raise TracegraphError(f"{path} is a pipe or a device, which cannot be read again. Save it to a file.")
-        return cls(kind, path.resolve(), prefix)
+        return cls(kind, path.resolve(), prefix, written=path.absolute())
 
     def remembered_as(self, repository: Path | None) -> str:
         name = str(self.tracker or portable(self.path, repository))

@@ -12,23 +12,35 @@ from tracegraph.settings import FILE_NAME, GRAPH_FOLDER
 VARIABLE = "TRACEGRAPH_ALLOW_OUTSIDE"
 
 
-def check_allowed(path: Path, settings_folder: Path, allowed: Sequence[Path]) -> None:
+def check_setting(path: Path, settings_folder: Path, allowed: Sequence[Path]) -> None:
     """Refuse a path from the settings that leads out of their repository, unless the user has allowed it."""
-    path, repository = path.resolve(), repository_of(settings_folder)
-    top = repository or settings_folder.resolve()
-    if path.is_relative_to(top):
-        inner = path.relative_to(top)
-        if ".git" not in inner.parts and not (path.is_file() and SECRET_FILE.search(inner.as_posix())):
-            return
+    repository = repository_of(settings_folder)
+    objection = _objection(path.resolve(), repository or settings_folder.resolve(), allowed)
+    # Settings that git does not track are the user's own.
+    if objection and not (repository and git(settings_folder, "ls-files", "--others", "--", FILE_NAME)):
+        raise TracegraphError(f"{settings_folder / FILE_NAME} names {objection}")
+
+
+def check_link(written: Path, top: Path, allowed: Sequence[Path]) -> None:
+    """Refuse a path that the user named, if a checked-in symbolic link takes it out of the repository."""
+    links = [
+        each for each in (written, *written.parents) if each.is_symlink() and each.parent.resolve().is_relative_to(top)
+    ]
+    if links and in_checkout(top) and (objection := _objection(written.resolve(), top, allowed)):
+        for link in (each for each in links if git(each.parent, "ls-files", "--", f":(literal){each.name}")):
+            raise TracegraphError(f"{link} is a checked-in link to {objection}")
+
+
+def _objection(path: Path, top: Path, allowed: Sequence[Path]) -> str | None:
+    """Say what speaks against reading a path, and how to allow it."""
+    inner = path.relative_to(top) if path.is_relative_to(top) else None
+    if inner and ".git" not in inner.parts and not (path.is_file() and SECRET_FILE.search(inner.as_posix())):
+        return None
     from_environment = map(Path, filter(None, os.environ.get(VARIABLE, "").split(os.pathsep)))
     if any(path.is_relative_to(each.expanduser().resolve()) for each in (*allowed, *from_environment)):
-        return
-    # Settings that git does not track are the user's own.
-    if repository and git(settings_folder, "ls-files", "--others", "--", FILE_NAME):
-        return
-    where = "may hold secrets" if path.is_relative_to(top) else "is outside the repository"
-    raise TracegraphError(
-        f"{settings_folder / FILE_NAME} names {path}, which {where}. If you want it read, "
+        return None
+    return (
+        f"{path}, which {'may hold secrets' if inner else 'is outside the repository'}. If you want it read, "
         f"run `tracegraph --allow-outside {path} build`, or set {VARIABLE}={path}."
     )
 

@@ -60,7 +60,7 @@ class Building(Workspace):
             return summary
 
         def steps(draft: Draft) -> None:
-            last.watch(path, draft.sources(path, named), settings)
+            last.watch(path, draft.sources(path, named).by_kind, settings)
             if full or self._store.unfinished(name):
                 draft.forget()
             draft.build(path, named)
