@@ -16,7 +16,11 @@ PAPER_SETS = ("flask", "pgcli", "keras")
 TRACKER_SETS = ("pgcli", "zookeeper", "activemq", "alloy", "secp256k1")
 DECISIONS = ("p@1", "mrr", "precision", "issues_rightly_linked", "unfixed_linked")
 TABLES: dict[str, tuple[Sequence[str], Sequence[str], dict[str, Any]]] = {
-    "paper": (PAPER_SETS, ("f1", "f2", "map@3", "map@3_eq14", "share"), {"protocol": "paper"}),
+    "paper": (
+        PAPER_SETS,
+        ("f1", "f2", "map@3", "map@3_eq14", "share"),
+        {"protocol": "paper", "methods": ("ranker", "one-to-one", "shipped", "vsm")},
+    ),
     "paper-paths": (PAPER_SETS, ("f1", "f2", "map@3"), {"protocol": "paper-paths", "methods": ("ranker",)}),
     "history": (TRACKER_SETS, DECISIONS, {"protocol": "history", "methods": ("ranker", "shipped", "vsm", "encoder")}),
     "missing": (TRACKER_SETS[1:], (*DECISIONS, "p@1_unstated"), {"protocol": "missing"}),

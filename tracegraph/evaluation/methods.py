@@ -1,7 +1,7 @@
 """The methods that can be scored on issue-to-commit links. The default is the very code that `build` runs."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -45,6 +45,11 @@ def ranker(task: Task, run: Run) -> Scored:
     return Scored(linking.pairs, linking.trained_pseudo, linking.refinement.share)
 
 
+def one_to_one(task: Task, run: Run) -> Scored:
+    """The ranker, told that issues and changes pair off. `build` never assumes that."""
+    return ranker(task, replace(run, shipped=replace(run.shipped, one_to_one=True)))
+
+
 def shipped(task: Task, run: Run) -> Scored:
     """The shipped model alone, as on a project with no links at all."""
     return Scored(link_commits(task.corpus, task.known.clear(), run.shipped).pairs)
@@ -86,13 +91,14 @@ def tracer(task: Task, run: Run) -> Scored:
 
 METHODS: dict[str, Callable[[Task, Run], Scored]] = {
     "ranker": ranker,
+    "one-to-one": one_to_one,
     "shipped": shipped,
     "vsm": vsm,
     "encoder": encoder,
     "tbert": tracer,
     "tracenn": tracer,
 }
-AUGMENTED = ("ranker", "tbert", "tracenn")
+AUGMENTED = ("ranker", "one-to-one", "tbert", "tracenn")
 
 
 def _by_cosine(task: Task, issues: Matrix, commits: Matrix) -> Scored:

@@ -58,8 +58,8 @@ class Ranker:
     calibration: Trees
     trained_on: Mapping[str, Sequence[str]]
     """Each project that made it, with a sample of its commits by which to know it under another name."""
-    closed_world: bool = False
-    """Whether every issue has exactly one change. The assignment's own odds then beat the calibration."""
+    one_to_one: bool = False
+    """Assume that each issue has exactly one change. That holds in some data sets, and in no real tracker."""
 
     @classmethod
     def shipped(cls, without: str | None = None) -> Self:
@@ -92,7 +92,7 @@ class Ranker:
             logits[retrieved],
         )
         rivals = rivalry.rivalry_table(examples.corpus, pairs, logits, examples.known)
-        log_odds = rivals["assigned"].to_numpy() if self.closed_world else self.calibration.logits(rivals)
+        log_odds = rivals["assigned"].to_numpy() if self.one_to_one else self.calibration.logits(rivals)
         scores = np.zeros(len(retrieved))
         scores[retrieved] = expit(log_odds + _TIE_BREAK * logits)
         return scores

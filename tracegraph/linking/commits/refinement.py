@@ -25,8 +25,6 @@ _PAIR_OPTIONS = PAIR_OPTIONS | {
     "num_leaves": 8,
     "min_sum_hessian_in_leaf": 1,
 }
-# With more unlinked issues than this, the linked ones say little of how often a fix exists.
-_MOST_UNLINKED = 0.25
 
 
 @dataclass(frozen=True)
@@ -61,28 +59,14 @@ def refine(
     for fold, each in zip(folds, of_folds, strict=True):
         held_out[fold] = learner.logits(each, fold)
     if not share and not _helps(rows, held_out, start):
-        return Refinement(_in_its_world(shipped, examples, rows["label"], start), start, start)
+        return Refinement(shipped, start, start)
     held_out[~labelled] = learner.logits(trees, ~labelled)
     share = learner.best_share(folds[0], held_out[folds[0]]) if share is None else share
     logits = held_out.copy()
     if share:
         trees = learner.fit(share, nothing)
         logits[~labelled] = learner.logits(trees, ~labelled)
-    ranker = _in_its_world(replace(shipped, pair=trees), examples, rows["label"], held_out)
-    return Refinement(ranker, logits, held_out, True, share)
-
-
-def _in_its_world(ranker: Ranker, examples: Examples, labels: pl.Series, logits: Numbers) -> Ranker:
-    """Assume a change for every issue if nearly all are known to have one, and that predicts the links better."""
-    compared = np.flatnonzero(~np.isnan(examples.corpus.blocks("issue")))
-    unlinked = np.isin(compared, examples.known["issue"].to_numpy(), invert=True).mean()
-    # A live tracker always has issues that are waiting for their fix.
-    if unlinked > _MOST_UNLINKED or not np.isnan(examples.corpus.created).all():
-        return ranker
-    blind, labelled = replace(examples, known=examples.known.clear()), labels.is_not_null().to_numpy()
-    truth = labels.drop_nulls().to_numpy()
-    choices = (ranker, replace(ranker, closed_world=True))
-    return min(choices, key=lambda each: float(((each.scores(blind, logits)[labelled] - truth) ** 2).mean()))
+    return Refinement(replace(shipped, pair=trees), logits, held_out, True, share)
 
 
 class _Learner:
