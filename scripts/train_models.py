@@ -30,9 +30,9 @@ from tracegraph.jobs.twins import SHIPPED_LSTM
 from tracegraph.linking.commits.candidates import candidates
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.features import feature_table
-from tracegraph.linking.commits.ranker import Examples, model_path
+from tracegraph.linking.commits.ranker import Examples
 from tracegraph.linking.commits.training import Trainer
-from tracegraph.linking.requirements import corpus, features, ranker, training
+from tracegraph.linking.requirements import corpus, features, training
 from tracegraph.linking.salience import AUTHORS_LABELS, DIRECTIONS
 
 # flask and keras hold linked issues only, and so teach nothing of the issues that no commit fixed.
@@ -52,7 +52,7 @@ def commits(data: Path, code: Path) -> None:
     with ThreadPoolExecutor(2) as pool:
         rankers = pool.map(trainer.ranker, (None, *projects))
     for without, each in zip((None, *projects), rankers, strict=True):
-        each.save(model_path(without))
+        each.save(without)
 
 
 def requirements(data: Path, code: Path) -> None:
@@ -60,7 +60,7 @@ def requirements(data: Path, code: Path) -> None:
     folders = sorted(each for each in (data / "requirements").iterdir() if not each.name.startswith("ardoco"))
     trainer = training.Trainer({folder.name: requirement_examples(traced(Dataset(folder, code))) for folder in folders})
     for without in (None, *(folder.name for folder in folders)):
-        trainer.ranker(without).save(ranker.model_path(without))
+        trainer.ranker(without).save(without)
 
 
 def requirement_examples(data: Traced) -> training.Examples:

@@ -29,6 +29,7 @@ def test_predictions_stand_apart_and_the_stamp_names_the_inputs(incubator):
     assert [row["requirement"] for row in matrix.predictions] == ["SW-3"]
     digest = sha256((incubator.path / "spec/system.csv").read_bytes()).hexdigest()
     assert matrix.stamp["requirements spec/system.csv"] == f"sha256:{digest}"
+    assert [name for name in matrix.stamp if "vectors" in name or "mentions" in name] == []
     assert matrix.stamp["commit"] == incubator.git("rev-parse", "HEAD")
     assert matrix.stamp["not committed"] == "tracegraph-decisions.jsonl"
 

@@ -219,3 +219,11 @@ def test_issues_without_times_cannot_be_split_by_time(data, validation):
 def test_a_repository_that_is_described_wrongly_is_named(tmp_path, description):
     with pytest.raises(TracegraphError, match=r"dataset.toml must give each repository under \[\[code"):
         Dataset(write(tmp_path, {"dataset.toml": description}), tmp_path).history()
+
+
+def test_without_the_held_out_models_only_a_project_that_trained_the_ranker_is_refused(monkeypatch, tmp_path):
+    monkeypatch.setattr("tracegraph.linking.shipped.HELD_OUT", tmp_path)
+    commits = pl.Series([], dtype=pl.String)
+    assert "alloy" in Ranker.blind_to("shop", commits).trained_on
+    with pytest.raises(TracegraphError, match=r"trained on alloy.*pip install --editable"):
+        Ranker.blind_to("alloy", commits)

@@ -2,12 +2,12 @@
 
 from hashlib import sha256
 from importlib.metadata import version
-from importlib.resources import files
 from pathlib import PurePath
 
-from tracegraph import build_state
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.jobs.sources import REPOSITORIES, head_in, other_repositories
+from tracegraph.jobs.embed import encoder_of
+from tracegraph.jobs.sources import head_in, other_repositories
+from tracegraph.linking.shipped import model_path
 from tracegraph.loaders.decisions import FILE_NAME as DECISIONS
 from tracegraph.loaders.decisions import digest_of
 from tracegraph.loaders.files import portable
@@ -15,7 +15,6 @@ from tracegraph.loaders.revisions import changed_paths
 from tracegraph.settings import FILE_NAME as SETTINGS
 
 _INPUTS = ("requirements", "links", "tests", "issues")
-_NO_MODELS = (*_INPUTS, "docs", "code", "history", REPOSITORIES, "decisions", "linked", build_state.LAYER)
 
 
 def stamp_of(snapshot: Snapshot) -> dict[str, str]:
@@ -42,13 +41,14 @@ def stamp_of(snapshot: Snapshot) -> dict[str, str]:
     stamp["decisions"] = f"sha256:{digest_of(snapshot.decisions)}" if snapshot.decisions else "none"
     if (settings := snapshot.settings.folder / SETTINGS).is_file():
         stamp["settings"] = _hashed(settings.read_bytes().replace(b"\r\n", b"\n"))
-    models = sorted(
-        (each for each in (files("tracegraph") / "models").iterdir() if each.is_file()), key=lambda e: e.name
-    )
-    stamp["shipped models"] = _hashed(b"".join(each.read_bytes() for each in models))
-    return stamp | {
-        f"model for {name}": source for kind, name, source, _ in layers if kind not in _NO_MODELS and source
-    }
+    # The matrix's rows are facts. Models shape only its list of predictions.
+    predicted = graph["TRACES"].filter(source_label="Requirement", origin="predicted")
+    for layer in graph.sources.keys() & set(predicted["layer"]):
+        stamp[f"model for {layer}"] = graph.sources[layer]
+        stamp["shipped models"] = _hashed(model_path("requirements").read_bytes())
+        encoder = encoder_of(graph)
+        stamp["model for text vectors"] = PurePath(encoder).name if PurePath(encoder).is_absolute() else encoder
+    return stamp
 
 
 def _hashed(content: bytes) -> str:

@@ -18,6 +18,7 @@ from tracegraph.linking.folds import folds_by
 from tracegraph.linking.mentions import CodeIndex
 from tracegraph.linking.salience import AUTHORS_LABELS, DIRECTIONS, SalienceModel
 from tracegraph.linking.salience.paper_features import PAPER_FEATURES
+from tracegraph.linking.shipped import from_clone
 from tracegraph.loaders.docs.posts import load_posts
 from tracegraph.loaders.tables import read_csv
 from tracegraph.progress import track
@@ -37,7 +38,7 @@ class Classifier:
     authors: bool = False
 
     def model(self, training: pl.DataFrame) -> SalienceModel:
-        authors = pl.read_parquet(AUTHORS_LABELS) if self.authors else None
+        authors = _authors_labels() if self.authors else None
         return SalienceModel.fit(training.drop_nulls("text"), self.directions, authors)
 
     def fit(self, training: pl.DataFrame) -> Callable[[pl.DataFrame], np.ndarray]:
@@ -112,8 +113,13 @@ def evaluate_salience(name: str, examples: pl.DataFrame, options: Options) -> Re
             parts.append(tested.with_columns(fold=number, score=scores, linked=scores >= classifier.cut(training)))
         table = pl.concat(parts).rename({"source": "source_id", "name": "target_id", "label": "right"})
         results[method] = [_judged(rows) for rows in _reported_apart(table)]
-    projects = pl.read_parquet(AUTHORS_LABELS)["project"].unique().sort().to_list()
-    return Report(name, "documents", projects if CLASSIFIERS[methods[0]].authors else [], results)
+    projects = _authors_labels()["project"].unique().sort().to_list() if CLASSIFIERS[methods[0]].authors else []
+    return Report(name, "documents", projects, results)
+
+
+def _authors_labels() -> pl.DataFrame:
+    needs = "The method `default` trains on a table of authors' labels, which `--method labels-only` does without"
+    return pl.read_parquet(from_clone(AUTHORS_LABELS, needs))
 
 
 def _reported_apart(table: pl.DataFrame) -> list[pl.DataFrame]:

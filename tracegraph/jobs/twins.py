@@ -11,8 +11,8 @@ from tracegraph.embeddings.models import DEFAULT_ENCODER, pinned
 from tracegraph.embeddings.worker import in_worker
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.linker import TwinFinder, vsm_twins
+from tracegraph.linking.shipped import MODELS
 from tracegraph.linking.shortlist import comparisons
-from tracegraph.linking.trees import MODELS
 from tracegraph.linking.twins import twin_table
 from tracegraph.linking.vsm import Positions
 

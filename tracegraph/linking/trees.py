@@ -1,11 +1,8 @@
-"""Gradient-boosted trees that give the same model for the same rows, and the files that ship them."""
+"""Gradient-boosted trees that give the same model for the same rows."""
 
-import json
-import lzma
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import Any, Self
 
 import lightgbm
@@ -15,7 +12,6 @@ from numpy.typing import NDArray
 
 from tracegraph.shards import clustered, map_shards
 
-MODELS = Path(__file__).parent.parent / "models"
 Numbers = NDArray[np.float64]
 
 _ROWS_PER_SHARD = 100_000
@@ -79,15 +75,6 @@ class Trees:
     @classmethod
     def from_json(cls, texts: Sequence[str]) -> Self:
         return cls(tuple(lightgbm.Booster(model_str=text) for text in texts))
-
-
-def write_model(path: Path, model: Mapping[str, Any]) -> None:
-    """Compressed JSON, which holds the trees in LightGBM's text format."""
-    path.write_bytes(lzma.compress(json.dumps(model, sort_keys=True).encode()))
-
-
-def read_model(path: Path) -> dict[str, Any]:
-    return dict(json.loads(lzma.decompress(path.read_bytes())))
 
 
 def _predicted(booster: lightgbm.Booster, table: pl.DataFrame, what: str) -> Numbers:

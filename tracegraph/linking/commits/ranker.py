@@ -2,19 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from tracegraph.errors import TracegraphError
 from tracegraph.linking.commits import rivalry
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.features import COLUMNS
-from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
+from tracegraph.linking.shipped import blind_model, model_path, read_model, write_model
+from tracegraph.linking.trees import Numbers, Trees
 
+KIND = "commits"
 DIRECTIONS = {name: feature.direction for name, feature in COLUMNS.items()}
 PAIR_OPTIONS = {
     "trees": 300,
@@ -62,23 +62,22 @@ class Ranker:
     """Assume that each issue has exactly one change. That holds in some data sets, and in no real tracker."""
 
     @classmethod
-    def shipped(cls, without: str | None = None) -> Self:
-        """The default model, or the one that was fitted in the same way without that project."""
-        model = read_model(model_path(without))
-        return cls(Trees.from_json(model["pair"]), Trees.from_json(model["calibration"]), model["trained_on"])
+    def shipped(cls) -> Self:
+        return cls._of(read_model(model_path(KIND)))
 
     @classmethod
     def blind_to(cls, name: str, commits: pl.Series) -> Self:
         """A shipped model that never saw the project with that name or those commits."""
-        default, sample = cls.shipped(), set(commit_sample(commits))
-        seen = [each for each, shas in default.trained_on.items() if each == name.lower() or sample & set(shas)]
-        if len(seen) > 1:
-            raise TracegraphError(f"Every shipped model was trained on {' or '.join(seen)}. Evaluate them apart.")
-        return cls.shipped(without=seen[0]) if seen else default
+        sample = set(commit_sample(commits))
+        return cls._of(blind_model(KIND, name, lambda known: not sample.isdisjoint(known)))
 
-    def save(self, path: Path) -> None:
+    @classmethod
+    def _of(cls, model: Mapping[str, Any]) -> Self:
+        return cls(Trees.from_json(model["pair"]), Trees.from_json(model["calibration"]), model["trained_on"])
+
+    def save(self, without: str | None) -> None:
         trees = {"pair": self.pair.to_json(), "calibration": self.calibration.to_json()}
-        write_model(path, trees | {"trained_on": self.trained_on})
+        write_model(model_path(KIND, without), trees | {"trained_on": self.trained_on})
 
     def scores(self, examples: Examples, logits: Numbers | None = None) -> Numbers:
         """The probability of each pair of `examples.table`. It is 0 for a pseudo-link that was not retrieved.
@@ -96,10 +95,6 @@ class Ranker:
         scores = np.zeros(len(retrieved))
         scores[retrieved] = expit(log_odds + _TIE_BREAK * logits)
         return scores
-
-
-def model_path(without: str | None = None) -> Path:
-    return MODELS / (f"commits-without-{without}.json.xz" if without else "commits.json.xz")
 
 
 def commit_sample(commits: pl.Series) -> list[str]:

@@ -3,19 +3,19 @@
 import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from tracegraph.errors import TracegraphError
 from tracegraph.linking.requirements.corpus import Corpus
 from tracegraph.linking.requirements.sides import Side
-from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
+from tracegraph.linking.shipped import blind_model, model_path, read_model, write_model
+from tracegraph.linking.trees import Numbers, Trees
 
+KIND = "requirements"
 # The trees correct this multiple of `match`, so a project unlike any that they saw still gets a sound order.
 MATCH_LOG_ODDS = 1.2
 _NAMED_COMPONENT, _MEANT_COMPONENT = 0.8, 0.6
@@ -35,27 +35,23 @@ class Ranker:
     """Each data set that made it, with hashes of its sources by which to know it under another name."""
 
     @classmethod
-    def shipped(cls, without: str | None = None) -> Self:
-        """The default model, or the one that was fitted in the same way without that data set."""
-        model = read_model(model_path(without))
-        return cls(
-            Trees.from_json(model["cold"]), model["density"], Trees.from_json(model["warm"]), model["trained_on"]
-        )
+    def shipped(cls) -> Self:
+        return cls._of(read_model(model_path(KIND)))
 
     @classmethod
     def blind_to(cls, name: str, sources: Side) -> Self:
         """A shipped model that never saw the data set with that name or those sources."""
-        default, hashes = cls.shipped(), set(source_hashes(sources))
-        seen = [
-            each for each, known in default.trained_on.items() if each == name.lower() or len(hashes & set(known)) > 2
-        ]
-        if len(seen) > 1:
-            raise TracegraphError(f"Every shipped model was trained on {' or '.join(seen)}. Evaluate them apart.")
-        return cls.shipped(without=seen[0]) if seen else default
+        hashes = set(source_hashes(sources))
+        return cls._of(blind_model(KIND, name, lambda known: len(hashes.intersection(known)) > 2))
 
-    def save(self, path: Path) -> None:
+    @classmethod
+    def _of(cls, model: Mapping[str, Any]) -> Self:
+        cold, warm = (Trees.from_json(model[name]) for name in ("cold", "warm"))
+        return cls(cold, model["density"], warm, model["trained_on"])
+
+    def save(self, without: str | None) -> None:
         trees = {"cold": self.cold.to_json(), "warm": self.warm.to_json()}
-        write_model(path, trees | {"density": list(self.density), "trained_on": self.trained_on})
+        write_model(model_path(KIND, without), trees | {"density": list(self.density), "trained_on": self.trained_on})
 
     def cold_logits(self, corpus: Corpus, table: pl.DataFrame) -> Numbers:
         """Each row's log-odds while no link is known."""
@@ -100,7 +96,3 @@ def room(corpus: Corpus) -> float:
 def offset(logits: Numbers, links: float) -> float:
     """What to add to all log-odds for their probabilities to sum to `links`."""
     return float(brentq(lambda shift: expit(logits + shift).sum() - min(links, 0.3 * len(logits)), -500, 500))
-
-
-def model_path(without: str | None = None) -> Path:
-    return MODELS / (f"requirements-without-{without}.json.xz" if without else "requirements.json.xz")

@@ -12,14 +12,15 @@ from tracegraph.linking.folds import folds_by, is_gain
 from tracegraph.linking.reasons import strongest_reasons
 from tracegraph.linking.salience.features import COLUMNS, feature_table
 from tracegraph.linking.salience.setting import Setting
-from tracegraph.linking.trees import MODELS, Numbers, Trees, read_model, write_model
+from tracegraph.linking.shipped import HELD_OUT, model_path, read_model, write_model
+from tracegraph.linking.trees import Numbers, Trees
 
 __all__ = ["AUTHORS_LABELS", "DIRECTIONS", "SalienceModel", "Setting", "feature_table"]
 
 DIRECTIONS = {name: feature.direction for name, feature in COLUMNS.items()}
-AUTHORS_LABELS = MODELS / "salience-authors.parquet"
+AUTHORS_LABELS = HELD_OUT / "salience-authors.parquet"
 """Features, `label`, `way` and `project` of the pairs that `evaluation.authors_labels` found."""
-_SHIPPED = MODELS / "salience.json.xz"
+_SHIPPED = model_path("salience")
 _OPTIONS = {
     "trees": 200,
     "learning_rate": 0.03,
