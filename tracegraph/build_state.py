@@ -30,6 +30,13 @@ class BuildState:
     """The layers whose sources the settings named."""
     overridden: list[str] = field(default_factory=list)
     """The kinds of source for which an option went before the settings."""
+    linked: str | None = None
+    """What all learned links rest on, for as long as they are up to date with the other layers."""
+    twins: str = "vsm"
+    share: float | None = None
+    """The options of the last `link`, which updates keep to."""
+    placed: int = 0
+    """How many code vectors were placed among their neighbours since the last training."""
 
     @classmethod
     def of(cls, stored: str | None) -> Self:

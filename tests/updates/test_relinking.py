@@ -1,5 +1,7 @@
 """Learned links after a change, against linking everything again."""
 
+import shutil
+
 import numpy as np
 import polars as pl
 import polars.selectors as cs
@@ -8,7 +10,7 @@ import pytest
 from tests.repositories import START
 from tracegraph import Project
 from tracegraph.graph import Graph, Layer, between, edges
-from tracegraph.jobs import link_commits, relink_commits
+from tracegraph.jobs import link_commits
 from tracegraph.linking import shortlist, twins
 from tracegraph.linking.commits import candidates
 from tracegraph.linking.commits.corpus import Corpus
@@ -21,7 +23,7 @@ def graph(embedded_shop):
 
 
 def found(graph):
-    links = between("Issue", "Commit", graph["TRACES"]).filter(layer=relink_commits.LAYER)
+    links = between("Issue", "Commit", graph["TRACES"]).filter(layer=link_commits.LAYER)
     return set(links.select("source", "target").rows())
 
 
@@ -39,12 +41,12 @@ def test_a_new_commit_is_linked_from_its_own_stretch_of_history(graph, shop, mon
         Graph(slow | {"Commit": slow["Commit"].filter(pl.col("id") != fix), "TRACES": graph["TRACES"]}).replacing([])
     )
     after, whole, ranked = before.replacing([history]), link_commits.commit_link_layer, []
-    monkeypatch.setattr(relink_commits, "_FEWEST_ISSUES", 10)
-    monkeypatch.setattr(relink_commits, "_FEWEST_COMMITS", 10)
-    monkeypatch.setattr(link_commits, "commit_link_layer", lambda part: ranked.append(part) or whole(part))
-    assert found(after.replacing(relink_commits.relinked(before, after))) == found(before) | {("SHOP-55", fix)}
+    monkeypatch.setattr(link_commits, "_FEWEST_ISSUES", 10)
+    monkeypatch.setattr(link_commits, "_FEWEST_COMMITS", 10)
+    monkeypatch.setattr(link_commits, "commit_link_layer", lambda part, *how: ranked.append(part) or whole(part, *how))
+    assert found(after.replacing(link_commits.relinked(before, after))) == found(before) | {("SHOP-55", fix)}
     assert ranked[0]["Issue"].height < graph["Issue"].height / 2
-    assert relink_commits.relinked(before, before) == []
+    assert link_commits.relinked(before, before) == []
 
 
 def test_when_the_best_commit_is_rejected_the_next_is_judged_without_it(graph, shop):
@@ -74,3 +76,11 @@ def test_a_project_too_large_to_compare_all_with_all_keeps_its_fixes_and_twins(g
     monkeypatch.setattr(candidates, "_ISSUES_AT_ONCE", 2)
     assert set(shop.fixes.items()) <= set(corpus.with_ids(candidates.candidates(corpus))["source", "target"].rows())
     assert twins.nearest_twins("issue", vectors, rows[:20], rows[20:])["similarity"].equals(exact["similarity"])
+
+
+def test_a_build_keeps_to_the_options_of_the_last_link(shop, embedded_shop, tmp_path):
+    with Project(shutil.copytree(embedded_shop[0], tmp_path / "graph"), embedded_shop[1]) as project:
+        project.link(share=0.5)
+        project.ingest("docs", shop.path / "README.md")
+        project.build(shop.path)
+        assert project.tables().sources[link_commits.LAYER].endswith("p = 0.5")

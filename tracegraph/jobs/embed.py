@@ -1,6 +1,5 @@
 """Vectors onto nodes."""
 
-import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +18,7 @@ _MOST_PLACED = 0.2
 
 
 def with_code_vectors(graph: Graph) -> Graph:
-    with code_layers(graph) as layers:
+    with code_layers(graph, train=True) as layers:
         return graph.replacing(layers())
 
 
@@ -50,27 +49,33 @@ def text_layers(graph: Graph, encoder: str | None) -> list[Layer]:
     return [Layer(_TEXT_LAYER, vectors={"Issue": issues, "Commit": commits}, source=encoder)]
 
 
+def placed_after(graph: Graph, before: int) -> int:
+    """Count the elements that will have been placed since training. It is 0 once they are a fifth of all."""
+    elements = graph["CodeElement"]
+    new = elements["embedding"].null_count()
+    return 0 if new and before + new > _MOST_PLACED * elements.height else before + new
+
+
 @contextmanager
-def code_layers(graph: Graph) -> Iterator[Callable[[], list[Layer]]]:
-    """New elements are placed among their neighbours. Once they are a fifth of all, training runs during the block."""
+def code_layers(graph: Graph, train: bool) -> Iterator[Callable[[], list[Layer]]]:
+    """Give new elements vectors: by training all again during the block, or by placing them among their neighbours."""
     elements = graph["CodeElement"]
     new = elements["embedding"].is_null().to_numpy()
     if not new.any():
         yield list
         return
 
-    def layers(vectors: Vectors, untrained: int) -> list[Layer]:
-        source = f"TransR in {DIMENSIONS} dimensions, with {untrained} placed since it was trained"
+    def layers(vectors: Vectors) -> list[Layer]:
+        source = f"TransR in {DIMENSIONS} dimensions"
         return [Layer(_CODE_LAYER, vectors={"CodeElement": _with(elements, vectors)}, source=source)]
 
     triples = triples_of(elements["id"], graph.code_relationships)
-    untrained = int(new.sum()) + sum(map(int, re.findall(r"(\d+) placed", graph.sources.get(_CODE_LAYER, ""))))
-    if untrained > _MOST_PLACED * elements.height:
+    if train:
         with training(elements.height, triples) as trained:
-            yield lambda: layers(trained(), 0)
+            yield lambda: layers(trained())
     else:
         known = elements["embedding"].fill_null([0.0] * DIMENSIONS).list.to_array(DIMENSIONS).to_numpy()
-        yield lambda: layers(placed(known, new, triples), untrained)
+        yield lambda: layers(placed(known, new, triples))
 
 
 def _with(table: pl.DataFrame, vectors: Vectors) -> pl.DataFrame:

@@ -1,16 +1,30 @@
-"""The predicted and augmented links between issues and commits."""
+"""The predicted and augmented links between issues and commits: all of them, or those that a change can reach.
 
+The ranker takes a second to import, which an update that reaches no issue is spared.
+"""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 from tracegraph.graph import Graph, Layer, between, edges
+from tracegraph.graph.changes import changed_links, changed_rows, rows_of_layer
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.relink_commits import LAYER
-from tracegraph.jobs.twins import TWIN_FINDERS
-from tracegraph.linking.commits.corpus import Corpus
-from tracegraph.linking.commits.linker import Linking, link_commits
-from tracegraph.linking.commits.ranker import Ranker
+from tracegraph.linking.commits.window import Times, seconds, window
 from tracegraph.loaders.declared import with_other_fixes
 
+if TYPE_CHECKING:
+    from tracegraph.linking.commits.corpus import Corpus
+    from tracegraph.linking.commits.linker import Linking
+
+LAYER = "commit links"
+# Enough for the weights of words, and the refinement, to be much as they are in the whole project.
+_FEWEST_ISSUES = 200
+_FEWEST_COMMITS = 500
 _RUNNERS_UP = 3
 _LEAST_SCORE = 0.05
 
@@ -24,6 +38,11 @@ def known_links(graph: Graph) -> pl.DataFrame:
 def commit_link_layer(graph: Graph, twins: str = "vsm", share: float | None = None) -> Layer:
     if graph["Issue"].is_empty() or graph["Commit"].is_empty():
         return Layer(LAYER)
+    from tracegraph.jobs.twins import TWIN_FINDERS
+    from tracegraph.linking.commits.corpus import Corpus
+    from tracegraph.linking.commits.linker import link_commits
+    from tracegraph.linking.commits.ranker import Ranker
+
     corpus = Corpus(graph["Issue"], with_other_fixes(graph["Issue"], graph["Commit"]))
     known, rejected = map(corpus.link_rows, (known_links(graph), between("Issue", "Commit", graph["REJECTED"])))
     linking = link_commits(corpus, known, Ranker.shipped(), TWIN_FINDERS[twins], share, rejected)
@@ -76,3 +95,72 @@ def _described(linking: Linking) -> str:
     if not linking.refinement.refined:
         return shipped
     return f"{shipped}, refined on {linking.examples.known.height} links with p = {linking.refinement.share}"
+
+
+def relinked(before: Graph, graph: Graph, twins: str = "vsm", share: float | None = None) -> list[Layer]:
+    """`before` is the graph as it was last linked."""
+    issues, commits = _touched(before, graph)
+    first, last = window(*(seconds(graph["Issue"][column]) for column in ("created_at", "closed_at")))
+    made, landed = _times(graph["Commit"])
+    is_touched = graph["Commit"]["id"].is_in(commits).to_numpy()
+    reached = _overlapping(first, last, made[is_touched], landed[is_touched])
+    reached |= graph["Issue"]["id"].is_in(issues).to_numpy()
+    if not reached.any():
+        return []
+
+    kept = _padded(reached, first, _FEWEST_ISSUES)
+    within = _padded(_overlapping(made, landed, first[kept], last[kept]), made, _FEWEST_COMMITS)
+    if kept.mean() > 0.5 and within.mean() > 0.5:
+        return [commit_link_layer(graph, twins, share)]
+    fresh = commit_link_layer(_part(graph, kept, within), twins, share)
+    # An issue that is given a new commit may have to give up an old one.
+    issues += fresh.tables["TRACES"].filter(pl.col("target").is_in(commits))["source"].to_list() if fresh.tables else []
+    tables = {}
+    for name, rows in fresh.tables.items():
+        redone = pl.col("source").is_in(issues + commits) | (pl.col("target").is_in(commits) & (name != "SIMILAR_TO"))
+        held = rows_of_layer(graph, name, LAYER).filter(~redone)
+        tables[name] = pl.concat([held, rows.filter(redone)], how="diagonal_relaxed")
+    return [Layer(LAYER, tables, source=graph.sources.get(LAYER, fresh.source))] if tables else []
+
+
+def _touched(before: Graph, graph: Graph) -> tuple[list[str], list[str]]:
+    """The issues and commits that are new or edited, or that gained or lost a link."""
+    links = between("Issue", "Commit", changed_links(before, graph))
+    issues = changed_rows(before, graph, "Issue", ignored=("embedding", "layer", "url"))
+    commits = changed_rows(before, graph, "Commit", ignored=("embedding", "current_paths", "current_definitions"))
+    return [*issues["id"], *links["source"]], [*commits["id"], *links["target"]]
+
+
+def _times(commits: pl.DataFrame) -> tuple[Times, Times]:
+    """When each commit was made, and when it had landed."""
+    merged = pl.col("merged_by").replace_strict(commits["id"], commits["committed_at"], default=None)
+    landed = commits.select(pl.max_horizontal("committed_at", merged)).to_series() if commits.height else None
+    made = seconds(commits["committed_at"])
+    return np.nan_to_num(made, nan=-np.inf), np.nan_to_num(made if landed is None else seconds(landed), nan=np.inf)
+
+
+def _overlapping(starts: Times, ends: Times, other_starts: Times, other_ends: Times) -> NDArray[np.bool_]:
+    """Which spans overlap any of the others: more of those start before its end than end before its start."""
+    begun = np.searchsorted(np.sort(other_starts), ends, "right")
+    return np.asarray(begun > np.searchsorted(np.sort(other_ends), starts, "left"))
+
+
+def _padded(chosen: NDArray[np.bool_], times: Times, fewest: int) -> NDArray[np.bool_]:
+    """With those nearest in time, if there are too few."""
+    times = np.clip(times, -1e18, 1e18)
+    middle = np.median(times[chosen]) if chosen.any() else times.max(initial=0)
+    padded = chosen.copy()
+    padded[np.argsort(np.where(chosen, -1, abs(times - middle)), kind="stable")[:fewest]] = True
+    return padded
+
+
+def _part(graph: Graph, issues: NDArray[np.bool_], commits: NDArray[np.bool_]) -> Graph:
+    """Those issues and commits, with the issues that already claim the commits, and the commits of all these issues."""
+    links = between("Issue", "Commit", graph["TRACES"]).filter(pl.col("layer") != LAYER)
+    claims = links.filter(pl.col("target").is_in(graph["Commit"]["id"].filter(commits).implode()))
+    some_issues = graph["Issue"].filter(pl.lit(issues) | pl.col("id").is_in(claims["source"].implode()))
+    claims = links.filter(pl.col("source").is_in(some_issues["id"].implode()))
+    some_commits = graph["Commit"].filter(pl.lit(commits) | pl.col("id").is_in(claims["target"].implode()))
+    merged_by = pl.when(pl.col("merged_by").is_in(pl.col("id").implode())).then("merged_by")
+    nodes = {"Issue": some_issues, "Commit": some_commits.with_columns(merged_by)}
+    return Graph(nodes | {"TRACES": claims, "REJECTED": graph["REJECTED"]}).replacing([])

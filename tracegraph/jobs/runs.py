@@ -13,7 +13,7 @@ from tracegraph import build_state
 from tracegraph.build_state import READER, this_machine
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
-from tracegraph.jobs import decisions, ingest, repositories
+from tracegraph.jobs import decisions, ingest, link_commits, link_mentions, repositories
 from tracegraph.jobs.choosing import Chosen, Named, choose_sources
 from tracegraph.jobs.location import locate, state_of
 from tracegraph.jobs.masking import without_secrets
@@ -23,9 +23,6 @@ from tracegraph.loaders.confinement import check_setting
 from tracegraph.loaders.files import Folder, portable
 from tracegraph.loaders.history import load_history
 from tracegraph.settings import FILE_NAME, Settings
-
-LINKED = "linked"
-"""A `Layer` that the graph has while its learned links are up to date with all its other layers."""
 
 
 class Draft:
@@ -61,6 +58,7 @@ class Draft:
         vectors = {label: self.graph[label].clear() for label in ("Issue", "Commit", "CodeElement")}
         names = self.graph.layer_names
         self.put([Layer("no vectors", vectors=vectors), *map(Layer, sorted(names))])
+        self._note(linked=None, placed=0)
 
     def build(self, path: Path, named: Named) -> None:
         folder = Folder(path, self.settings.exclude)
@@ -128,7 +126,7 @@ class Draft:
         self._remember(self._repository, settings=self.settings.shaping() if earlier is None else earlier)
         self._derive([])
         if self.graph.differing(self._stored):
-            self.put([Layer(LINKED)])
+            self._note(linked=None)
 
     def embed_texts(self, encoder: str | None) -> None:
         """The encoder is the one that is named, else that of the settings, else the graph's own."""
@@ -141,37 +139,31 @@ class Draft:
         self.put(text_layers(self.graph, encoder))
 
     def embed_code(self, meanwhile: Callable[[], list[Layer]] = list) -> None:
-        from tracegraph.jobs.embed import code_layers
+        from tracegraph.jobs.embed import code_layers, placed_after
 
-        with code_layers(self.graph) as vectors:
+        placed = placed_after(self.graph, self._state.placed)
+        with code_layers(self.graph, train=placed == 0) as vectors:
             self.put([*meanwhile(), *vectors()])
+        self._note(placed=placed)
         self._expect(self.graph)
 
     def link(self, twins: str = "vsm", share: float | None = None) -> None:
         """After `embed_texts`. Only the mentions must wait for the code vectors."""
-
-        def commit_links() -> list[Layer]:
-            from tracegraph.jobs.link_commits import commit_link_layer
-
-            return [commit_link_layer(self.graph, twins, share)]
-
-        self.embed_code(meanwhile=commit_links)
-        from tracegraph.jobs.link_mentions import mention_layer
-
-        self.put([mention_layer(self.graph), self._linked()])
+        self.embed_code(meanwhile=lambda: [link_commits.commit_link_layer(self.graph, twins, share)])
+        self.put([link_mentions.mention_layer(self.graph)])
+        self._note(linked=self._grounds(), twins=twins, share=share)
         self._link_requirements()
 
     def relink(self) -> None:
-        """Like `link`, for what differs from the stored graph, if that was linked in the same way."""
-        from tracegraph.jobs import relink_commits, relink_mentions
-
-        if LINKED not in self.graph.sources or self.graph.digests[LINKED] != self._linked().digest:
-            self.link()
+        """Like the last `link`, for what differs from the stored graph, if that was linked on the same grounds."""
+        twins, share = self._state.twins, self._state.share
+        if self._state.linked != self._grounds():
+            self.link(twins, share)
             return
         self.embed_code()
         before, graph = self._stored, self.graph
         if graph.differing(before):
-            self.put([*relink_commits.relinked(before, graph), *relink_mentions.relinked(before, graph)])
+            self.put([*link_commits.relinked(before, graph, twins, share), *link_mentions.relinked(before, graph)])
             self._link_requirements()
 
     def decide(self) -> bool:
@@ -197,8 +189,13 @@ class Draft:
     def _remember(self, top: Path | None, **changes: Any) -> None:
         folder = portable(self.settings.folder, top) if top and (self.settings.folder / FILE_NAME).is_file() else None
         name = self._name if self._state.name is None else self._state.name
-        self._state = replace(self._state, name=name, machine=this_machine(), settings_folder=folder, **changes)
-        self.put([Layer(build_state.LAYER, source=self._state.stored())])
+        self._note(name=name, machine=this_machine(), settings_folder=folder, **changes)
+
+    def _note(self, **changes: Any) -> None:
+        """The first release kept `linked` as a layer, which goes."""
+        self._state = replace(self._state, **changes)
+        if self.graph.sources.get(build_state.LAYER) != self._state.stored():
+            self.put([Layer(build_state.LAYER, source=self._state.stored()), Layer("linked")])
 
     @property
     def _trusted(self) -> Graph:
@@ -223,12 +220,12 @@ class Draft:
 
             self.put([requirement_link_layer(self.graph)])
 
-    def _linked(self) -> Layer:
+    def _grounds(self) -> str:
         """When any of these changes, every learned link may."""
         from tracegraph.jobs.embed import encoder_of
 
         grounds = (_reading(), encoder_of(self.graph), self.graph.digests.get(decisions.LAYER))
-        return Layer(LINKED, source="all layers", digest=" ".join(filter(None, grounds)))
+        return " ".join(filter(None, grounds))
 
     def _put_source(self, layer: Layer, source: Source | None = None) -> None:
         """A source that came before its repository did is known by its full path, and that layer goes."""
