@@ -64,7 +64,7 @@ class Check:
         """As `junit` or `sarif`."""
         if form not in FORMATS:
             raise TracegraphError(f"A check cannot be written as {form}. Use a JUnit .xml file or a .sarif file.")
-        return FORMATS[form](self)
+        return FORMATS[form](self.rules, self.rows)
 
     def write(self, path: str | Path, form: str | None = None) -> None:
         suffix = Path(path).suffix.lower().removeprefix(".")

@@ -1,27 +1,24 @@
 """A check's result for CI servers."""
 
-from __future__ import annotations
-
 import json
 import re
+from collections.abc import Mapping
 from hashlib import sha256
 from importlib.metadata import version
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
 from tracegraph.cells import NOT_XML
 from tracegraph.settings import FILE_NAME
-
-if TYPE_CHECKING:
-    from tracegraph.audit.check import Check
+from tracegraph.store import Rows
 
 
-def as_junit(check: Check) -> str:
+def as_junit(rules: Mapping[str, str], findings: Rows) -> str:
     """A suite for each rule. A new finding is a failure, one in the baseline is skipped, and a clean rule passes."""
     suites = ElementTree.Element("testsuites", name="tracegraph check")
-    for rule in check.rules:
-        rows = [row for row in check.rows if row["rule"] == rule]
+    for rule in rules:
+        rows = [row for row in findings if row["rule"] == rule]
         suite = ElementTree.SubElement(suites, "testsuite", name=rule)
         for row in rows:
             place = {name: str(row[key]) for name, key in (("file", "path"), ("line", "line")) if row[key]}
@@ -36,13 +33,13 @@ def as_junit(check: Check) -> str:
     return '<?xml version="1.0" encoding="UTF-8"?>\n' + NOT_XML.sub(" ", ElementTree.tostring(suites, "unicode")) + "\n"
 
 
-def as_sarif(check: Check) -> str:
+def as_sarif(rules: Mapping[str, str], findings: Rows) -> str:
     """SARIF 2.1.0. GitHub shows only results that have a location, so one without a file points at the settings."""
     texts = ("shortDescription", "fullDescription", "help")
-    rules = [{"id": name, **{key: {"text": about} for key in texts}} for name, about in check.rules.items()]
+    described = [{"id": name, **{key: {"text": about} for key in texts}} for name, about in rules.items()]
     run = {
-        "tool": {"driver": {"name": "Tracegraph", "version": version("tracegraph"), "rules": rules}},
-        "results": [_result(row) for row in check.rows],
+        "tool": {"driver": {"name": "Tracegraph", "version": version("tracegraph"), "rules": described}},
+        "results": [_result(row) for row in findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"
     return json.dumps({"$schema": schema, "version": "2.1.0", "runs": [run]}, indent=2) + "\n"

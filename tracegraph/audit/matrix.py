@@ -2,22 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from tracegraph.audit import matrix_files
 from tracegraph.audit.coverage import coverage_rows, requirements_in_order
 from tracegraph.audit.matrix_changes import changes_since
+from tracegraph.audit.matrix_files import Matrix, read_matrix
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.stamp import stamp_of
 from tracegraph.audit.suspect import confirmed_suspects
 from tracegraph.audit.timeline import Timeline
 from tracegraph.audit.traces import Traces, counts
-from tracegraph.errors import TracegraphError
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.jobs.artifacts import id_of, in_natural_order, label_of
-from tracegraph.saving import save
 from tracegraph.store import Rows
 
 COLUMNS = (
@@ -29,31 +26,6 @@ PREDICTION_COLUMNS = ("requirement", "title", "target_label", "target", "kind", 
 REJECTION_COLUMNS = ("requirement", "target_label", "target", "decided_by", "decided_at", "reason")
 
 
-@dataclass(frozen=True)
-class Matrix:
-    """`rows` has one for each link that counts, and one for a requirement with none. Predictions stand apart."""
-
-    stamp: dict[str, str]
-    rows: Rows
-    coverage: Rows
-    predictions: Rows
-    rejections: Rows
-    changes: Rows | None = None
-
-    def html(self) -> str:
-        """One page that needs no other file, and no network."""
-        return self.content("html").decode()
-
-    def content(self, form: str) -> bytes:
-        """The file of that suffix: `html`, `xlsx`, `csv` or `json`."""
-        if form not in matrix_files.WRITERS:
-            raise TracegraphError(f"A matrix cannot be a .{form} file. Use .{', .'.join(matrix_files.WRITERS)}.")
-        return matrix_files.WRITERS[form](self)
-
-    def write(self, path: str | Path, form: str | None = None) -> None:
-        save(Path(path), [self.content(form or Path(path).suffix.lower().removeprefix("."))])
-
-
 def matrix_of(snapshot: Snapshot, since: Path | None) -> Matrix:
     traces = Traces(snapshot)
     coverage = coverage_rows(snapshot, traces, "requirements")
@@ -61,7 +33,7 @@ def matrix_of(snapshot: Snapshot, since: Path | None) -> Matrix:
     stamp = stamp_of(snapshot)
     changes = None
     if since is not None:
-        earlier_stamp, earlier = matrix_files.read_matrix(since)
+        earlier_stamp, earlier = read_matrix(since)
         changes = changes_since(earlier, rows)
         stamp["compared with"] = f"{since.name}, of commit {earlier_stamp.get('commit', 'unknown')}"
     predicted = [

@@ -1,6 +1,4 @@
-"""A matrix as a file, and back. In each, users' text stays text."""
-
-from __future__ import annotations
+"""A matrix, as a file and back. In each format, users' text stays text."""
 
 import csv
 import io
@@ -8,20 +6,19 @@ import json
 import re
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import dataclass
 from datetime import datetime
 from itertools import groupby
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from tracegraph.audit.matrix_changes import LONGEST_CELL, OF_LINK, OF_REQUIREMENT
 from tracegraph.cells import csv_cell, jsonable, unguarded
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.containers import archive_members
 from tracegraph.loaders.text import SOURCE_MEGABYTES, decoded, read_bytes
+from tracegraph.saving import save
 from tracegraph.store import Rows
-
-if TYPE_CHECKING:
-    from tracegraph.audit.matrix import Matrix
 
 _MOST_ROWS = 1_048_575
 _COLOURS = {
@@ -31,6 +28,31 @@ _COLOURS = {
 }
 _COLOURED = ("status", "implemented", "verified", "result")
 _EMBEDDED = re.compile(r'<script type="application/json" id="matrix">(.*?)</script>', re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Matrix:
+    """`rows` has one for each link that counts, and one for a requirement with none. Predictions stand apart."""
+
+    stamp: dict[str, str]
+    rows: Rows
+    coverage: Rows
+    predictions: Rows
+    rejections: Rows
+    changes: Rows | None = None
+
+    def html(self) -> str:
+        """One page that needs no other file, and no network."""
+        return self.content("html").decode()
+
+    def content(self, form: str) -> bytes:
+        """The file of that suffix: `html`, `xlsx`, `csv` or `json`."""
+        if form not in WRITERS:
+            raise TracegraphError(f"A matrix cannot be a .{form} file. Use .{', .'.join(WRITERS)}.")
+        return WRITERS[form](self)
+
+    def write(self, path: str | Path, form: str | None = None) -> None:
+        save(Path(path), [self.content(form or Path(path).suffix.lower().removeprefix("."))])
 
 
 def summary_of(matrix: Matrix) -> dict[str, int]:

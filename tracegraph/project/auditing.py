@@ -15,7 +15,7 @@ from tracegraph.store import Rows
 if TYPE_CHECKING:
     from tracegraph.audit.check import Check
     from tracegraph.audit.deciding import Review
-    from tracegraph.audit.matrix import Matrix
+    from tracegraph.audit.matrix_files import Matrix
     from tracegraph.audit.snapshot import Snapshot
     from tracegraph.loaders.decisions import Decision
 

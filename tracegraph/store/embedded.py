@@ -21,7 +21,8 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from tracegraph.errors import TracegraphError, first_line
 from tracegraph.graph_schema import FORMAT_VERSION, TABLES
 from tracegraph.progress import stage
-from tracegraph.store import Drafted, LastRead, ladybug, result_of, seals
+from tracegraph.store import ladybug, seals
+from tracegraph.store.contract import Drafted, LastRead, result_of
 from tracegraph.store.cypher import Rows, check_format
 from tracegraph.store.guard import Limits, reading_only
 

@@ -15,7 +15,7 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 
 from tracegraph.errors import TracegraphError, first_line
-from tracegraph.store import UNFINISHED, Drafted, LastRead, result_of
+from tracegraph.store.contract import UNFINISHED, Drafted, LastRead, result_of
 from tracegraph.store.cypher import Rows, check_format
 from tracegraph.store.guard import Limits, reading_only
 

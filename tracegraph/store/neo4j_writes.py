@@ -11,7 +11,7 @@ from tracegraph.graph import ENDS, Graph, Layer
 from tracegraph.graph.changes import changed_rows, lost_rows
 from tracegraph.graph_schema import LABELS, RELATIONSHIPS, TABLES, Property, Type
 from tracegraph.progress import track
-from tracegraph.store import UNFINISHED
+from tracegraph.store.contract import UNFINISHED
 
 LOCK = "TracegraphLock"
 # Small enough for a transaction of text vectors to fit a server with a 1 GB heap.
