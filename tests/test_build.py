@@ -82,6 +82,7 @@ def test_a_plain_folder_builds_and_its_sources_are_remembered(tmp_path, monkeypa
     issues.unlink()
     with pytest.raises(TracegraphError, match="remembers"):
         Project().build()
+    assert Project().build(issues="").nodes["Issue"] == Project().build().nodes["Issue"] == 0
 
 
 def test_settings_name_the_project_and_what_to_leave_out(tmp_path, monkeypatch):

@@ -65,12 +65,32 @@ def stored_bytes(project, cache, scratch):
         ("a.xml", "<password>canaryhorse</password>"),
         ("a.xml", '<property name="password" value="canary9horse"/>'),
         ("a.properties", "db.password=canaryhorse"),
+        ("a.py", 'said = "got:\\ngh' + f'p_{RANDOM}"'),
+        ("a.py", 'JWT_SECRET = (\n    "canary9horse"\n)'),
+        ("a.py", 'CLIENT_SECRET = """canary9horse"""'),
+        ("a.go", 'var dbPassword string = "canary9horse"'),
+        ("a.go", 'var jwtSecret = []byte("canary9horse")'),
+        ("a.go", 'sql.Open("mysql", "root:canaryhorse@tcp(localhost:3306)/db")'),
+        ("a.rs", 'let password = String::from("canary9horse");'),
+        ("a.rs", 'static SECRET: &\'static str = "canary9horse";'),
+        ("A.java", 'String PASSWORD =\n    "canary9horse";'),
+        ("a.js", "const secret = process.env.JWT_SECRET || 'canary9horse'"),
+        ("A.cs", 'string ApiKey { get; set; } = "canary9horse";'),
+        ("a.c", '#define WIFI_PASS "canary9horse"'),
+        ("a.sh", "curl -u admin:canary9horse https://example.org"),
+        ("a.config", '<add key="ApiKey" value="canary9horse"/>'),
+        ("a.jsonl", '{"id": "S-1", "body": "It fails.\\nI set password=canaryhorse", "comments": ["token: canary9x"]}'),
+        ("a.csv", 'S-1,"config {""password"": ""canary9horse""}"'),
+        ("a.md", "| DB_PASSWORD | canary9horse |"),
+        ("a.md", "**Password:** canary9horse, and the API key: canary8horse"),
         ("a.md", f"Open https://example.org/?access_token={RANDOM}&page=2."),
     ],
 )
 def test_a_secret_value_is_masked_and_the_lines_stay(path, line):
     clean = masked(line, syntax_of(path))
     assert ("canary" in clean.lower(), MASK in clean, clean.count("\n")) == (False, True, line.count("\n"))
+    patch = "\n@@ -0,0 +1 @@\n+" + line.replace("\n", "\n+")
+    assert b"canary" not in masked_patch(path, patch.encode()).lower()
 
 
 @pytest.mark.parametrize(
@@ -96,6 +116,7 @@ def test_secret_files_are_told_from_code_and_docs_about_secrets():
     others = ["secrets.py", "docs/credentials.md", "pkg/secrets/store.go", "env.sh", "id_rsa.pub", "keyboard.json"]
     assert [name for name in secret + others if SECRET_FILE.search(name)] == secret
     assert b"canary" not in masked_patch("a.yml", f"\n@@ -2 +2 @@\n+  {KEY_LINE}".encode())
+    assert b"canary" not in masked_patch("a.py", f"\n@@ -2 +2 @@ {KEY_LINE}\n+x\n@@ -9 +9 @@ canaryA==\n+y".encode())
 
 
 @given(

@@ -88,3 +88,21 @@ def test_commits_after_the_build_count_in_their_order(incubator):
     for path in ("docs", "incubator"):
         incubator.git("commit", "--quiet", "-m", "Part", path)
     assert not incubator.project.check(["suspect"]).passed
+
+
+def test_a_sparse_checkout_is_not_passed_for_what_it_lacks(incubator):
+    incubator.git("update-index", "--refresh")
+    incubator.git("sparse-checkout", "set", "spec", "incubator", "tests", "reports")
+    incubator.build()
+    with pytest.raises(TracegraphError, match=r"sparse checkout lacks: 1 \(docs/manual\.md"):
+        incubator.project.check(["failing"])
+    setting('exclude = "docs/"')(incubator)
+    incubator.build()
+    assert incubator.project.check(["failing"]).passed
+
+
+def test_a_confirmed_file_that_is_no_longer_tracked_is_not_called_removed(incubator):
+    incubator.project.confirm("SW-2", "incubator/sensors.py")
+    CHANGES["a file no longer tracked"](incubator)
+    incubator.build()
+    assert "is untracked or excluded" in incubator.project.suspect()[0]["message"]

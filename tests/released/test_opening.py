@@ -95,3 +95,8 @@ def test_a_renamed_checkout_goes_on_with_the_released_graph(folder, monkeypatch)
     monkeypatch.chdir(Path.cwd().rename(folder / "renamed"))
     with Project() as project:
         assert project.build().project == "incubator"
+
+
+def test_a_build_names_the_other_projects_that_are_not_purged_yet(folder):
+    with Project(name="parts") as project:
+        assert "until each is built again: 1 (incubator)" in project.build("parts").notes[-1]

@@ -16,6 +16,11 @@ from tracegraph.audit.traces import Traces
 from tracegraph.errors import TracegraphError
 from tracegraph.graph_schema import ARTIFACT_LABELS, LINK_TYPES
 from tracegraph.jobs.artifacts import id_of
+from tracegraph.jobs.location import Location
+from tracegraph.loaders.docs import discovered
+from tracegraph.loaders.files import Folder
+from tracegraph.loaders.text import skip_note
+from tracegraph.loaders.versions import label_for
 from tracegraph.saving import save
 from tracegraph.settings import Rule
 from tracegraph.store import Limits, Rows
@@ -83,6 +88,7 @@ def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update
         raise TracegraphError(f"The settings and the history of {snapshot.name} are not here. Run this in a checkout.")
     if warning := snapshot.warning:
         raise TracegraphError(warning)
+    _check_checkout_is_whole(snapshot, location)
     rules = {name: about for name, about in known.items() if name in only or not only}
     if any(rule.name in rules for rule in own):
         _check_stored_is_current(snapshot)
@@ -100,6 +106,15 @@ def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update
     places = Places(snapshot)
     rows = ((f.rule, f.subject, f.message, *places.of(f.artifact), f.key not in held) for f in findings)
     return Check(rules, Rows(COLUMNS, rows), sorted(held - keys - others))
+
+
+def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
+    """What a sparse checkout leaves out would have no findings."""
+    if "code" in snapshot.stored.sources:
+        folder = Folder(location.code, snapshot.settings.exclude)
+        folder.names(lambda path: label_for(str(path)) == "CodeElement" or discovered(path))
+        for note in skip_note("Files of code and docs that the sparse checkout lacks", folder.absent):
+            raise TracegraphError(f"{note}. Check them out, or name them in the `exclude` setting, and build again.")
 
 
 def _check_stored_is_current(snapshot: Snapshot) -> None:

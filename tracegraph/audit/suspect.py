@@ -9,7 +9,7 @@ from tracegraph.audit.removed import removed_mentions
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.errors import TracegraphError
-from tracegraph.jobs.artifacts import end_columns, id_of
+from tracegraph.jobs.artifacts import end_columns, id_of, label_of, place_of
 from tracegraph.loaders.fingerprints import hash_of
 from tracegraph.store import Rows
 
@@ -80,11 +80,21 @@ def confirmed_suspects(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspe
             else:
                 continue
             commit = timeline.commit_of(change) if change else None
+            what = f"{'changed' if state else 'was removed'}{_where(change, commit)}"
             message = (
-                f"{_short(end)} {'changed' if state else 'was removed'}{_where(change, commit)}, "
+                f"{_short(end)} {'is untracked or excluded now' if _is_left_out(snapshot, end) else what}, "
                 f"after {decision.by or 'somebody'} confirmed the link on {decision.time:%Y-%m-%d}."
             )
             yield Suspect(ruling.source, ruling.target, "confirmed", end, state, commit, message)
+
+
+def _is_left_out(snapshot: Snapshot, end: str) -> bool:
+    """Whether its file is still on disk, though the graph has nothing of it."""
+    label, path = label_of(end), place_of(end)[0]
+    is_gone = label in ("CodeElement", "Doc") and end not in snapshot.artifacts
+    if not is_gone or snapshot.artifacts.versions_in(label, path):
+        return False
+    return bool(snapshot.past.content(snapshot.past.working_file(path)).strip())
 
 
 def _first_change(

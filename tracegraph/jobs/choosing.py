@@ -23,12 +23,12 @@ class Chosen:
 
 
 def choose_sources(named: Named, settings: Settings, graph: Graph, base: Path, allowed: Sequence[Path]) -> Chosen:
-    """A source that the graph has only because the settings named it goes when they no longer do."""
+    """An empty name stands for no source. One that only the settings named goes when they no longer do."""
     chosen = Chosen({}, [], [])
     for kind, given in {REPOSITORIES: (), **named}.items():
         in_settings = getattr(settings, kind)
         if given:
-            sources = [Source.named(kind, each) for each in given]
+            sources = [Source.named(kind, each) for each in given if each != ""]
             chosen.overridden.extend([kind] if in_settings else [])
         elif in_settings:
             sources = [Source.named(kind, each, settings.folder) for each in in_settings]

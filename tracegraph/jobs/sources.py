@@ -82,4 +82,5 @@ def remembered(graph: Graph, kind: str, repository: Path | None, but: Container[
     try:
         return [Source.named(kind, graph.sources[name], repository or Path()) for name in layers]
     except TracegraphError as error:
-        raise TracegraphError(f"{error} The graph remembers it; name the sources again with --{kind}.") from error
+        advice = f"Name the sources again with --{kind}, or drop them all with `build --{kind} ''`."
+        raise TracegraphError(f"{error} The graph remembers it. {advice}") from error

@@ -58,7 +58,10 @@ class Folder:
         self._is_linked = cache(lambda folder: (self.base / folder).resolve() != self.base / folder)
         self._inside = len(os.fspath(self.path).removeprefix(os.fspath(self.base)).lstrip("/"))
         self._named = named or self.path.is_file()
-        self._untracked: set[str] = set()
+        self._tags: dict[str, str] = {}
+        """git's letter for each file: `?` if it is untracked, and `S` if a sparse checkout may lack it."""
+        self.absent: list[str] = []
+        """The wanted files that a sparse checkout lacks."""
         self.skipped = Skipped()
         self.masked: list[str] = []
         """The files in which a secret value was masked."""
@@ -71,6 +74,11 @@ class Folder:
                 self.skip(name, reason)
             elif path.is_file():
                 kept.append(name)
+            elif self._tags.get(name) == "S":
+                self.skip(name, "lying outside the sparse checkout")
+                self.absent.append(name)
+        if self._named and self.absent:
+            raise TracegraphError(f"The sparse checkout lacks {self.absent[0]}. Add it with `git sparse-checkout add`.")
         return kept
 
     def read(self, name: str) -> str | None:
@@ -120,7 +128,7 @@ class Folder:
             return None
         if SECRET_FILE.search(name):
             return "secret files"
-        return "untracked, until you `git add` them" if name in self._untracked else None
+        return "untracked, until you `git add` them" if self._tags.get(name) == "?" else None
 
     def _listed(self) -> Iterator[str]:
         if self.path.is_file():
@@ -129,8 +137,7 @@ class Folder:
             yield from self._walked(self.path, [])
         elif (self.repository / ".git").exists():
             listing = git(self.path, "ls-files", "-z", "--full-name", "-tco", "--exclude-standard")
-            tagged = list(map(os.fsdecode, filter(None, listing.split(b"\0"))))
-            names, self._untracked = [each[2:] for each in tagged], {each[2:] for each in tagged if each[0] == "?"}
+            names = self._tags = {each[2:]: each[0] for each in map(os.fsdecode, filter(None, listing.split(b"\0")))}
             # git lists a submodule as a file, and any other repository inside as a folder.
             has_submodules = (self.repository / ".gitmodules").exists()
             for name in names:

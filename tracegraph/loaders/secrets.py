@@ -31,14 +31,14 @@ class Syntax(Enum):
 
 
 _SETTINGS_FILE = re.compile(rf"(?i)(^|/)\.?[^/.]*$|\.({_SETTINGS}|bash|zsh|bat|cmd|cnf|config|service|mk)$")
-_PROSE_FILE = re.compile(r"(?i)\.(md|markdown|mdx|rst|adoc|html?)$")
+_PROSE_FILE = re.compile(r"(?i)\.(md|markdown|mdx|rst|adoc|html?|jsonl|csv|tsv|mbox|log)$")
 
 # Each opening, and what must follow it. The group is the secret; without one, all of it is.
 _SHAPES = {
     "akia": r"[a-z2-7]{16}\b",
     "aiza": r"[\w-]{35}",
     "atatt": r"[\w=-]{40,}",
-    "eyj": r"[\w-]{8,}\.eyj[\w-]{8,}\.[\w-]{8,}",
+    "eyj": r"(?<![\w-]{3}eyj)[\w-]{8,}\.eyj[\w-]{8,}\.[\w-]{8,}",
     "gh": r"[pousr]_[a-z0-9]{20,}",
     "github_pat_": r"\w{20,}",
     "glpat-": r"[\w-]{16,}",
@@ -49,15 +49,21 @@ _SHAPES = {
     "sk": r"(?:_(?:live|test)_[a-z0-9]{10,}|-(?:[a-z0-9]+-){0,3}(?=[a-z_]*\d)\w{20,}[\w-]*)",
     "xox": r"[abeprs]-[\w-]{10,}",
     "hooks.slack.com/services/": r"([\w/]{20,})",
+    " -u ": r"[\"']?[\w.@-]+:(?=\S*\d)(?=\S*[a-z]{2})([^\s\"'$]{6,})",
     "bearer ": r"(?=[a-z_.-]*\d)([\w.~+/-]{16,}=*)",
     "authorization": r"\W{1,8}(?:basic|token) ([\w+/]{8,}=*)",
 }
 _SHAPED = [re.compile(f"{re.escape(opening)}{rest}".encode()) for opening, rest in _SHAPES.items()]
+_INSIDE_A_WORD = re.compile(rb"(?<=[a-z\d])(?<!\\[nrt])(?<!%[\da-f]{2})")
 _IN_ADDRESS = re.compile(rb"://[^\s/:@\"'`<>]{0,100}:([^\s/,\"'`<>]{3,200})@[\w\[$]")
+_IN_GO_ADDRESS = re.compile(rb"[\"`]\w+:([^\s\"`]{3,200})@tcp\(")
 _PRIVATE_KEY = re.compile(rb"private key(?: block)?-----(?:(?!-----)[\s\S]){0,20000}")
 _BASE64 = re.compile(rb"(?<!\\)[a-z0-9+][a-z0-9+/]{15,}=*|(?<!\\)[a-z0-9+/]{2,}=+(?=[\s\"'\\])")
-# A patch can show the lines of a key without the unchanged line that opens it.
-_BASE64_LINE = re.compile(rb"(\n[-+ ][ \t\"']*+)[A-Za-z0-9+/]{40,}+=*")
+# A patch can show lines of a key without the unchanged line that opens it, also in the heading of a hunk.
+_BASE64_LINE = re.compile(
+    rb"(\n(?:@@[^@\n]*+@@|[-+ ])[ \t\"']*+)(?:[A-Za-z0-9+/]{40,}+=*|[A-Za-z0-9+/]{6,}+=++(?=\n|$))"
+)
+
 
 _KEYWORDS = {"pass": "(?:word|wd|phrase)?", "pwd": "", "secret": "", "token": "", "key": "", "credential": "s?"}
 _ASSIGNMENT = (
@@ -68,10 +74,21 @@ _ASSIGNMENT = (
     r"|(?P<bare>[^\s\"'`,;<>(){}\[\]\\&]{4,400}+)(?![(\[{]))"
 )
 _ASSIGNMENTS = [re.compile(f"{word}{more}(?={_ASSIGNMENT})".encode()) for word, more in _KEYWORDS.items()]
-TRIGGERS = (*_SHAPES, "://", *_KEYWORDS)
+# Types, wrappers, defaults and markup can stand between a name and its value, and the value may be on the next line.
+_NEARBY = [
+    re.compile(
+        f"{word}(?=(?P<tail>[\\w.-]{{0,40}}+)(?P<rest>[^\\n]{{0,150}}+(?:(?<=[=(:])\\n[^\\n]{{0,150}})?))".encode()
+    )
+    for word in ("pass(?:word|wd|phrase)?", "secret", "token", "api[ _-]?key")
+]
+_CANDIDATE = re.compile(rb"(?<![\w.$/\\-])[a-z\d][\w!@#$%^*+-]{7,200}+(?![(/]|\.\w)")
+_MADE_UP = re.compile(
+    rb"(?![\da-f]+$|.*(?:_.*_|-.*-|base64|utf|sha\d|md5|oauth|x509|pkcs|pbkdf|int\d|ipv\d)).*[a-z]{2}\d+[a-z!@#$%^*].*"
+)
+TRIGGERS = (*_SHAPES, "://", "@tcp(", *_KEYWORDS)
 """A text that has none of these, in any case, has no secret."""
 
-_NAME_END = re.compile(rb"[\w.-]{0,40}$")
+_NAME_END = re.compile(rb"[\w.-]{0,40}\Z")
 _SAME_THING = re.compile(rb"(?:[_.-]?(?:key|value|base|prod|production|dev|test|live|staging|admin|\d+))*")
 _SURELY_SECRET = re.compile(
     rb"(?:pass(?:word|wd|phrase)|secret|(?:db|user|admin|root|smtp|mail|sql)[_.-]?(?:pass|pwd)"
@@ -81,13 +98,14 @@ _SURELY_SECRET = re.compile(
 _NO_VALUE = re.compile(
     rb"[$%<{*~/#]\D.*|\$\d|\.\.?/.*|.*(?:\$[{(]|\{\{|\{\w*\}|%s|://|redacted).*|.*\.\.|(.)\1*"
     rb"|[a-z_.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credential)s?(?:[_.-][a-z_.-]*)?"
-    rb"|true|false|null|none|string|required|optional|undefined|empty|hidden|write|read|inherit"
+    rb"|true|false|null|none|string|required|optional|undefined|empty|hidden|write|read|inherit|(?:var)?char\(\d+\)"
     rb"|(?:sha|aes|md|rsa|utf|base|oauth|x|pbkdf|argon|hmac|u?int|ed|[hre]s|pkcs)[-_#]?\d+[\w-]{0,12}"
 )
 _MIXED = re.compile(rb"(?=.*[a-z].*[a-z].*[a-z])(?!\d+-[a-z]+$).*(?:\d|[!@#$%^*+]\w).*")
 _RANDOM = re.compile(rb"(?=(?:\D*\d+[a-z]){2})(?=.*[a-z0-9]{12})[\w+/=.-]{20,}")
 _VARIABLE = re.compile(rb"[a-z_]+(?:[._][a-z_]+)+")
-_COMMENT_OR_STRING = re.compile(rb"[^\"']*(?:#|//|/\*|[\"'][^\"']*$)|[-+]?\s*\*")
+_CLOSED_STRING = re.compile(rb"""'static\b|(?<!")"(?:\\.|[^"\\])*+"(?!")|(?<!')'(?:\\.|[^'\\])*+'(?!')""")
+_COMMENT_OR_STRING = re.compile(rb"""["'`]|#(?!\s*define)|//|/\*|^[-+]?\s*\*""")
 
 
 def syntax_of(path: str) -> Syntax:
@@ -112,16 +130,19 @@ def _masked(content: bytes, syntax: Syntax) -> bytes:
         if start >= position:
             parts += [content[position:start], MASK.encode()]
         position = max(position, end)
-    return b"".join([*parts, content[position:]])
+    clean = b"".join([*parts, content[position:]])
+    # Masking one value can bring the next near a telling name, and a second call must change nothing.
+    return clean if clean == content else _masked(clean, syntax)
 
 
 def _secrets(content: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
     lower = content.lower()
     for pattern in _SHAPED:
         for found in pattern.finditer(lower):
-            if not lower[found.start() - 1 : found.start()].isalnum():
+            if found.lastindex or not _INSIDE_A_WORD.match(lower, found.start()):
                 yield found.span(found.lastindex or 0)
-    yield from (found.span(1) for found in _IN_ADDRESS.finditer(lower) if not _NO_VALUE.fullmatch(found[1]))
+    for pattern in (_IN_ADDRESS, _IN_GO_ADDRESS) if b"@tcp(" in lower else (_IN_ADDRESS,):
+        yield from (found.span(1) for found in pattern.finditer(lower) if not _NO_VALUE.fullmatch(found[1]))
     for key in _PRIVATE_KEY.finditer(lower):
         if b"-----begin " in lower[max(key.start() - 30, 0) : key.start()] and _is_key_body(key[0]):
             yield from (found.span() for found in _BASE64.finditer(lower, *key.span()))
@@ -130,6 +151,22 @@ def _secrets(content: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
             if _is_secret(found, content, syntax):
                 start, end = found.span("quoted" if found["quote"] else "bare")
                 yield start, end if found["quote"] else start + len(found["bare"].rstrip(b".:?"))
+    yield from _values_nearby(lower, syntax)
+
+
+def _values_nearby(lower: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
+    """Find the first word after a telling name that reads as a password and as nothing else."""
+    for name in (found for pattern in _NEARBY for found in pattern.finditer(lower)):
+        for word in _CANDIDATE.finditer(lower, *name.span("rest")) if _SAME_THING.fullmatch(name["tail"]) else ():
+            if _MADE_UP.fullmatch(word[0]) and (syntax is not Syntax.CODE or _is_in_text(lower, word.start())):
+                yield word.span()
+                break
+
+
+def _is_in_text(code: bytes, position: int) -> bool:
+    """Whether a place in code is in a comment or a string, as far as its line shows."""
+    line = code[max(position - 2000, 0) : position].rpartition(b"\n")[2]
+    return bool(_COMMENT_OR_STRING.search(_CLOSED_STRING.sub(b"", line)))
 
 
 def _is_key_body(text: bytes) -> bool:
@@ -142,10 +179,9 @@ def _is_secret(found: re.Match[bytes], content: bytes, syntax: Syntax) -> bool:
     value = found["quoted"] or found["bare"].rstrip(b".:?")
     if not value or _NO_VALUE.fullmatch(found["quoted"] or found["bare"].removesuffix(b".")):
         return False
-    before = content[max(found.start() - 200, 0) : found.end()].rpartition(b"\n")[2]
-    name = next(_NAME_END.finditer(before[-40:]))[0]
+    name = next(_NAME_END.finditer(content, max(found.end() - 40, 0), found.end()))[0]
     is_exported = name.isupper() and found["sign"] == b"="
-    is_expression = found["bare"] and syntax is Syntax.CODE and not _COMMENT_OR_STRING.match(before)
+    is_expression = found["bare"] and syntax is Syntax.CODE and not _is_in_text(content, found.start())
     if is_expression and not (is_exported and _MIXED.fullmatch(value)):
         return False
     if _RANDOM.fullmatch(value):

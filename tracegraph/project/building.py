@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.confinement import VARIABLE
+from tracegraph.project.identity import first_release_note
 from tracegraph.project.summary import Summary
 from tracegraph.project.workspace import Workspace
 from tracegraph.shards import on_cluster
@@ -38,8 +40,9 @@ class Building(Workspace):
     ) -> Summary:
         """Ingest, embed and link what has changed, or with `full` everything.
 
-        A kind of source that is not named keeps what the graph remembers. `repos` are the project's other
-        repositories. `cluster` is the address of a Dask scheduler, here and in the other calls that write.
+        A kind of source that is not named keeps what the graph remembers, and "" drops it. `repos` are the
+        project's other repositories.
+        `cluster` is the address of a Dask scheduler, here and in the other calls that write.
         """
         from tracegraph.project.last_build import LastBuild
 
@@ -52,7 +55,7 @@ class Building(Workspace):
         name, settings = self._name_and_settings(path)
         last = LastBuild(
             (self._store.location, name, path.resolve(), Path.cwd(), self._allowed, os.environ.get(VARIABLE)),
-            {**named, "encoder": [encoder or ""]},
+            {**named, "encoder": [encoder] if encoder else []},
         )
         summary = None if full else last.summary_if_current(settings, self._store.revision(name))
         if summary and not self._store.unfinished(name):
@@ -68,7 +71,8 @@ class Building(Workspace):
             draft.relink()
 
         with on_cluster(cluster):
-            return self._write(steps, path, then=last.remember)
+            summary = self._write(steps, path, then=last.remember)
+        return replace(summary, notes=[*summary.notes, *first_release_note(self._store)])
 
     def ingest(self, kind: SourceKind, source: str | Path, cluster: str | None = None) -> Summary:
         """Load one source, in place of what it gave before."""

@@ -8,6 +8,7 @@ from tracegraph.build_state import BuildState, this_machine
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.git import git
 from tracegraph.loaders.revisions import commit_named
+from tracegraph.loaders.text import skip_note
 from tracegraph.settings import GRAPH_FOLDER, settings_folder
 from tracegraph.store import Store
 
@@ -82,3 +83,14 @@ class HeldProject:
 
 def projects_at(store: Store, top: Path, home: Path) -> list[HeldProject]:
     return [each for name in store.projects() if (each := HeldProject.of(store, name)).is_at(top, home)]
+
+
+def first_release_note(store: Store) -> list[str]:
+    """A build purges only its own project of secrets, so name the others that still need one."""
+    if len(projects := store.projects()) < 2:
+        return []
+    current = store.query("MATCH (n:Layer {id: $id}) RETURN n.project AS project", {"id": build_state.LAYER})
+    older = set(projects) - {row["project"] for row in current}
+    return skip_note(
+        "Projects from an earlier release, which may hold secrets until each is built again", sorted(older)
+    )

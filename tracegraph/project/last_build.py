@@ -25,7 +25,7 @@ class LastBuild:
     def __init__(self, key: object, request: Mapping[str, Sequence[str | Path]]) -> None:
         # Another copy of Tracegraph may build differently.
         self._entry = ascii(key).encode(), stamp([], [str(Path(__file__).parent.parent)]).encode()
-        self._request = {kind: [str(each) for each in named if each] for kind, named in request.items()}
+        self._request = {kind: list(map(str, named)) for kind, named in request.items()}
         self._watched: dict[str, Any] = {}
 
     def summary_if_current(self, settings: Settings, revision: str) -> Summary | None:
