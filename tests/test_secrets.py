@@ -62,6 +62,7 @@ def stored_bytes(project, cache, scratch):
         ("a.yml", "  password: canaryhorse"),
         ("a.yml", "- name: DB_PASSWORD\n  value: canary9horse"),
         ("a.json", '{"client_secret": "canaryhorse"}'),
+        ("a.ini", f"aws_secret_access_key = /{RANDOM}"),
         ("a.xml", "<password>canaryhorse</password>"),
         ("a.xml", '<property name="password" value="canary9horse"/>'),
         ("a.properties", "db.password=canaryhorse"),
@@ -113,7 +114,14 @@ def test_what_only_speaks_of_secrets_stays(path, line):
 
 def test_secret_files_are_told_from_code_and_docs_about_secrets():
     secret = [".env", "app/.env.local", "prod.env", "tls/server.key", "id_rsa", ".aws/credentials", "db-secrets.yml"]
-    others = ["secrets.py", "docs/credentials.md", "pkg/secrets/store.go", "env.sh", "id_rsa.pub", "keyboard.json"]
+    others = [
+        "secrets.py",
+        "docs/credentials.md",
+        "pkg/secrets/store.go",
+        "rotate-secrets.sh",
+        "id_rsa.pub",
+        "keyboard.json",
+    ]
     assert [name for name in secret + others if SECRET_FILE.search(name)] == secret
     assert b"canary" not in masked_patch("a.yml", f"\n@@ -2 +2 @@\n+  {KEY_LINE}".encode())
     assert b"canary" not in masked_patch("a.py", f"\n@@ -2 +2 @@ {KEY_LINE}\n+x\n@@ -9 +9 @@ canaryA==\n+y".encode())
