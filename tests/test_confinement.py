@@ -74,6 +74,7 @@ def test_a_checked_in_graph_and_a_linked_baseline_are_not_used(repository, priva
     assert "symbolic link" in run("check", "--update-baseline", status=2).output
     assert not (private / "new.json").exists()
     repository.git("add", "--force", ".tracegraph")
-    with pytest.raises(TracegraphError, match="is checked in"):
-        Project()
+    for step in (Project.build, Project.link, Project.check):
+        with pytest.raises(TracegraphError, match="is checked in"):
+            step(Project())
     run("--graph", ".tracegraph", "build")

@@ -144,3 +144,11 @@ def test_decisions_and_the_baseline_hold_under_another_name_and_after_a_move(rep
         with Project(None, name) as project:
             project.build()
             assert (confirmed(project), findings(project)) == ([("R-1", "moved/pump.py::stop")], set())
+
+
+def test_a_question_needs_no_git(repository, monkeypatch):
+    repository.commit("Begin", FILES)
+    monkeypatch.chdir(repository.path)
+    Project().build(), Project(name="other").build()
+    monkeypatch.setenv("PATH", "")
+    assert Project().show("stop").id == "pump.py::stop"

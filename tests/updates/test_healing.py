@@ -13,6 +13,7 @@ from tests.repositories import CODE, write, write_lines
 from tests.store.test_contract import assert_same
 from tests.updates.test_edits import built
 from tracegraph import Project, TracegraphError
+from tracegraph.embeddings.text import text_vectors
 from tracegraph.graph import Graph
 
 DAMAGES = {
@@ -100,3 +101,9 @@ def test_thousands_of_levels_of_requirements_give_findings(tmp_path, monkeypatch
         project.ingest("requirements", "r.csv")
         assert len(project.check(["unimplemented", "unverified"]).rows) == 6000
         assert len(project.matrix().rows) == len(project.impact("R-0")) + 1 == 3000
+
+
+def test_a_damaged_encoder_is_named(tmp_path):
+    encoder = write(tmp_path / "encoder", {"tokenizer.json": "{", "onnx/model_quantized.onnx": "x"})
+    with pytest.raises(TracegraphError, match="Download it again"):
+        text_vectors(["Stop."], str(encoder))

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer
 
 from tracegraph.embeddings.models import QUANTIZED_FILE, Model, not_loadable
+from tracegraph.errors import TracegraphError, first_line
 
 _TEXTS_PER_STEP = 128
 
@@ -22,13 +23,9 @@ def encode(model: Model, texts: Sequence[str], most_tokens: int) -> Iterator[tup
 
     Each text runs alone. The 8-bit scale is chosen per run, so in a batch its neighbours would move its vector.
     """
-    tokenizer = Tokenizer.from_file(_file(model, "tokenizer.json"))
+    tokenizer, session = _load(model)
     tokenizer.no_padding()
     tokenizer.enable_truncation(most_tokens)
-    onnxruntime.disable_telemetry_events()
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1
-    session = onnxruntime.InferenceSession(_file(model, QUANTIZED_FILE), options, ["CPUExecutionProvider"])
     wanted = [each.name for each in session.get_inputs()]
 
     def vector(text: str) -> NDArray[np.float32]:
@@ -43,6 +40,20 @@ def encode(model: Model, texts: Sequence[str], most_tokens: int) -> Iterator[tup
 
     with ThreadPoolExecutor(cpu_count()) as pool:
         yield from pool.map(step, range(0, len(texts), _TEXTS_PER_STEP))
+
+
+def _load(model: Model) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
+    words, network = _file(model, "tokenizer.json"), _file(model, QUANTIZED_FILE)
+    onnxruntime.disable_telemetry_events()
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    try:
+        return Tokenizer.from_file(words), onnxruntime.InferenceSession(network, options, ["CPUExecutionProvider"])
+    # Neither library has a narrower base for its errors.
+    except Exception as error:
+        raise TracegraphError(
+            f"Cannot read the encoder in {Path(words).parent} ({first_line(error)}). Download it again."
+        ) from error
 
 
 def _file(model: Model, name: str) -> str:

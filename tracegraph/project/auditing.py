@@ -111,6 +111,7 @@ class Auditing(Workspace):
     def _snapshot(self, warn: bool = True) -> Snapshot:
         from tracegraph.audit.snapshot import Snapshot
 
+        self._check_origin()
         snapshot = Snapshot(self._store, self._existing_name(), self._root)
         if warn and (warning := snapshot.warning):
             logging.getLogger("tracegraph").warning("Warning: %s", repr(warning)[1:-1])

@@ -46,7 +46,7 @@ class Building(Workspace):
         """
         from tracegraph.project.last_build import LastBuild
 
-        self._store.repair()
+        self._make_ready()
         path = Path(repository) if repository is not None else self._usual_repository()
         given = {"issues": issues, "requirements": requirements, "docs": docs, "links": links, "tests": tests}
         named = {
@@ -77,13 +77,14 @@ class Building(Workspace):
     def ingest(self, kind: SourceKind, source: str | Path, cluster: str | None = None) -> Summary:
         """Load one source, in place of what it gave before."""
         _check_choice("kind of source", kind, get_args(SourceKind))
-        self._store.repair()
+        self._make_ready()
         repository = Path(source) if kind in ("code", "history") else None
         with on_cluster(cluster):
             return self._write(lambda draft: draft.ingest(kind, source), repository)
 
     def embed(self, encoder: str | None = None, cluster: str | None = None) -> Summary:
         """Give text vectors to issues and commits, and code vectors to code elements."""
+        self._make_ready()
         self._existing_name()
 
         def steps(draft: Draft) -> None:
@@ -96,6 +97,7 @@ class Building(Workspace):
     def link(self, twins: Twins = "vsm", share: float | None = None, cluster: str | None = None) -> Summary:
         """Find all links, after making any vectors that are missing. `share` is TraceFUN's p; None validates it."""
         _check_choice("kind of twins", twins, get_args(Twins))
+        self._make_ready()
         self._existing_name()
 
         def steps(draft: Draft) -> None:

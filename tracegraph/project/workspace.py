@@ -33,8 +33,8 @@ class Workspace:
         self._allowed = [Path(each) for each in ([allow_outside] if isinstance(allow_outside, str) else allow_outside)]
         self._name = name
         self._last_built: str | None = None
-        if not (graph := graph or os.environ.get("TRACEGRAPH_GRAPH")):
-            check_not_checked_in(self._root)
+        graph = graph or os.environ.get("TRACEGRAPH_GRAPH")
+        self._is_vouched_for = bool(graph)
         self._store = open_store(graph or self._root / GRAPH_FOLDER)
 
     def __enter__(self) -> Self:
@@ -49,6 +49,17 @@ class Workspace:
     def tables(self) -> Graph:
         """The project as Polars tables, by label or relationship."""
         return self._store.read(self._existing_name())
+
+    def _check_origin(self) -> None:
+        """Before a build or a verdict relies on a graph that the user did not name."""
+        if not self._is_vouched_for:
+            check_not_checked_in(self._root)
+        self._is_vouched_for = True
+
+    def _make_ready(self) -> None:
+        """The first step of each command that builds."""
+        self._check_origin()
+        self._store.repair()
 
     def _write(
         self,
@@ -99,6 +110,9 @@ class Workspace:
 
     def _place_of(self, path: Path | None) -> tuple[Path, Path]:
         """The top of the repository that a path is in, and the folder whose settings govern the path."""
+        # Questions must work without git, as on a machine that only has the graph.
+        if path is None and ((self._root / ".git").exists() or not in_checkout(self._root)):
+            return self._root, self._root
         path = path or self._root
         if not path.exists():
             raise TracegraphError(f"{path} does not exist. Check the path.")
