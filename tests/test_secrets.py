@@ -160,10 +160,18 @@ def test_no_source_leaves_a_secret_anywhere(repository, location, name, tmp_path
         assert said in notes
 
 
+def test_a_named_folder_gives_its_untracked_files_but_no_secret_one(repository, tmp_path):
+    repository.commit("Begin", {"spec/R-1.txt": "Stop."})
+    write(repository.path, {"spec/R-2.txt": "Start.", "spec/passwords.txt": "canary"})
+    with Project(tmp_path / "graph") as project:
+        assert "secret files: 1" in project.ingest("requirements", repository.path / "spec").notes[0]
+        assert project.tables()["Requirement"]["id"].to_list() == ["R-1", "R-2"]
+
+
 def test_an_untracked_file_comes_in_when_it_is_added(repository, tmp_path):
-    repository.commit("Begin", {"a.md": "A"})
+    repository.commit("Begin", {"a.md": "A", "tracegraph.toml": 'exclude = "!*"'})
     write(repository.path, {"b.md": "B"})
     with Project(tmp_path / "graph") as project:
         assert project.build(repository.path).nodes["Doc"] == 1
-        repository.git("add", "b.md")
+        repository.git("add", "--intent-to-add", "b.md")
         assert project.build(repository.path).nodes["Doc"] == 2

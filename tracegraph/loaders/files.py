@@ -120,15 +120,12 @@ class Folder:
             return "having a name that is not UTF-8"
         if self._exclude.match_file(name):
             return "excluded in the settings"
-        if self._asked_for(name):
-            return None
-        if _VENDORED.search(name[self._inside :].lstrip("/")):
+        if _VENDORED.search(name[self._inside :].lstrip("/")) and not self._asked_for(name):
             return "vendored"
-        if self._named:
-            return None
-        if SECRET_FILE.search(name):
+        is_untracked, is_wanted = self._tags.get(name) == "?", self._named or self._asked_for(name)
+        if SECRET_FILE.search(name) and (is_untracked or not is_wanted):
             return "secret files"
-        return "untracked, until you `git add` them" if self._tags.get(name) == "?" else None
+        return "untracked, until you `git add` them" if is_untracked and not self._named else None
 
     def _listed(self) -> Iterator[str]:
         if self.path.is_file():

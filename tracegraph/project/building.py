@@ -41,8 +41,8 @@ class Building(Workspace):
         """Ingest, embed and link what has changed, or with `full` everything.
 
         A kind of source that is not named keeps what the graph remembers, and "" drops it. `repos` are the
-        project's other repositories.
-        `cluster` is the address of a Dask scheduler, here and in the other calls that write.
+        project's other repositories. `cluster` is the address of a Dask scheduler, here and in the other calls that
+        write.
         """
         from tracegraph.project.last_build import LastBuild
 

@@ -112,7 +112,7 @@ class EmbeddedStore:
         manifest = self._manifest()
         if not manifest:
             raise TracegraphError(f"There is no graph in {self.location}. Run `tracegraph build` first.")
-        if manifest["ladybug"] != ladybug.storage_version():
+        if manifest.get("ladybug") != ladybug.storage_version():
             self.repair()
         if limits:
             from tracegraph.store import confined
