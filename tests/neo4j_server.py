@@ -10,6 +10,7 @@ from contextlib import contextmanager
 import neo4j
 import platformdirs
 import pytest
+from filelock import FileLock
 
 VERSION = "5.26.30"
 PASSWORD = "tracegraph-tests"
@@ -30,12 +31,14 @@ def free_port():
 
 def _jars():
     folder = platformdirs.user_cache_path("tracegraph-tests") / f"neo4j-{VERSION}"
-    if not (folder / "complete").exists():
-        folder.mkdir(parents=True, exist_ok=True)
-        (folder / "pom.xml").write_text(POM)
-        goal = ["dependency:copy-dependencies", "-DoutputDirectory=lib", "-DincludeScope=runtime"]
-        subprocess.run(["mvn", "--quiet", "--batch-mode", *goal], cwd=folder, check=True)
-        (folder / "complete").touch()
+    folder.mkdir(parents=True, exist_ok=True)
+    # Each test process starts a server of its own, from the same jars.
+    with FileLock(folder / "lock"):
+        if not (folder / "complete").exists():
+            (folder / "pom.xml").write_text(POM)
+            goal = ["dependency:copy-dependencies", "-DoutputDirectory=lib", "-DincludeScope=runtime"]
+            subprocess.run(["mvn", "--quiet", "--batch-mode", *goal], cwd=folder, check=True)
+            (folder / "complete").touch()
     return str(folder / "lib" / "*")
 
 
