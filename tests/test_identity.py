@@ -69,12 +69,45 @@ def test_a_name_in_the_settings_keeps_the_remembered_sources(repository, monkeyp
     assert (Project().build().project, "unverified R-1" in findings(Project())) == ("pump", True)
 
 
-def test_another_repository_of_the_same_name_does_not_replace_a_project(tmp_path):
-    one, other = (Repository(tmp_path / owner / "app") for owner in ("ada", "ben"))
-    one.commit("One", FILES), other.commit("Other", FILES)
-    Project(tmp_path / "graph").build(one.path)
+@pytest.mark.parametrize("in_git", [("ada", "ben"), ("ada",), ("ben",), ()])
+def test_another_folder_of_the_same_name_does_not_replace_a_project(tmp_path, in_git):
+    one, other = (write(tmp_path / owner / "app", FILES) for owner in ("ada", "ben"))
+    for owner in in_git:
+        Repository(tmp_path / owner / "app").commit(f"By {owner}")
+    Project(tmp_path / "graph").build(one)
     with pytest.raises(TracegraphError, match="another repository"):
-        Project(tmp_path / "graph").build(other.path)
+        Project(tmp_path / "graph").build(other)
+
+
+def test_a_renamed_folder_without_git_keeps_its_project(tmp_path, monkeypatch, location, name):
+    files = FILES | {f"{name}-{number}.md": "Text" for number in range(3)}
+    monkeypatch.chdir(write(tmp_path / name, files))
+    with Project(location) as project:
+        project.build(requirements="spec.csv")
+    monkeypatch.chdir((tmp_path / name).rename(tmp_path / f"{name}-renamed"))
+    with Project(location) as project:
+        assert (project.build().project, "unverified R-1" in findings(project)) == (name, True)
+
+
+def test_an_unrelated_checkout_with_the_same_file_names_is_no_copy(tmp_path, monkeypatch):
+    here, there = Repository(tmp_path / "here"), Repository(tmp_path / "there")
+    here.commit("Here", FILES), there.commit("There", FILES | {"pump.py": "def halt(): ..."})
+    monkeypatch.chdir(here.path)
+    with Project() as project:
+        project.build(there.path, requirements=there.path / "spec.csv")
+        project.confirm("R-1", "halt")
+        assert "unverified R-1" in findings(project)
+    assert [path.parent for path in tmp_path.glob("*/tracegraph-decisions.jsonl")] == [there.path]
+
+
+def test_a_baseline_does_not_excuse_the_failure_of_another_target(repository, monkeypatch):
+    report = '<testsuite><testcase name="t" requirement="R-1"><failure/></testcase></testsuite>'
+    repository.commit("Begin", FILES | {"arm/a.xml": report, "x86/A.XML": report})
+    monkeypatch.chdir(repository.path)
+    for target in ("arm", "x86"):
+        Project(name=target).build(requirements="spec.csv", tests=target)
+    Project(name="arm").check(update_baseline=True)
+    assert ("failing R-1" in findings(Project(name="x86")), findings(Project(name="arm"))) == (True, set())
 
 
 @pytest.fixture(params=["own settings", "own folders", "own requirements"])

@@ -7,7 +7,7 @@ from tracegraph import build_state
 from tracegraph.build_state import BuildState
 from tracegraph.graph import Graph
 from tracegraph.jobs.sources import head_in, other_repositories, repository_in
-from tracegraph.loaders.git import repository_of
+from tracegraph.loaders.git import is_shallow, repository_of
 from tracegraph.loaders.revisions import commit_named
 from tracegraph.settings import FILE_NAME, Settings, read_settings, settings_folder
 
@@ -43,7 +43,7 @@ def locate(graph: Graph, working: Path) -> Location | None:
     if "history" not in graph.sources and recorded.exists():
         recorded = repository_of(recorded) or (recorded if recorded.is_dir() else recorded.parent)
     here = (working.exists() and repository_of(working)) or working
-    top = here if here == recorded or _is_copy(graph, here) else recorded
+    top = here if here == recorded or _is_copy(graph, here, recorded) else recorded
     if not top.is_dir():
         return None
     code = top / state.code_folder_of({"history": str(recorded)} | graph.sources)
@@ -53,10 +53,14 @@ def locate(graph: Graph, working: Path) -> Location | None:
     )
 
 
-def _is_copy(graph: Graph, folder: Path) -> bool:
-    """Whether it has the commit that the graph was built at, or most of the graph's files."""
-    if commit_named(folder, head_in(graph)):
+def _is_copy(graph: Graph, folder: Path, recorded: Path) -> bool:
+    """Whether it has the graph's first or last commit. Where no history can tell, most of its files will do."""
+    head, commits = head_in(graph), graph["Commit"].filter(layer="history")
+    if head and any(commit_named(folder, each) for each in (head, commits.sort("committed_at")["id"][0])):
         return True
+    # A shallow clone of a later commit has neither.
+    if commit_named(recorded, head) and commit_named(folder, "HEAD") and not is_shallow(folder):
+        return False
     others = ("/", *(f"{prefix}/" for prefix, _ in other_repositories(graph).values()))
     paths = graph["CodeElement"].filter(kind="file")["id"].to_list()
     paths = paths or [*graph["Doc"].filter(layer="docs")["path"], *graph["Requirement"]["path"].drop_nulls()]

@@ -22,9 +22,9 @@ class Ownership:
         self._ours = self.scope()
 
     def scope(self, ends: Collection[str] | None = None) -> Scope:
-        """Describe the project with all its sources of requirements, or with those that hold one of the `ends`."""
+        """Describe the project with all its requirements and test reports, or with the sources of the `ends`."""
         graph, top = self._artifacts.graph, self._location.top
-        layers = layers_of(graph, "requirements")
+        layers = [*layers_of(graph, "requirements"), *layers_of(graph, "tests")]
         if ends is not None:
             holding = {self._artifacts[end]["layer"] for end in ends if end in self._artifacts}
             layers = [layer for layer in layers if layer in holding]

@@ -24,6 +24,8 @@ def other_folders(sources: Sequence[Source], base: Path, exclude: Sequence[str])
         prefix = source.prefix or folder.base.name.removesuffix(".git")
         if not folder.path.is_dir():
             raise TracegraphError(f"{source.path} is a file. Give the folder of a repository.")
+        if folder.base == base and not any(folder.path.iterdir()):
+            raise TracegraphError(f"{source.path} is empty. If it is a submodule, run `git submodule update --init`.")
         if folder.base in (base, *(each.base for each in folders.values())):
             raise TracegraphError(f"{source.path} is in a repository that the project has already. Name each once.")
         if prefix in folders or ((base / prefix).exists() and (base / prefix).resolve() != folder.base):

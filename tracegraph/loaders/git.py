@@ -51,6 +51,10 @@ def in_checkout(folder: Path) -> bool:
     return any((each / ".git").exists() for each in (folder, *folder.parents))
 
 
+def is_shallow(repository: Path) -> bool:
+    return git(repository, "rev-parse", "--is-shallow-repository").strip() == b"true"
+
+
 def repository_of(path: Path) -> Path | None:
     """The checkout that tracks something at or under `path`, or `path` if it is a bare repository."""
     path = path.resolve()

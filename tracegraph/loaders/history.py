@@ -10,7 +10,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph import Layer, conformed, table_of
 from tracegraph.loaders.changes import current_names
 from tracegraph.loaders.diffs import Diff, read_diffs
-from tracegraph.loaders.git import GitError, git, repository_of
+from tracegraph.loaders.git import GitError, git, is_shallow, repository_of
 from tracegraph.loaders.secrets import SECRET_FILE
 from tracegraph.loaders.text import skip_note
 
@@ -110,7 +110,7 @@ def _milliseconds(seconds: str) -> int | None:
 
 def _cut_off(repository: Path, commits: Sequence[Mapping[str, Any]]) -> set[str]:
     """A shallow clone's oldest commits, which git would show as adding every file."""
-    if git(repository, "rev-parse", "--is-shallow-repository").strip() != b"true":
+    if not is_shallow(repository):
         return set()
     return {commit["id"] for commit in commits if not commit["parents"]}
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from tracegraph.loaders.git import GitError, git
+from tracegraph.loaders.git import GitError, git, is_shallow
 from tracegraph.loaders.revisions import commit_named, contents, edits_along, is_ancestor
 from tracegraph.loaders.versions import Version, versions_of
 
@@ -48,7 +48,7 @@ class Past:
         if self.head is None:
             return False
         if commit_named(self.folder, f"{self.head}^") is None:
-            return git(self.folder, "rev-parse", "--is-shallow-repository").strip() == b"true"
+            return is_shallow(self.folder)
         blobs = [edit.old_blob for edit in edits_along(self.folder, self.head, _COMMITS_TRIED) if edit.old_blob]
         listed = ("rev-list", "--objects", "--missing=print", "--ignore-missing", "--stdin")
         held = git(self.folder, *listed, feed="\n".join(blobs).encode()).split(b"\n")

@@ -7,27 +7,28 @@ from typing import Any, Self
 
 @dataclass(frozen=True)
 class Scope:
-    """`folder` is the one that was built, and `requirements` are sources. Both start from the repository's top.
+    """`folder` is the one that was built, and `sources` hold its requirements or test results.
 
+    Both start from the repository's top.
     `name` is the one that the user chose, if any. A name alone proves nothing, since CI may use one for each branch.
     """
 
     name: str = ""
     folder: str = "."
-    requirements: tuple[str, ...] = ()
+    sources: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, values: Any) -> Self:
         match values:
-            case {"name": str(name), "folder": str(folder), "requirements": list(sources)}:
+            case {"name": str(name), "folder": str(folder), "sources": list(sources)}:
                 return cls(name, folder, tuple(map(str, sources)))
-        raise ValueError("'project' needs a name, a folder and a list of requirements")
+        raise ValueError("'project' needs a name, a folder and a list of sources")
 
     def is_apart_from(self, ours: "Scope", top: Path) -> bool:
         """Whether this is another project. What is no longer there may have moved, and so may well be ours."""
         if not _overlap(self.folder, ours.folder):
             return (top / self.folder).is_dir() and any((top / self.folder).glob("[!.]*"))
-        unread = (each for each in self.requirements if not any(_overlap(each, own) for own in ours.requirements))
+        unread = (each for each in self.sources if not any(_overlap(each, own) for own in ours.sources))
         return self.name != ours.name and any((top / each).exists() for each in unread)
 
 

@@ -6,11 +6,13 @@ from pathlib import Path
 from tracegraph import build_state
 from tracegraph.build_state import BuildState, this_machine
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.git import git
+from tracegraph.loaders.git import is_shallow
 from tracegraph.loaders.revisions import commit_named
 from tracegraph.loaders.text import skip_note
 from tracegraph.settings import GRAPH_FOLDER, settings_folder
 from tracegraph.store import Store
+
+_WITH_PATHS = ("CodeElement", "Doc", "Requirement")
 
 
 def usual_name(top: Path, home: Path) -> str:
@@ -54,22 +56,36 @@ class HeldProject:
         recorded, is_inside = self.repository, Path(self.store.location).resolve() == home / GRAPH_FOLDER
         if recorded is None:
             return is_inside
-        if is_inside and self.shares_history(top) is None:
+        shares_history = self.shares_history(top)
+        if is_inside and shares_history is None:
             return recorded == top or not recorded.exists() or (recorded / GRAPH_FOLDER).exists()
         has_left = not recorded.exists() and (not self.store.shared or self._was_on_this_machine(recorded))
         if not is_inside and settings_folder(top / self.code_folder, top) != home:
             return False
-        return recorded == top or ((is_inside or has_left) and bool(self.shares_history(top)))
+        is_same = self._has_its_files(top) if shares_history is None else shares_history
+        return recorded == top or ((is_inside or has_left) and is_same)
 
     def check_same_repository(self, top: Path) -> None:
         """Two repositories in folders of the same name must not overwrite each other in a graph that they share."""
-        if self.repository in (None, top) or not commit_named(top, "HEAD") or self.shares_history(top) is not False:
+        if self.repository is None or self.repository == top:
             return
-        if git(top, "rev-parse", "--is-shallow-repository").strip() != b"true":
+        shares_history = self.shares_history(top) if commit_named(top, "HEAD") else None
+        if shares_history is None:
+            is_same = not self.repository.exists() and self._has_its_files(top)
+        else:
+            is_same = shares_history or is_shallow(top)
+        if not is_same:
             raise TracegraphError(
                 f"Project {self.name} in {self.store.location} was built from another repository, {self.repository}. "
                 f"Give this one a name with --project, or pass --project {self.name} to replace that one."
             )
+
+    def _has_its_files(self, top: Path) -> bool:
+        """Where no commit can tell: whether a folder has most of the project's first files."""
+        cypher = "MATCH (n:{} {{project: $project}}) WHERE n.path IS NOT NULL RETURN DISTINCT n.path AS path LIMIT 20"
+        found = (self.store.query(cypher.format(label), {"project": self.name}) for label in _WITH_PATHS)
+        paths = [row["path"] for rows in found for row in rows if not Path(row["path"]).is_absolute()]
+        return 2 * sum((top / path).exists() for path in paths) > len(paths)
 
     def _was_on_this_machine(self, recorded: Path) -> bool:
         return self.state.machine == this_machine() if self.state.machine else recorded.parent.exists()

@@ -40,7 +40,7 @@ def load_results(path: Path, prefix: str, skipped: Skipped) -> pl.DataFrame:
 
 def report_files(path: Path) -> list[Path]:
     """Reports are build output, so what git ignores counts here."""
-    return sorted(file for file in path.rglob("*.xml") if not file.is_symlink()) if path.is_dir() else [path]
+    return sorted(file for file in path.rglob("*.[xX][mM][lL]") if not file.is_symlink()) if path.is_dir() else [path]
 
 
 def _result(file: Path, case: Element, prefix: str) -> dict[str, Any]:
