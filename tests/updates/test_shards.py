@@ -35,6 +35,21 @@ def test_local_workers_import_nothing_from_the_working_folder(tmp_path):
     assert (done.stdout, (tmp_path / "ran").exists()) == ("[1, 2, 3]\n", False)
 
 
+# On a busy machine, a worker could otherwise do most of the shards before the test gets to kill it.
+SHORT_LIVED = """
+import os
+from distributed import WorkerPlugin
+
+async def dask_setup(worker):
+    class Dying(WorkerPlugin):
+        def transition(self, *_, **__):
+            if worker.state.executed_count >= 3:
+                os._exit(1)
+
+    await worker.plugin_add(Dying(), catch_errors=False)
+"""
+
+
 @contextmanager
 def dask(folder, *arguments):
     """A process with a working folder and a cache of its own."""
@@ -57,7 +72,7 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_graph(shop, embedded_shop
 
     @contextmanager
     def parsing():
-        """The repository is gone meanwhile, and after the first shard so is a worker."""
+        """The repository is gone meanwhile, and by the first shard so is a worker."""
         shop.path.rename(hidden)
         try:
             yield lambda steps: workers[0].kill()
@@ -71,7 +86,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_graph(shop, embedded_shop
         with pytest.raises(TracegraphError, match="has no workers"):
             project.build(shop.path, cluster=address)
         options = ("worker", address, "--no-nanny", "--nthreads", "1")
-        workers = [stack.enter_context(dask(tmp_path / name, *options)) for name in ("one", "other")]
+        preload = write(tmp_path, {"short_lived.py": SHORT_LIVED}) / "short_lived.py"
+        more = {"one": ("--preload", str(preload)), "other": ()}
+        workers = [stack.enter_context(dask(tmp_path / name, *options, *more[name])) for name in more]
         client.wait_for_workers(2, timeout=60)
         with shown_on(lambda title, _: parsing() if title == "Parsing code" else nullcontext(lambda steps: None)):
             project.build(shop.path, issues=shop.issues, cluster=address)
