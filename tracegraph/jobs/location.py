@@ -7,7 +7,7 @@ from tracegraph import build_state
 from tracegraph.build_state import BuildState
 from tracegraph.graph import Graph
 from tracegraph.jobs.sources import head_in, other_repositories, repository_in
-from tracegraph.loaders.git import is_shallow, repository_of
+from tracegraph.loaders.git import is_shallow, repository_of, top_of
 from tracegraph.loaders.revisions import commit_named
 from tracegraph.settings import FILE_NAME, Settings, read_settings, settings_folder
 
@@ -41,7 +41,7 @@ def locate(graph: Graph, working: Path) -> Location | None:
     if recorded is None:
         return Location(working, working, working)
     if "history" not in graph.sources and recorded.exists():
-        recorded = repository_of(recorded) or (recorded if recorded.is_dir() else recorded.parent)
+        recorded = top_of(recorded)
     here = (working.exists() and repository_of(working)) or working
     top = here if here == recorded or _is_copy(graph, here, recorded) else recorded
     if not top.is_dir():
@@ -55,7 +55,7 @@ def locate(graph: Graph, working: Path) -> Location | None:
 
 def _is_copy(graph: Graph, folder: Path, recorded: Path) -> bool:
     """Whether it has the graph's first or last commit. Where no history can tell, most of its files will do."""
-    head, commits = head_in(graph), graph["Commit"].filter(layer="history")
+    head, commits = head_in(graph), graph["Commit"].select("id", "committed_at", "layer").filter(layer="history")
     if head and any(commit_named(folder, each) for each in (head, commits.sort("committed_at")["id"][0])):
         return True
     # A shallow clone of a later commit has neither.

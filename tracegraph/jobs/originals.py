@@ -18,6 +18,7 @@ from tracegraph.loaders.docs import sections_of
 from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder
 from tracegraph.loaders.git import git
+from tracegraph.loaders.history import title_and_text
 from tracegraph.loaders.secrets import MASK, Syntax, masked, syntax_of
 from tracegraph.loaders.text import read_text
 
@@ -44,8 +45,7 @@ class Originals:
         kind = layer.partition(":")[0]
         if label == "Commit":
             message = git(top / others.get(layer, ("", ""))[1], "log", "-1", "--format=%B", row["id"], "--")
-            title, _, text = message.decode(errors="replace").strip().partition("\n")
-            return [{"title": title.strip(), "text": text.strip()}]
+            return [title_and_text(message.decode(errors="replace"))]
         source = Source.named(kind, self._graph.sources[layer], top) if ":" in layer and layer not in others else None
         if source and (label != "Doc" or source.path.suffix.lower() in POST_FORMATS):
             return [] if source.tracker else self._loaded(label, source).get(row["id"], [])

@@ -1,6 +1,6 @@
 """Which decisions are a project's own, in a repository that may hold several projects."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from functools import cached_property
 from pathlib import Path
 
@@ -75,8 +75,8 @@ class Ownership:
             return True
         if not self._past.has(commit):
             return True
-        paths: Sequence[str] = self._old.files_that_may_have_held(id_of(end))
-        paths = [self._artifacts[end]["path"]] if end in self._artifacts else paths
+        is_held = end in self._artifacts
+        paths = [self._artifacts[end]["path"]] if is_held else self._old.files_that_may_have_held(id_of(end))
         versions = (self._old.versions(path, f"{commit}:{path}").get(id_of(end)) for path in paths)
         return any(version and version.hash == fingerprint for version in versions)
 

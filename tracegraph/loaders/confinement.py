@@ -6,7 +6,6 @@ from pathlib import Path
 
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.git import git, in_checkout, repository_of
-from tracegraph.loaders.secrets import SECRET_FILE
 from tracegraph.settings import FILE_NAME, GRAPH_FOLDER
 
 VARIABLE = "TRACEGRAPH_ALLOW_OUTSIDE"
@@ -33,6 +32,9 @@ def check_link(written: Path, top: Path, allowed: Sequence[Path]) -> None:
 
 def _objection(path: Path, top: Path, allowed: Sequence[Path]) -> str | None:
     """Say what speaks against reading a path, and how to allow it."""
+    # Every command imports this module, and only a build needs those patterns compiled.
+    from tracegraph.loaders.secrets import SECRET_FILE
+
     inner = path.relative_to(top) if path.is_relative_to(top) else None
     if inner and ".git" not in inner.parts and not (path.is_file() and SECRET_FILE.search(inner.as_posix())):
         return None

@@ -5,7 +5,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from datetime import datetime
 from hashlib import sha256
 from io import FileIO
@@ -138,8 +138,8 @@ def _whole_lines(content: bytes) -> bytes:
 
 
 def _line(decision: Decision) -> str:
-    values = {"format": FORMAT} | {name: value for name, value in asdict(decision).items() if value}
-    return json.dumps(values, ensure_ascii=False) + "\n"
+    values = {"format": FORMAT} | {name: value for name, value in vars(decision).items() if value}
+    return json.dumps(values, ensure_ascii=False, default=vars) + "\n"
 
 
 def _parsed(values: Any, path: Path) -> Decision:

@@ -7,7 +7,6 @@ import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import astuple
 from importlib.metadata import version
 from pathlib import Path
 
@@ -47,7 +46,8 @@ def dropped_words(repository: Path, commits: Sequence[str], suffixes: Collection
 
 
 def _packed(dropped: Dropped) -> bytes:
-    return zlib.compress(json.dumps([(astuple(edit), words.decode("latin-1")) for edit, words in dropped]).encode(), 1)
+    rows = [(list(vars(edit).values()), words.decode("latin-1")) for edit, words in dropped]
+    return zlib.compress(json.dumps(rows).encode(), 1)
 
 
 def _unpacked(packed: bytes) -> Dropped:

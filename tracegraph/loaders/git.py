@@ -68,3 +68,8 @@ def repository_of(path: Path) -> Path | None:
             return None
         raise
     return top if top == folder or git(folder, "ls-files", "-z") else None
+
+
+def top_of(path: Path) -> Path:
+    """The repository that a path is in. Outside one, the folder itself, or a file's folder."""
+    return repository_of(path) or (path if path.is_dir() else path.parent)

@@ -90,7 +90,6 @@ def _log(repository: Path, head: str) -> Iterator[dict[str, Any]]:
     fields = output.decode(errors="replace").split("\0")
     for start in range(0, len(fields) - 1, len(_FIELDS)):
         sha, parents, authored, committed, author, email, committer, message = fields[start : start + len(_FIELDS)]
-        title, _, text = message.strip().partition("\n")
         yield {
             "id": sha,
             "parents": parents.split(),
@@ -99,9 +98,14 @@ def _log(repository: Path, head: str) -> Iterator[dict[str, Any]]:
             "author": author,
             "author_email": email,
             "committer": committer,
-            "title": title.strip(),
-            "text": text.strip(),
+            **title_and_text(message),
         }
+
+
+def title_and_text(message: str) -> dict[str, str]:
+    """Split a commit's message into those two properties."""
+    title, _, text = message.strip().partition("\n")
+    return {"title": title.strip(), "text": text.strip()}
 
 
 def _milliseconds(seconds: str) -> int | None:

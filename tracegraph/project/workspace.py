@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Self
 
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.confinement import check_not_checked_in
-from tracegraph.loaders.git import in_checkout, repository_of
+from tracegraph.loaders.git import in_checkout, top_of
 from tracegraph.progress import stage
 from tracegraph.project.identity import HeldProject, projects_at, usual_name
 from tracegraph.project.summary import Summary
@@ -117,7 +117,7 @@ class Workspace:
         if not path.exists():
             raise TracegraphError(f"{path} does not exist. Check the path.")
         path = path.resolve()
-        top = repository_of(path) or (path if path.is_dir() else path.parent)
+        top = top_of(path)
         return top, settings_folder(path, top)
 
     def _name_at(self, top: Path, home: Path) -> str:
@@ -167,7 +167,7 @@ class Workspace:
         """The checkout that we are in, unless the project was built from another repository."""
         held, own = self._store.projects(), read_settings(self._root).project
         name = self._name or self._last_built or own
-        if name == own and own:
+        if own and name == own:
             return self._root
         elsewhere = name in held and name != usual_name(*self._place_of(None))
         if elsewhere or (held and not name and not in_checkout(self._root) and not self._store.shared):

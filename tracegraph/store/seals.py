@@ -2,6 +2,7 @@
 
 import zlib
 from collections.abc import Mapping, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 Seal = Sequence[int]
@@ -26,7 +27,7 @@ def broken(folder: Path, seals: Mapping[str, Seal], pattern: str) -> list[str]:
     def is_intact(path: Path, seal: Seal) -> bool:
         try:
             size, time = _status(path)
-            return size == seal[0] and (time == seal[1] or _checksum(path) == seal[2])
+            return size == seal[0] and (time == seal[1] or _checksum_at(path, time, path.stat().st_ctime_ns) == seal[2])
         except OSError:
             return False
 
@@ -36,6 +37,12 @@ def broken(folder: Path, seals: Mapping[str, Seal], pattern: str) -> list[str]:
 def _status(path: Path) -> list[int]:
     status = path.stat()
     return [status.st_size, status.st_mtime_ns]
+
+
+@lru_cache(256)
+def _checksum_at(path: Path, *times: int) -> int:
+    """Each query checks its file, and must not read all of a copied graph every time. An edit changes the `times`."""
+    return _checksum(path)
 
 
 def _checksum(path: Path) -> int:
