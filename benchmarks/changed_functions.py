@@ -12,12 +12,12 @@ from pathlib import Path, PurePosixPath
 
 import polars as pl
 
-from tracegraph.loaders.changes import elements_named
+from tracegraph.git import git
 from tracegraph.loaders.code.elements import Definitions
 from tracegraph.loaders.code.languages import BY_SUFFIX
-from tracegraph.loaders.diffs import read_diffs
-from tracegraph.loaders.git import git
-from tracegraph.loaders.headers import STYLES
+from tracegraph.loaders.history.changes import elements_named
+from tracegraph.loaders.history.diffs import read_diffs
+from tracegraph.loaders.history.headers import STYLES
 
 RANGES = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 # So that no bulk import or reformatting decides the figure.

@@ -10,8 +10,8 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from tracegraph.loaders.revisions import contents, edits_along
-from tracegraph.loaders.versions import code_versions
+from tracegraph.git.revisions import contents, edits_along
+from tracegraph.versions.files import code_versions
 
 EDITS = 1000
 STYLE = ("--isolated", "--line-length", "60", "--config", "format.quote-style='single'", "--config", "indent-width=2")

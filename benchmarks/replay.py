@@ -21,8 +21,8 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph import Project
+from tracegraph.git import git
 from tracegraph.graph_schema import TABLES, TRUSTED
-from tracegraph.loaders.git import git
 
 SWITCH_EVERY, COMPARE_EVERY, FORKED_BEFORE = 10, 25, 15
 LEARNED_TABLES = ("CANDIDATE", "SIMILAR_TO", "Layer")

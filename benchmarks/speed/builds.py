@@ -4,7 +4,7 @@ import statistics
 
 from measuring import row, table
 
-from tracegraph.loaders.git import git
+from tracegraph.git import git
 
 
 def run(subject, commits):

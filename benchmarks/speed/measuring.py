@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import psutil
 
+from tracegraph.git import git, repository_of
 from tracegraph.graph import Layer
-from tracegraph.loaders.git import git, repository_of
 from tracegraph.store import open_store
 
 _SECONDS_BETWEEN_SAMPLES = 0.25

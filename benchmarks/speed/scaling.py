@@ -11,7 +11,7 @@ from measuring import Subject, row, table
 from tokenizers import Tokenizer
 
 from tracegraph.embeddings.models import DEFAULT_ENCODER, quantized
-from tracegraph.loaders.git import git
+from tracegraph.git import git
 
 _START, _SPAN = 1_400_000_000, 10 * 365 * 86_400
 _COMMITS_PER_FILE = 50

@@ -10,10 +10,10 @@ import pytest
 from tests.repositories import Repository, write
 from tracegraph import Project
 from tracegraph.graph import Layer, table_of
-from tracegraph.jobs.artifacts import end_columns
 from tracegraph.jobs.runs import Draft
 from tracegraph.settings import read_settings
 from tracegraph.store import open_store
+from tracegraph.versions.artifacts import end_columns
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "incubator"
 GUESSES = (

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from tests.repositories import Repository, write
 from tracegraph import Project, TracegraphError
-from tracegraph.loaders.decisions import FILE_NAME, Decision, append, digest_of, in_force, locked, read_decisions
+from tracegraph.decisions.file import FILE_NAME, Decision, append, digest_of, in_force, locked, read_decisions
 
 ALARMS, SENSORS = "incubator/alarms.py", "incubator/sensors.py"
 

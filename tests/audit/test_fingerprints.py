@@ -1,7 +1,7 @@
 # ruff: noqa: E501
 import pytest
 
-from tracegraph.loaders.versions import code_versions, doc_versions
+from tracegraph.versions.files import code_versions, doc_versions
 
 REFORMATTED = [
     ("a.py", "def f(a,b): return {'k':a+b}", 'def f(\n    a,\n    b,\n):\n    """Doc."""\n    # Why\n    return {"k": (a + b)}\n'),

@@ -3,7 +3,7 @@ import json
 from click.testing import CliRunner
 
 from tracegraph.cli import main
-from tracegraph.loaders.decisions import read_decisions
+from tracegraph.decisions.file import read_decisions
 
 ALARMS = "incubator/alarms.py"
 

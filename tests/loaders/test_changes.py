@@ -1,9 +1,9 @@
 import pytest
 
-from tracegraph.loaders.changes import changed_elements
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.history import load_history
+from tracegraph.loaders.history.changes import changed_elements
 
 JAVA = """\
 class Queue {

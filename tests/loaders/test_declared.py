@@ -1,9 +1,9 @@
 import pytest
 
 from tracegraph.graph import table_of
-from tracegraph.loaders.declared import load_declared, with_other_fixes
 from tracegraph.loaders.history import load_history
 from tracegraph.loaders.issues import issue_table
+from tracegraph.loaders.links.commits import load_declared, with_other_fixes
 
 KEYS = ["1", "2", "12", "333", "123456", "APP-1", "APP-7", "APP-12"]
 ISSUES = issue_table(("", {"id": key, "title": "", "url": "https://github.com/acme/app/issues/1"}) for key in KEYS)

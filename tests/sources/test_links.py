@@ -5,7 +5,7 @@ import pytest
 
 from tracegraph.graph import Graph, table_of
 from tracegraph.jobs.runs import Draft
-from tracegraph.loaders.links import load_links
+from tracegraph.loaders.links.table import load_links
 from tracegraph.settings import Settings
 
 FILES = {

@@ -8,7 +8,7 @@ from tests.sources.trackers import SHA, GitHub, GitLab, JiraCloud, JiraServer, d
 from tracegraph import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.jobs.ingest import issue_layer
-from tracegraph.jobs.sources import Source, remembered
+from tracegraph.loaders.sources import Source, remembered
 
 TOKEN = "secret-token-4711"
 
@@ -35,7 +35,9 @@ def serve(monkeypatch):
 @pytest.fixture(autouse=True)
 def waits(monkeypatch):
     waited = []
-    monkeypatch.setattr("tracegraph.loaders.trackers.client.time", SimpleNamespace(sleep=waited.append, time=time.time))
+    monkeypatch.setattr(
+        "tracegraph.loaders.issues.trackers.client.time", SimpleNamespace(sleep=waited.append, time=time.time)
+    )
     return waited
 
 
@@ -73,7 +75,7 @@ def test_all_pages_at_first_and_then_only_what_changed(serve, kind):
 
 
 def test_github_gives_merge_commits_and_more_comments_than_it_pages(serve, monkeypatch):
-    monkeypatch.setattr("tracegraph.loaders.trackers.github.COMMENTS_IN_A_ROW", 4)
+    monkeypatch.setattr("tracegraph.loaders.issues.trackers.github.COMMENTS_IN_A_ROW", 4)
     server = serve(GitHub)
     graph = fetched(GitHub.name)
     assert held(graph) == expected(server)

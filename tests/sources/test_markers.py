@@ -1,4 +1,4 @@
-from tracegraph.loaders.markers import without_markers
+from tracegraph.loaders.links.markers import without_markers
 
 PYTHON = '''"""@relation(R-1, scope=file)"""
 EXAMPLE = """

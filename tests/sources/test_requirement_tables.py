@@ -104,7 +104,7 @@ def test_a_stray_cell_in_the_far_corner_is_refused(workbook):
 
 
 def test_an_archive_that_expands_too_far_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr("tracegraph.loaders.containers.SOURCE_MEGABYTES", 1)
+    monkeypatch.setattr("tracegraph.loaders.formats.containers.SOURCE_MEGABYTES", 1)
     with zipfile.ZipFile(tmp_path / "r.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/sharedStrings.xml", bytes(2 << 20))
     with pytest.raises(TracegraphError, match="expands past the limit of 1 MB"):

@@ -6,9 +6,9 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
+from tracegraph.decisions.scope import Scope
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.scope import Scope
-from tracegraph.loaders.text import read_text
+from tracegraph.loaders.formats.text import read_text
 from tracegraph.saving import save
 
 BASELINE = "tracegraph-baseline.json"

@@ -15,15 +15,15 @@ from tracegraph.audit.suspect import suspects
 from tracegraph.audit.traces import Traces
 from tracegraph.errors import TracegraphError
 from tracegraph.graph_schema import ARTIFACT_LABELS, LINK_TYPES
-from tracegraph.jobs.artifacts import id_of
-from tracegraph.jobs.location import Location
 from tracegraph.loaders.docs import discovered
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.text import skip_note
-from tracegraph.loaders.versions import label_for
+from tracegraph.loaders.formats.text import skip_note
+from tracegraph.loaders.location import Location
 from tracegraph.saving import save
 from tracegraph.settings import Rule
 from tracegraph.store import Limits, Rows
+from tracegraph.versions.artifacts import id_of
+from tracegraph.versions.files import label_for
 
 COLUMNS = ("rule", "subject", "message", "path", "line", "new")
 _RULE_LIMITS = Limits(seconds=120, rows=1_000_000)

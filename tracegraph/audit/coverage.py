@@ -11,8 +11,8 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Link, Traces, counts
 from tracegraph.errors import TracegraphError
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.artifacts import id_of, in_natural_order, label_of
 from tracegraph.store import Rows
+from tracegraph.versions.artifacts import id_of, in_natural_order, label_of
 
 COLUMNS = ("label", "id", "title", "status", "gaps", "implemented", "verified", "links", "predicted", "reason")
 _DONE = re.compile(r"fixed|done|completed?|resolved|implemented|merged|delivered|", re.IGNORECASE)

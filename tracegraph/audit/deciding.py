@@ -12,13 +12,13 @@ from io import FileIO
 import polars as pl
 
 from tracegraph.audit.snapshot import Snapshot
+from tracegraph.decisions.file import FILE_NAME, Decision, append, locked
+from tracegraph.decisions.layer import Ruling, layer_of, rulings_of
 from tracegraph.errors import TracegraphError
+from tracegraph.git import GitError, git
 from tracegraph.graph.direction import KINDS, directed
 from tracegraph.graph_schema import LINK_TYPES
-from tracegraph.jobs.artifacts import end_columns, ends_of, id_of, label_of
-from tracegraph.jobs.decisions import Ruling, layer_of, rulings_of
-from tracegraph.loaders.decisions import FILE_NAME, Decision, append, locked
-from tracegraph.loaders.git import GitError, git
+from tracegraph.versions.artifacts import end_columns, ends_of, id_of, label_of
 
 
 class Review:

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from functools import cache
 
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.jobs.artifacts import place_of
+from tracegraph.versions.artifacts import place_of
 
 _WORD = re.compile(r"[^\W_]+")
 

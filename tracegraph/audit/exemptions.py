@@ -4,8 +4,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from tracegraph.errors import TracegraphError
-from tracegraph.jobs.artifacts import id_of, label_of, place_of
 from tracegraph.settings import FILE_NAME, Settings
+from tracegraph.versions.artifacts import id_of, label_of, place_of
 
 RULES = {
     "unimplemented": "A requirement has no declared or confirmed link to what implements it.",

@@ -11,8 +11,8 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Traces
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.artifacts import id_of, in_natural_order, label_of
 from tracegraph.store import Rows
+from tracegraph.versions.artifacts import id_of, in_natural_order, label_of
 
 COLUMNS = ("role", "label", "id", "title", "distance", "origin", "path")
 ROLES = ("requirement", "doc", "test", "issue", "code")

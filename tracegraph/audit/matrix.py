@@ -14,8 +14,8 @@ from tracegraph.audit.suspect import confirmed_suspects
 from tracegraph.audit.timeline import Timeline
 from tracegraph.audit.traces import Traces, counts
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.artifacts import id_of, in_natural_order, label_of
 from tracegraph.store import Rows
+from tracegraph.versions.artifacts import id_of, in_natural_order, label_of
 
 COLUMNS = (
     *("requirement", "title", "text", "status", "implemented", "verified", "exemption"),

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from tracegraph.jobs.artifacts import in_natural_order
-from tracegraph.loaders.fingerprints import text_tokens
 from tracegraph.store import Rows
+from tracegraph.versions.artifacts import in_natural_order
+from tracegraph.versions.fingerprints import text_tokens
 
 COLUMNS = ("requirement", "target", "change", "before", "after")
 OF_REQUIREMENT = ("title", "text", "status", "implemented", "verified", "exemption")

@@ -15,8 +15,8 @@ from typing import Any
 from tracegraph.audit.matrix_changes import LONGEST_CELL, OF_LINK, OF_REQUIREMENT
 from tracegraph.cells import csv_cell, jsonable, unguarded
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.containers import archive_members
-from tracegraph.loaders.text import SOURCE_MEGABYTES, decoded, read_bytes
+from tracegraph.loaders.formats.containers import archive_members
+from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, decoded, read_bytes
 from tracegraph.saving import save
 from tracegraph.store import Rows
 

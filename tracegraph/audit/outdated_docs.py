@@ -9,9 +9,9 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.graph import between
-from tracegraph.jobs.artifacts import ends_of
 from tracegraph.linking.mentions.scanning import Place, names_in
 from tracegraph.progress import track
+from tracegraph.versions.artifacts import ends_of
 
 # Something in a class or a file of more lines changes in most commits, and no section describes all of it.
 LARGE = 200

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from tracegraph.audit.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.jobs.artifacts import label_of
+from tracegraph.versions.artifacts import label_of
 
 
 class Places:

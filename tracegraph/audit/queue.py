@@ -10,7 +10,7 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect import suspects
 from tracegraph.graph import ENDS, Graph
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.artifacts import Artifacts, end_columns, ends_of, id_of, label_of
+from tracegraph.versions.artifacts import Artifacts, end_columns, ends_of, id_of, label_of
 
 COLUMNS = (
     *("source_label", "source", "source_title", "target_label", "target", "target_title"),

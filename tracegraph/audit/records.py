@@ -2,7 +2,7 @@
 
 import re
 
-from tracegraph.jobs.artifacts import label_of, place_of
+from tracegraph.versions.artifacts import label_of, place_of
 
 _LOG = (
     r"change[-_ ]?logs?|changes|history|news|release[-_ ]?notes?|releases|what-?s[-_ ]?new|upgrading|upgrade[-_ ]guide"

@@ -11,13 +11,13 @@ import polars as pl
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
+from tracegraph.git.revisions import Edit, edits_between
 from tracegraph.linking.mentions import CodeIndex
 from tracegraph.linking.mentions.index import NOT_PRODUCT
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
 from tracegraph.loaders.code.languages import BY_SUFFIX
-from tracegraph.loaders.dropped import dropped_words
-from tracegraph.loaders.revisions import Edit, edits_between
-from tracegraph.loaders.versions import Version
+from tracegraph.loaders.history.dropped import dropped_words
+from tracegraph.versions.files import Version
 
 _EDITS_TRIED = 12
 _COMMENT = r'(?sm)(?:^|[ \t])(?://|# )[^\n]*|/\*.*?\*/|""".*?"""'

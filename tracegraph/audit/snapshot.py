@@ -9,22 +9,22 @@ import polars as pl
 
 from tracegraph.audit.exemptions import Exemptions
 from tracegraph.audit.staleness import changed_since_build
+from tracegraph.decisions.file import Decision, digest_of
+from tracegraph.decisions.layer import LAYER, Ruling, layer_of, rulings_of
+from tracegraph.decisions.ownership import Ownership
+from tracegraph.decisions.renames import Renames
+from tracegraph.explore.lookup import Lookup
 from tracegraph.graph import Graph, Layer
 from tracegraph.graph_schema import ARTIFACT_LABELS
-from tracegraph.jobs.artifacts import Artifacts, ends_of, label_of
-from tracegraph.jobs.decisions import LAYER, Ruling, layer_of, rulings_of
-from tracegraph.jobs.location import locate
-from tracegraph.jobs.old_requirements import OldRequirements
-from tracegraph.jobs.originals import Originals
-from tracegraph.jobs.ownership import Ownership
-from tracegraph.jobs.renames import Renames
-from tracegraph.jobs.sources import head_in
-from tracegraph.loaders.decisions import Decision, digest_of
-from tracegraph.loaders.past import Past
-from tracegraph.loaders.text import skip_note
-from tracegraph.lookup import Lookup
+from tracegraph.loaders.formats.text import skip_note
+from tracegraph.loaders.location import locate
+from tracegraph.loaders.sources import head_in
 from tracegraph.settings import read_settings
 from tracegraph.store import Store
+from tracegraph.versions.artifacts import Artifacts, ends_of, label_of
+from tracegraph.versions.history import Past
+from tracegraph.versions.originals import Originals
+from tracegraph.versions.requirements import OldRequirements
 
 
 class Snapshot:

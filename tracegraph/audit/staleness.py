@@ -11,15 +11,15 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph.errors import TracegraphError
+from tracegraph.git import git
+from tracegraph.git.revisions import commit_named, is_ancestor
 from tracegraph.graph import Graph, Layer, conformed
 from tracegraph.jobs import ingest, repositories
-from tracegraph.jobs.location import Location, state_of
 from tracegraph.jobs.masking import without_secrets
-from tracegraph.jobs.sources import REPOSITORIES, Source, head_in, layers_of, other_repositories, remembered
 from tracegraph.loaders.code import source_files
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.git import git
-from tracegraph.loaders.revisions import commit_named, is_ancestor
+from tracegraph.loaders.location import Location, state_of
+from tracegraph.loaders.sources import REPOSITORIES, Source, head_in, layers_of, other_repositories, remembered
 from tracegraph.settings import FILE_NAME, SOURCE_KINDS, Settings
 
 HISTORY = "the git history"

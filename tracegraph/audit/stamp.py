@@ -5,13 +5,13 @@ from importlib.metadata import version
 from pathlib import PurePath
 
 from tracegraph.audit.snapshot import Snapshot
+from tracegraph.decisions.file import FILE_NAME as DECISIONS
+from tracegraph.decisions.file import digest_of
+from tracegraph.git.revisions import changed_paths
 from tracegraph.jobs.embed import encoder_of
-from tracegraph.jobs.sources import head_in, other_repositories
 from tracegraph.linking.shipped import model_path
-from tracegraph.loaders.decisions import FILE_NAME as DECISIONS
-from tracegraph.loaders.decisions import digest_of
 from tracegraph.loaders.files import portable
-from tracegraph.loaders.revisions import changed_paths
+from tracegraph.loaders.sources import head_in, other_repositories
 from tracegraph.settings import FILE_NAME as SETTINGS
 
 _INPUTS = ("requirements", "links", "tests", "issues")

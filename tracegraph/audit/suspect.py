@@ -9,9 +9,9 @@ from tracegraph.audit.removed import removed_mentions
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.errors import TracegraphError
-from tracegraph.jobs.artifacts import end_columns, id_of, label_of, place_of
-from tracegraph.loaders.fingerprints import hash_of
 from tracegraph.store import Rows
+from tracegraph.versions.artifacts import end_columns, id_of, label_of, place_of
+from tracegraph.versions.fingerprints import hash_of
 
 COLUMNS = (
     *("source_label", "source", "target_label", "target"),

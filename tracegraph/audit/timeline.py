@@ -7,9 +7,9 @@ from functools import cache, cached_property
 
 from tracegraph.audit.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.jobs.artifacts import id_of, label_of, place_of
-from tracegraph.loaders.revisions import Edit, edits_along
-from tracegraph.loaders.versions import Version, successor
+from tracegraph.git.revisions import Edit, edits_along
+from tracegraph.versions.artifacts import id_of, label_of, place_of
+from tracegraph.versions.files import Version, successor
 
 _READ_AHEAD = 40
 

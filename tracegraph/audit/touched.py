@@ -8,9 +8,9 @@ from tracegraph.audit.impact import Step, Way
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.git import GitError, git
-from tracegraph.loaders.revisions import Edit, edits_between
-from tracegraph.loaders.versions import Version, label_for
+from tracegraph.git import GitError, git
+from tracegraph.git.revisions import Edit, edits_between
+from tracegraph.versions.files import Version, label_for
 
 
 def touched_by(snapshot: Snapshot, revisions: str) -> tuple[dict[str, Way], dict[str, list[Step]]]:

@@ -10,7 +10,7 @@ import polars as pl
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.graph.direction import is_test_case, is_test_code
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.jobs.artifacts import ends_of, label_of
+from tracegraph.versions.artifacts import ends_of, label_of
 
 Link = dict[str, Any]
 Steps = Generator[list[str], list[str], str]

@@ -7,9 +7,9 @@ import click
 from tracegraph.cells import shortened
 from tracegraph.cli.options import Target, format_option
 from tracegraph.cli.output import cell, print_json, print_rows, printable, short_id
+from tracegraph.explore.lookup import BOOKKEEPING, Artifact
+from tracegraph.explore.parameters import parse_parameters
 from tracegraph.graph_schema import ARTIFACT_LABELS
-from tracegraph.lookup import BOOKKEEPING, Artifact
-from tracegraph.parameters import parse_parameters
 from tracegraph.store import Rows
 
 _LINKS_PER_KIND = 10

@@ -16,7 +16,7 @@ from rich.text import Text
 from tracegraph.audit.deciding import Review
 from tracegraph.audit.queue import with_texts
 from tracegraph.cli.output import printable, short_id
-from tracegraph.jobs.artifacts import ends_of
+from tracegraph.versions.artifacts import ends_of
 
 _KEYS = "y confirm   n reject   s skip   u undo   r reason   m more text   t retrain   q quit"
 _LEAST_LINES = 6

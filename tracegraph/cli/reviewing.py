@@ -11,7 +11,7 @@ from tracegraph.cli.output import print_rows, printable
 from tracegraph.store import Rows
 
 if TYPE_CHECKING:
-    from tracegraph.loaders.decisions import Decision
+    from tracegraph.decisions.file import Decision
 
 _DONE = {"confirm": "Confirmed", "reject": "Rejected", "undo": "Took back the decision on"}
 _LISTED = ("source", "target", "origin", "kind", "score", "evidence")

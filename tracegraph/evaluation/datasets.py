@@ -12,11 +12,11 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
+from tracegraph.graph.names import whole_number
 from tracegraph.loaders import issues
+from tracegraph.loaders.formats.tables import Row, read_csv, read_json_lines, text_value, time_value
+from tracegraph.loaders.formats.text import frequent_words, skip_note
 from tracegraph.loaders.history import load_history
-from tracegraph.loaders.names import whole_number
-from tracegraph.loaders.tables import Row, read_csv, read_json_lines, text_value, time_value
-from tracegraph.loaders.text import frequent_words, skip_note
 
 _LINK_FIELDS = {
     "source": ("issue_id", "issue", "issue_key", "source_id", "source", "s_id"),

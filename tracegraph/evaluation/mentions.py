@@ -19,7 +19,7 @@ from tracegraph.linking.mentions import CodeIndex, Place, find_mentions
 from tracegraph.linking.mentions.index import Entry, in_order
 from tracegraph.linking.mentions.scanning import segments
 from tracegraph.loaders.docs.posts import Post, json_posts
-from tracegraph.loaders.tables import read_csv
+from tracegraph.loaders.formats.tables import read_csv
 
 Label = dict[str, Any]
 _FIELDS = {

@@ -15,7 +15,7 @@ from tracegraph.jobs.embed import with_text_vectors
 from tracegraph.linking.commits.corpus import Corpus
 from tracegraph.linking.commits.window import DAY
 from tracegraph.linking.folds import folds_by
-from tracegraph.loaders.declared import with_other_fixes
+from tracegraph.loaders.links.commits import with_other_fixes
 
 _PAPER_FOLDS = 5
 _TRAINING_SHARE = 0.8

@@ -13,10 +13,10 @@ from tracegraph.jobs.link_requirements import files_sides
 from tracegraph.linking.requirements.sides import Side, requirement_side
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder
-from tracegraph.loaders.markers import without_markers
+from tracegraph.loaders.formats.tables import read_csv
+from tracegraph.loaders.formats.text import read_text, skip_note
+from tracegraph.loaders.links.markers import without_markers
 from tracegraph.loaders.requirements import load_requirements
-from tracegraph.loaders.tables import read_csv
-from tracegraph.loaders.text import read_text, skip_note
 
 _LINK_FIELDS = {"source": ("source_id", "source"), "target": ("target_id", "target")}
 

@@ -20,7 +20,7 @@ from tracegraph.linking.salience import AUTHORS_LABELS, DIRECTIONS, SalienceMode
 from tracegraph.linking.salience.paper_features import PAPER_FEATURES
 from tracegraph.linking.shipped import from_clone
 from tracegraph.loaders.docs.posts import load_posts
-from tracegraph.loaders.tables import read_csv
+from tracegraph.loaders.formats.tables import read_csv
 from tracegraph.progress import track
 
 _FIELDS = {"source": ("document_id",), "element": ("element",), "salient": ("salient",)}

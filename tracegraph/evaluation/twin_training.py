@@ -10,7 +10,7 @@ from tracegraph.embeddings.models import DEFAULT_ENCODER, pinned
 from tracegraph.embeddings.worker import in_worker
 from tracegraph.errors import TracegraphError
 from tracegraph.evaluation.requirement_data import named_links
-from tracegraph.loaders.tables import read_csv
+from tracegraph.loaders.formats.tables import read_csv
 from tracegraph.progress import stage
 
 _EPOCHS = 20

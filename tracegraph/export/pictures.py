@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from itertools import permutations
 
-from tracegraph.atlas.layout import CARD_HEIGHT, CARD_WIDTH
-from tracegraph.atlas.network import Edge
-from tracegraph.atlas.pictures import Picture, Placed, Rest
 from tracegraph.cells import shortened
+from tracegraph.explore.layout import CARD_HEIGHT, CARD_WIDTH
+from tracegraph.explore.network import Edge
+from tracegraph.explore.pictures import Picture, Placed, Rest
 from tracegraph.export.palette import COLOURS, PLAIN_EDGE
 from tracegraph.export.tables import xml_text
 

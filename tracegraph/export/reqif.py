@@ -11,7 +11,7 @@ from lxml import etree
 
 from tracegraph.cells import NOT_XML
 from tracegraph.graph import Graph
-from tracegraph.loaders.containers import Element
+from tracegraph.loaders.formats.containers import Element
 
 _NAMESPACE = "http://www.omg.org/spec/ReqIF/20110401/reqif.xsd"
 _OBJECT_FIELDS = {

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracegraph.graph import Graph
-from tracegraph.jobs.location import state_of
-from tracegraph.jobs.sources import REPOSITORIES, Source, remembered
 from tracegraph.loaders.confinement import check_link, check_setting
+from tracegraph.loaders.location import state_of
+from tracegraph.loaders.sources import REPOSITORIES, Source, remembered
 from tracegraph.settings import Settings
 
 Named = Mapping[str, Sequence[str | Path]]

@@ -8,23 +8,23 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer, edges
-from tracegraph.jobs.sources import Source, layers_of
-from tracegraph.loaders import links
-from tracegraph.loaders.changes import changed_elements
-from tracegraph.loaders.claims import Claims
 from tracegraph.loaders.docs import discovered, load_docs, named_docs
 from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
 from tracegraph.loaders.files import Folder
+from tracegraph.loaders.formats.tables import Fields
+from tracegraph.loaders.formats.text import Skipped
+from tracegraph.loaders.history.changes import changed_elements
 from tracegraph.loaders.issues import load_issues
 from tracegraph.loaders.issues.table import LAYOUT as ISSUE_LAYOUT
-from tracegraph.loaders.markers import add_markers
+from tracegraph.loaders.links import table as link_table
+from tracegraph.loaders.links.declared import Claims
+from tracegraph.loaders.links.fields import add_stated
+from tracegraph.loaders.links.markers import add_markers
 from tracegraph.loaders.requirements import load_requirements, requirement_files, table
 from tracegraph.loaders.requirements.items import Reading
 from tracegraph.loaders.results import load_results, report_files
 from tracegraph.loaders.results.owners import result_edges
-from tracegraph.loaders.stated import add_stated
-from tracegraph.loaders.tables import Fields
-from tracegraph.loaders.text import Skipped
+from tracegraph.loaders.sources import Source, layers_of
 
 
 def issue_layer(source: Source, repository: Path | None, graph: Graph, columns: Fields) -> Layer:
@@ -53,7 +53,7 @@ def result_layer(source: Source, repository: Path | None) -> Layer:
 
 
 def link_layer(source: Source, repository: Path | None, graph: Graph, columns: Fields) -> Layer:
-    traces, notes = links.load_links(source.path, graph, source.prefix, _checked(columns))
+    traces, notes = link_table.load_links(source.path, graph, source.prefix, _checked(columns))
     return _layer(source, repository, {"TRACES": traces}, notes)
 
 
@@ -150,7 +150,7 @@ def _layer(
 
 
 def _checked(columns: Fields) -> Fields:
-    known = {**table.LAYOUT.fields, **links.LAYOUT.fields, **ISSUE_LAYOUT.fields}
+    known = {**table.LAYOUT.fields, **link_table.LAYOUT.fields, **ISSUE_LAYOUT.fields}
     if unknown := sorted(set(columns) - set(known)):
         raise TracegraphError(f"[columns] in the settings has no field '{unknown[0]}'. Use {', '.join(known)}.")
     return columns

@@ -15,7 +15,7 @@ from tracegraph.graph import Graph, Layer, between, edges
 from tracegraph.graph.changes import changed_links, changed_rows, rows_of_layer
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.linking.commits.window import Times, seconds, window
-from tracegraph.loaders.declared import with_other_fixes
+from tracegraph.loaders.links.commits import with_other_fixes
 
 if TYPE_CHECKING:
     from tracegraph.linking.commits.corpus import Corpus

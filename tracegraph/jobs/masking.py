@@ -5,8 +5,8 @@ from dataclasses import replace
 import polars as pl
 
 from tracegraph.graph import Layer
+from tracegraph.loaders.formats.text import skip_note
 from tracegraph.loaders.secrets import TRIGGERS, masked
-from tracegraph.loaders.text import skip_note
 
 _TEXTS = {
     "Issue": ("title", "text", "comments", "url"),

@@ -7,11 +7,11 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
-from tracegraph.jobs.sources import REPOSITORIES, Source, other_repositories
-from tracegraph.loaders.declared import load_declared
 from tracegraph.loaders.docs import discovered, load_docs
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.history import load_history
+from tracegraph.loaders.links.commits import load_declared
+from tracegraph.loaders.sources import REPOSITORIES, Source, other_repositories
 
 _NAMES = ("paths", "current_paths", "definitions", "current_definitions", "old_names", "new_names")
 

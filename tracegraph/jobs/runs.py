@@ -11,17 +11,18 @@ from typing import Any
 
 from tracegraph import build_state
 from tracegraph.build_state import READER, this_machine
+from tracegraph.decisions import layer as decisions
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
-from tracegraph.jobs import decisions, ingest, link_commits, link_mentions, repositories
+from tracegraph.jobs import ingest, link_commits, link_mentions, repositories
 from tracegraph.jobs.choosing import Chosen, Named, choose_sources
-from tracegraph.jobs.location import locate, state_of
 from tracegraph.jobs.masking import without_secrets
-from tracegraph.jobs.sources import REPOSITORIES, Source, layers_of, levels_in, remembered, repository_in
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.confinement import check_setting
 from tracegraph.loaders.files import Folder, portable
 from tracegraph.loaders.history import load_history
+from tracegraph.loaders.location import locate, state_of
+from tracegraph.loaders.sources import REPOSITORIES, Source, layers_of, levels_in, remembered, repository_in
 from tracegraph.settings import FILE_NAME, Settings
 
 

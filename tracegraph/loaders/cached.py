@@ -46,7 +46,11 @@ class CachedParser:
     @cached_property
     def _version(self) -> bytes:
         here = Path(__file__).parent
-        files = [*sorted((here / self.package).rglob("*.py")), here / "text.py", *sorted(here.glob("secrets/*.py"))]
+        files = [
+            *sorted((here / self.package).rglob("*.py")),
+            here / "formats/text.py",
+            *sorted(here.glob("secrets/*.py")),
+        ]
         sources = [path.read_bytes() for path in files]
         return hashlib.sha256(b"\0".join(sources + [version(name).encode() for name in self.libraries])).digest()
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.git import git, in_checkout, repository_of
+from tracegraph.git import git, in_checkout, repository_of
 from tracegraph.settings import FILE_NAME, GRAPH_FOLDER
 
 VARIABLE = "TRACEGRAPH_ALLOW_OUTSIDE"

@@ -9,9 +9,9 @@ from pathlib import Path, PurePosixPath
 import pathspec
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.git import git, repository_of
+from tracegraph.git import git, repository_of
+from tracegraph.loaders.formats.text import Skipped, read_bytes, read_text, skip_note
 from tracegraph.loaders.secrets import SECRET_FILE, masked, syntax_of
-from tracegraph.loaders.text import Skipped, read_bytes, read_text, skip_note
 
 FILE_MEGABYTES = 5
 # Under a JVM source root, a folder called `vendor` is a package of the project's own.

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from tracegraph.loaders.git import GitError, git
+from tracegraph.git import GitError, git
 from tracegraph.settings import GRAPH_FOLDER
 
 _NOT_INPUT = {".git", "__pycache__", GRAPH_FOLDER}

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from tracegraph.audit.deciding import Review
     from tracegraph.audit.matrix_files import Matrix
     from tracegraph.audit.snapshot import Snapshot
-    from tracegraph.loaders.decisions import Decision
+    from tracegraph.decisions.file import Decision
 
 
 class Auditing(Workspace):

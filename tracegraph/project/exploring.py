@@ -7,14 +7,14 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from tracegraph.explore.lookup import Artifact, Lookup
 from tracegraph.export import chosen_format
-from tracegraph.lookup import Artifact, Lookup
 from tracegraph.project.workspace import Workspace
 from tracegraph.saving import save
 from tracegraph.store import Limits, Rows, open_store
 
 if TYPE_CHECKING:
-    from tracegraph.atlas.browsing import Atlas
+    from tracegraph.explore.browsing import Atlas
 
 
 class Exploring(Workspace):
@@ -47,7 +47,7 @@ class Exploring(Workspace):
 
     def search(self, text: str, labels: Sequence[str] = (), limit: int = 20) -> Rows:
         """The artifacts that hold every word of `text`, the best first."""
-        from tracegraph.atlas.search import Index, matching
+        from tracegraph.explore.search import Index, matching
 
         return Index(matching(self._store, self.name, text, labels)).search(text, labels, limit)
 
@@ -65,7 +65,7 @@ class Exploring(Workspace):
 
     def atlas(self, previous: Atlas | None = None) -> Atlas:
         """The graph as it is now, in memory, for many quick searches, neighbourhoods and paths."""
-        from tracegraph.atlas.browsing import Atlas
+        from tracegraph.explore.browsing import Atlas
 
         return Atlas(self.tables(), Lookup(self._store, self.name).find, previous)
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from tracegraph import build_state
 from tracegraph.build_state import BuildState, this_machine
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.git import is_shallow
-from tracegraph.loaders.revisions import commit_named
-from tracegraph.loaders.text import skip_note
+from tracegraph.git import is_shallow
+from tracegraph.git.revisions import commit_named
+from tracegraph.loaders.formats.text import skip_note
 from tracegraph.settings import GRAPH_FOLDER, settings_folder
 from tracegraph.store import Store
 

@@ -9,14 +9,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from tracegraph.cache import open_cache
-from tracegraph.loaders.git import repository_of
+from tracegraph.git import repository_of
 from tracegraph.loaders.stamps import stamp
 from tracegraph.project.summary import Summary
 from tracegraph.settings import Settings
 
 if TYPE_CHECKING:
     from tracegraph.graph import Graph
-    from tracegraph.jobs.sources import Source
+    from tracegraph.loaders.sources import Source
 
 
 class LastBuild:
@@ -44,7 +44,7 @@ class LastBuild:
 
     def watch(self, repository: Path, sources: Mapping[str, Sequence[Source]], settings: Settings) -> None:
         """Before the build reads anything, so that a file which is edited meanwhile counts as changed."""
-        from tracegraph.loaders import decisions
+        from tracegraph.decisions import file as decisions
 
         folders = {path: repository_of(path) for path in (repository, *(each.path for each in sources["repos"]))}
         checkouts = [str(top) for top in folders.values() if top]

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Self
 
 from tracegraph.errors import TracegraphError
+from tracegraph.git import in_checkout, top_of
 from tracegraph.loaders.confinement import check_not_checked_in
-from tracegraph.loaders.git import in_checkout, top_of
 from tracegraph.progress import stage
 from tracegraph.project.identity import HeldProject, projects_at, usual_name
 from tracegraph.project.summary import Summary

@@ -8,7 +8,7 @@ from typing import Any
 
 from tracegraph.cells import jsonable
 from tracegraph.errors import TracegraphError
-from tracegraph.lookup import Artifact
+from tracegraph.explore.lookup import Artifact
 from tracegraph.project import Project
 from tracegraph.store import Limits, Rows
 

@@ -13,8 +13,8 @@ from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
 from tracegraph.errors import TracegraphError
+from tracegraph.explore.lookup import NotFound
 from tracegraph.export.palette import COLOURS
-from tracegraph.lookup import NotFound
 from tracegraph.service import auditing, exploring
 from tracegraph.service.access import Access, Token, token_for
 from tracegraph.service.deciding import Desk

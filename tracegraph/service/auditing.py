@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from fastapi import APIRouter, Depends, Query, Response
 from pydantic import BaseModel, Field
 
-from tracegraph.loaders.decisions import Decision
+from tracegraph.decisions.file import Decision
 from tracegraph.service import answers
 from tracegraph.service.answers import Table
 from tracegraph.service.deciding import Desk

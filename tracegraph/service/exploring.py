@@ -7,13 +7,13 @@ import anyio
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from tracegraph.atlas.browsing import Atlas, Page
-from tracegraph.atlas.code_map import CodeMap
-from tracegraph.atlas.network import Filter
-from tracegraph.atlas.overview import Overview
-from tracegraph.atlas.pictures import Picture
+from tracegraph.explore.browsing import Atlas, Page
+from tracegraph.explore.code_map import CodeMap
+from tracegraph.explore.network import Filter
+from tracegraph.explore.overview import Overview
+from tracegraph.explore.parameters import parse_parameters
+from tracegraph.explore.pictures import Picture
 from tracegraph.export.cookbook import Recipe, recipes
-from tracegraph.parameters import parse_parameters
 from tracegraph.project import Project
 from tracegraph.service import answers
 from tracegraph.service.answers import Shown, Table

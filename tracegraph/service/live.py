@@ -4,8 +4,8 @@ import threading
 import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
-from tracegraph.atlas.browsing import Atlas
 from tracegraph.errors import TracegraphError
+from tracegraph.explore.browsing import Atlas
 from tracegraph.project import Project
 
 # A small graph loads within this, so the request after a build sees it. A large one goes on loading behind.

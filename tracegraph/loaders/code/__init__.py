@@ -12,7 +12,7 @@ from tracegraph.loaders.code.families import edge_table, load_families
 from tracegraph.loaders.code.languages import BY_SUFFIX, language_of
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.text import skip_note
+from tracegraph.loaders.formats.text import skip_note
 
 
 def load_code(folder: Folder, others: Mapping[str, Folder] | None = None) -> Layer:

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tree_sitter import Node
 
-from tracegraph.loaders.text import frequent_words
+from tracegraph.loaders.formats.text import frequent_words
 
 TYPE_KINDS = ("class", "interface")
 # Neo4j cannot index a string of 9,000 bytes.

@@ -9,13 +9,13 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
+from tracegraph.graph.names import prefixed
 from tracegraph.loaders.cached import CachedParser
 from tracegraph.loaders.docs.html import read_html
 from tracegraph.loaders.docs.markdown import read_markdown
 from tracegraph.loaders.docs.rst import read_rst
 from tracegraph.loaders.docs.sections import Outline
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.names import prefixed
 from tracegraph.loaders.secrets import masked
 
 FORMATS: dict[str, Callable[[str], Outline]] = {

@@ -16,10 +16,10 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
+from tracegraph.graph.names import prefixed
 from tracegraph.loaders.docs.html import read_html
 from tracegraph.loaders.docs.markdown import read_markdown
-from tracegraph.loaders.names import prefixed
-from tracegraph.loaders.tables import read_json_lines, text_value
+from tracegraph.loaders.formats.tables import read_json_lines, text_value
 
 _FIELDS = {"id": ("id",), "title": ("title",), "body": ("body", "text"), "format": ("format",), "group": ("group",)}
 _QUOTED = re.compile(r"^(>.*|On .* wrote:)\n?", re.MULTILINE)

@@ -9,15 +9,15 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
-from tracegraph.loaders.containers import Element, read_xml
+from tracegraph.graph.names import prefixed, whole_number
+from tracegraph.loaders.formats.containers import Element, read_xml
+from tracegraph.loaders.formats.tables import Fields, Row, text_value, time_value
+from tracegraph.loaders.formats.tables.objects import fields_of, read_objects
+from tracegraph.loaders.formats.tables.values import day_comes_first, id_value
+from tracegraph.loaders.formats.tables.workbooks import WORKBOOK_SUFFIXES
+from tracegraph.loaders.formats.text import Skipped, opening_of
 from tracegraph.loaders.issues import bugzilla, github, gitlab, jira, table
 from tracegraph.loaders.issues.statements import links_in
-from tracegraph.loaders.names import prefixed, whole_number
-from tracegraph.loaders.tables import Fields, Row, text_value, time_value
-from tracegraph.loaders.tables.objects import fields_of, read_objects
-from tracegraph.loaders.tables.values import day_comes_first, id_value
-from tracegraph.loaders.tables.workbooks import WORKBOOK_SUFFIXES
-from tracegraph.loaders.text import Skipped, opening_of
 
 Values = dict[str, Any]
 _JSON_FORMATS: dict[str, Callable[[Values], Values]] = {

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tracegraph.loaders.containers import Element, place_of
-from tracegraph.loaders.tables import Row
-from tracegraph.loaders.text import Skipped
+from tracegraph.loaders.formats.containers import Element, place_of
+from tracegraph.loaders.formats.tables import Row
+from tracegraph.loaders.formats.text import Skipped
 
 _TAGS = {
     "id": "bug_id",

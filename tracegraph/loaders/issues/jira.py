@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from tracegraph.loaders.containers import Element, place_of
-from tracegraph.loaders.markup import without_html
-from tracegraph.loaders.tables import Row
-from tracegraph.loaders.text import Skipped
+from tracegraph.loaders.formats.containers import Element, place_of
+from tracegraph.loaders.formats.markup import without_html
+from tracegraph.loaders.formats.tables import Row
+from tracegraph.loaders.formats.text import Skipped
 
 _XML_TAGS = {
     "id": "key",

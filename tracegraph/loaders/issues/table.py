@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from tracegraph.loaders.markup import without_html
-from tracegraph.loaders.tables import Fields, Layout, Row, read_table
-from tracegraph.loaders.tables.headers import is_remark
-from tracegraph.loaders.text import Skipped
+from tracegraph.loaders.formats.markup import without_html
+from tracegraph.loaders.formats.tables import Fields, Layout, Row, read_table
+from tracegraph.loaders.formats.tables.headers import is_remark
+from tracegraph.loaders.formats.text import Skipped
 
 _NAMES = {
     "id": "issue_key key number iid id issue_id bug_id work_item_key",

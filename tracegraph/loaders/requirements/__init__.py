@@ -9,9 +9,11 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
-from tracegraph.loaders.containers import read_xml
+from tracegraph.graph.names import prefixed
 from tracegraph.loaders.files import Folder, portable
-from tracegraph.loaders.names import prefixed
+from tracegraph.loaders.formats.containers import read_xml
+from tracegraph.loaders.formats.tables import TABLE_SUFFIXES, NoHeaderError
+from tracegraph.loaders.formats.tables.values import id_value, text_value
 from tracegraph.loaders.requirements.coest import collection_items
 from tracegraph.loaders.requirements.doorstop import read_doorstop
 from tracegraph.loaders.requirements.items import Item, Reading
@@ -23,8 +25,6 @@ from tracegraph.loaders.requirements.reqif import read_reqifz, reqif_items
 from tracegraph.loaders.requirements.strictdoc import read_strictdoc
 from tracegraph.loaders.requirements.table import read_rows
 from tracegraph.loaders.requirements.word import read_word
-from tracegraph.loaders.tables import TABLE_SUFFIXES, NoHeaderError
-from tracegraph.loaders.tables.values import id_value, text_value
 
 Found = list[tuple[Path, Item]]
 

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.containers import Element, place_of
 from tracegraph.loaders.files import FILE_MEGABYTES
+from tracegraph.loaders.formats.containers import Element, place_of
+from tracegraph.loaders.formats.text import read_text
 from tracegraph.loaders.requirements.items import Item
-from tracegraph.loaders.text import read_text
 
 
 def collection_items(root: Element, path: Path) -> Iterator[Item]:

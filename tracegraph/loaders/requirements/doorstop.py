@@ -10,10 +10,10 @@ import yaml
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.docs.markdown import read_markdown
 from tracegraph.loaders.files import FILE_MEGABYTES
-from tracegraph.loaders.markup import prose_of
+from tracegraph.loaders.formats.markup import prose_of
+from tracegraph.loaders.formats.tables import text_value
+from tracegraph.loaders.formats.text import read_text
 from tracegraph.loaders.requirements.items import Item, Reading
-from tracegraph.loaders.tables import text_value
-from tracegraph.loaders.text import read_text
 
 
 def read_doorstop(path: Path, reading: Reading) -> Iterator[Item]:

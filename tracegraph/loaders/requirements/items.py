@@ -3,8 +3,8 @@
 import re
 from dataclasses import dataclass, field
 
-from tracegraph.loaders.tables import Fields
-from tracegraph.loaders.text import Skipped
+from tracegraph.loaders.formats.tables import Fields
+from tracegraph.loaders.formats.text import Skipped
 
 _ROLES = {
     "related": r"relat(e|ion.?to)|conflict|duplicat|depend|block|see|referenc",

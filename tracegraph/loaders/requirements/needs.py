@@ -7,9 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from tracegraph.errors import TracegraphError
+from tracegraph.loaders.formats.tables import text_value
+from tracegraph.loaders.formats.tables.objects import read_objects
 from tracegraph.loaders.requirements.items import Item, Reading, role_of
-from tracegraph.loaders.tables import text_value
-from tracegraph.loaders.tables.objects import read_objects
 
 _RST = re.compile(r"^( *)(?:\.\. +(?:([\w:-]+):: *(.*)|.*)|\S.*::|::)$((?:\n(?:\1 +.*| *$))*)", re.MULTILINE)
 _MYST = re.compile(r"^(`{3,}|:{3,}|~{3,})(?:\{([\w:-]+)\})? *(.*)((?:\n.*)*?)(?:\n\1 *$|\Z)", re.MULTILINE)

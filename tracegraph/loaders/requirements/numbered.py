@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from tracegraph.loaders.formats.tables.headers import rows_under_header
 from tracegraph.loaders.requirements.items import Item, Reading, role_of
 from tracegraph.loaders.requirements.table import LAYOUT, items_in
-from tracegraph.loaders.tables.headers import rows_under_header
 
 _STANDARDS = r"(?:RFC|ISO|IEC|IEEE|EN|DIN|DO|MIL|UTF|SHA|AES|CVE|RS|HTTP|TLS|IP[vV]?)[-_ ]?\d"
 LETTERED_ID = (

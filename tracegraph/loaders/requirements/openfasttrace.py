@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tracegraph.loaders.docs.markdown import read_markdown
-from tracegraph.loaders.markers import OPENFASTTRACE_ID
-from tracegraph.loaders.markup import prose_of
+from tracegraph.loaders.formats.markup import prose_of
+from tracegraph.loaders.links.markers import OPENFASTTRACE_ID
 from tracegraph.loaders.requirements.items import Item
 
 _ID = re.compile(rf" {{0,3}}`{{0,2}}({OPENFASTTRACE_ID})`{{0,2}}\s*(<a .*)?")

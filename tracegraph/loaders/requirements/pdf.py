@@ -9,9 +9,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError, first_line
+from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, read_bytes
 from tracegraph.loaders.requirements.items import Item, Reading
 from tracegraph.loaders.requirements.numbered import LETTERED, Block, heading_depth, numbered_items, with_lists
-from tracegraph.loaders.text import SOURCE_MEGABYTES, read_bytes
 from tracegraph.progress import track
 
 MOST_PAGES = 5000

@@ -8,7 +8,8 @@ from markdown_it.tree import SyntaxTreeNode
 
 from tracegraph.loaders.docs.markdown import PARSER, read_markdown
 from tracegraph.loaders.docs.rst import read_rst
-from tracegraph.loaders.markup import prose_of
+from tracegraph.loaders.formats.markup import prose_of
+from tracegraph.loaders.formats.text import read_text, tidied
 from tracegraph.loaders.requirements.doorstop import doorstop_item, yaml_mapping
 from tracegraph.loaders.requirements.items import Item, Reading
 from tracegraph.loaders.requirements.needs import needs_in
@@ -22,7 +23,6 @@ from tracegraph.loaders.requirements.numbered import (
     with_lists,
 )
 from tracegraph.loaders.requirements.openfasttrace import specification_items
-from tracegraph.loaders.text import read_text, tidied
 
 DOCUMENT_MEGABYTES = 50
 _FRONT_MATTER = re.compile(r"\A---\n(\w+:.*?\n)---\n", re.DOTALL)

@@ -7,13 +7,13 @@ from pathlib import Path
 
 from lxml import etree
 
-from tracegraph.loaders.containers import Element, archive_members, parse_xml, place_of
 from tracegraph.loaders.docs.html import read_html
-from tracegraph.loaders.markup import prose_of, without_html
+from tracegraph.loaders.formats.containers import Element, archive_members, parse_xml, place_of
+from tracegraph.loaders.formats.markup import prose_of, without_html
+from tracegraph.loaders.formats.tables import Layout
+from tracegraph.loaders.formats.tables.objects import fields_of
+from tracegraph.loaders.formats.text import decoded
 from tracegraph.loaders.requirements.items import Item, Reading, role_of
-from tracegraph.loaders.tables import Layout
-from tracegraph.loaders.tables.objects import fields_of
-from tracegraph.loaders.text import decoded
 
 _LAYOUT = Layout(
     {

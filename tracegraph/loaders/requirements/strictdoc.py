@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
+from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, read_text
 from tracegraph.loaders.requirements.items import Item, Reading
-from tracegraph.loaders.text import SOURCE_MEGABYTES, read_text
 
 _NOT_REQUIREMENTS = {"DOCUMENT", "DOCUMENT_FROM_FILE", "GRAMMAR", "SECTION", "TEXT", "FREETEXT"}
 _TAG = re.compile(r"\[\[?(/?[A-Z][A-Z_0-9]*)\]\]?")

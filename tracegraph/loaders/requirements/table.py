@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.markup import without_html
+from tracegraph.loaders.formats.markup import without_html
+from tracegraph.loaders.formats.tables import Layout, Row, read_table
+from tracegraph.loaders.formats.tables.headers import Merged, is_remark
 from tracegraph.loaders.requirements.items import Item, Reading
-from tracegraph.loaders.tables import Layout, Row, read_table
-from tracegraph.loaders.tables.headers import Merged, is_remark
 
 _NAMES = {
     "id": "id requirement_id req_id custom_field_requirement_id custom_field_req_id uid identifier object_identifier "

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.containers import Element, archive_members, parse_xml
+from tracegraph.loaders.formats.containers import Element, archive_members, parse_xml
 from tracegraph.loaders.requirements.items import Item, Reading
 from tracegraph.loaders.requirements.numbered import Block, numbered_items, table_parts
 

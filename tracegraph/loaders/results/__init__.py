@@ -9,10 +9,10 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
-from tracegraph.loaders.containers import Element, place_of, read_xml
-from tracegraph.loaders.names import prefixed
-from tracegraph.loaders.tables import time_value
-from tracegraph.loaders.text import Skipped
+from tracegraph.graph.names import prefixed
+from tracegraph.loaders.formats.containers import Element, place_of, read_xml
+from tracegraph.loaders.formats.tables import time_value
+from tracegraph.loaders.formats.text import Skipped
 
 _WORST_FIRST = ("failed", "passed", "skipped")
 _OUTCOMES = {"failure": "failed", "error": "failed", "skipped": "skipped"}

@@ -8,8 +8,8 @@ import polars as pl
 
 from tracegraph.graph import ENDS, Graph
 from tracegraph.graph.direction import is_test_code
-from tracegraph.loaders.claims import Claims
-from tracegraph.loaders.names import Artifact, is_one
+from tracegraph.graph.names import Artifact, is_one
+from tracegraph.loaders.links.declared import Claims
 
 _PREFIX = re.compile(r"^[\w.-]+:(?![: ])")
 _PARAMETERS = re.compile(r"[\[({].*|/\d+$", re.DOTALL)

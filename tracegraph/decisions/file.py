@@ -1,0 +1,176 @@
+"""The file of people's decisions. Lines are only added, and their order means nothing, so branches merge."""
+
+import json
+import os
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from io import FileIO
+from pathlib import Path
+from typing import Any
+
+from tracegraph.decisions.scope import Scope
+from tracegraph.errors import TracegraphError
+from tracegraph.git import in_checkout
+from tracegraph.graph.direction import KINDS
+from tracegraph.graph_schema import ARTIFACT_LABELS
+
+FILE_NAME = "tracegraph-decisions.jsonl"
+FORMAT = 1
+_ATTRIBUTE = f"/{FILE_NAME} merge=union"
+_CONFLICT_MARK = re.compile(r"([<=>|])\1{6}( |$)")
+_END = rf"({'|'.join(ARTIFACT_LABELS)}):.+"
+_REQUIRED = {"id": ".+", "at": ".+", "verdict": "confirm|reject|undo", "source": _END, "target": _END}
+_OPTIONAL = {"kind": "|".join(KINDS), "commit": "[0-9a-f]{40,64}"} | dict.fromkeys(
+    ("by", "reason", "source_hash", "target_hash"), ".*"
+)
+
+
+@dataclass(frozen=True)
+class Decision:
+    """One line. The ends are `Label:ID` and hashed as they were then, when `commit` was checked out.
+
+    `replaces` names the decisions that stood on the pair before, or those that an undo takes back.
+    """
+
+    id: str
+    at: str
+    verdict: str
+    source: str
+    target: str
+    kind: str | None = None
+    by: str | None = None
+    reason: str | None = None
+    commit: str | None = None
+    source_hash: str | None = None
+    target_hash: str | None = None
+    replaces: tuple[str, ...] = ()
+    project: Scope | None = None
+
+    @property
+    def time(self) -> datetime:
+        return datetime.fromisoformat(self.at)
+
+
+def in_force(decisions: Sequence[Decision]) -> list[Decision]:
+    """Those neither undone nor replaced. Order comes from `replaces`, because clocks disagree."""
+    undone = {name for each in decisions if each.verdict == "undo" for name in each.replaces}
+    kept = [each for each in decisions if each.verdict != "undo" and each.id not in undone]
+    replaced = {name for each in kept for name in each.replaces}
+    return [each for each in kept if each.id not in replaced]
+
+
+def digest_of(decisions: Iterable[Decision]) -> str:
+    """The same for any order of the lines, and any line ends."""
+    return sha256("".join(sorted(map(_line, decisions))).encode()).hexdigest()
+
+
+def read_decisions(folder: Path) -> list[Decision]:
+    """The oldest first. Both sides of an unresolved merge conflict count."""
+    path = _path_in(folder)
+    if not path.exists():
+        return []
+    found: dict[str, Decision] = {}
+    for number, raw in enumerate(_whole_lines(path.read_bytes()).splitlines(), 1):
+        try:
+            line = raw.decode("utf-8-sig").strip()
+            if line and not _CONFLICT_MARK.match(line):
+                decision = _parsed(json.loads(line), path)
+                if found.setdefault(decision.id, decision) != decision:
+                    raise ValueError(f"another line has the id {decision.id}")
+        except (ValueError, RecursionError) as error:
+            cause = "it is not JSON" if isinstance(error, json.JSONDecodeError | RecursionError) else error
+            raise TracegraphError(
+                f"{path}, line {number}, is no decision: {cause}. Correct the line, or restore it from git."
+            ) from error
+    return sorted(found.values(), key=lambda each: (each.time, each.id))
+
+
+@contextmanager
+def locked(folder: Path) -> Iterator[FileIO]:
+    """The file, open for `append`, while no other process has it."""
+    from filelock import lock_descriptor
+
+    path = _path_in(folder)
+    try:
+        _merge_by_union(folder)
+        file = path.open("a+b", buffering=0)
+    except OSError as error:
+        raise TracegraphError(f"Cannot write {error.filename or path}: {error.strerror}.") from error
+    with file:
+        lock_descriptor(file.fileno(), poll_interval=0.01)
+        yield file
+
+
+def append(file: FileIO, decision: Decision) -> None:
+    """On return the line is on disk. On an error the file is as it was."""
+    file.seek(0)
+    whole = _whole_lines(file.readall())
+    start = b"\n" if whole and not whole.endswith(b"\n") else b""
+    file.truncate(len(whole))
+    try:
+        rest = start + _line(decision).encode(errors="backslashreplace")
+        while rest:
+            rest = rest[file.write(rest) :]
+        os.fsync(file.fileno())
+    except OSError as error:
+        file.truncate(len(whole))
+        raise TracegraphError(
+            f"Cannot write {file.name}: {error.strerror}. This decision was not recorded; the earlier ones are safe."
+        ) from error
+
+
+def _path_in(folder: Path) -> Path:
+    path = folder / FILE_NAME
+    if path.is_symlink():
+        raise TracegraphError(f"{path} is a symbolic link, which is not followed. Put the file itself there.")
+    return path
+
+
+def _whole_lines(content: bytes) -> bytes:
+    """Without the start of a line that a killed writer left, and so never acknowledged."""
+    start = content.rfind(b"\n") + 1
+    last = content[start:].rstrip()
+    return content[:start] if b'{"format"'.startswith(last[:9]) and not last.endswith(b"}") else content
+
+
+def _line(decision: Decision) -> str:
+    values = {"format": FORMAT} | {name: value for name, value in vars(decision).items() if value}
+    return json.dumps(values, ensure_ascii=False, default=vars) + "\n"
+
+
+def _parsed(values: Any, path: Path) -> Decision:
+    if not isinstance(values, dict) or not isinstance(values.get("format"), int):
+        raise ValueError("it has no 'format'")
+    if values["format"] > FORMAT:
+        raise TracegraphError(
+            f"{path} has format {values['format']}, and this Tracegraph reads up to {FORMAT}. Upgrade Tracegraph."
+        )
+    texts = {name: values.get(name) for name in _REQUIRED | _OPTIONAL if name in _REQUIRED or values.get(name)}
+    for name, value in texts.items():
+        if not isinstance(value, str) or not re.fullmatch((_REQUIRED | _OPTIONAL)[name], value, re.DOTALL):
+            raise ValueError(f"'{name}' cannot be {json.dumps(value)}")
+    replaces = values.get("replaces", [])
+    if not isinstance(replaces, list) or not all(isinstance(each, str) for each in replaces):
+        raise ValueError("'replaces' must be a list of ids")
+    project = Scope.of(values["project"]) if values.get("project") else None
+    decision = Decision(
+        **{name: str(value) for name, value in texts.items()}, replaces=tuple(replaces), project=project
+    )
+    if decision.time.tzinfo is None:
+        raise ValueError("'at' has no time zone")
+    return decision
+
+
+def _merge_by_union(folder: Path) -> None:
+    """Have git keep the lines of both branches, where it would otherwise see a conflict."""
+    attributes = folder / ".gitattributes"
+    if not in_checkout(folder) or attributes.is_symlink():
+        return
+    held = attributes.read_bytes() if attributes.exists() else b""
+    if FILE_NAME.encode() not in held:
+        with attributes.open("ab") as file:
+            file.write(b"\n" * (held[-1:] not in b"\n") + f"{_ATTRIBUTE}\n".encode())

@@ -1,0 +1,203 @@
+"""All edges as arrays, with each node's side by side and the most telling first."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tracegraph.errors import TracegraphError
+from tracegraph.explore.lookup import RELATIONSHIP_ORDER
+from tracegraph.explore.nodes import Nodes
+from tracegraph.graph import Graph
+from tracegraph.graph.direction import KINDS
+from tracegraph.graph_schema import ARTIFACT_LABELS, RELATIONSHIPS, TRUSTED
+
+Numbers = NDArray[np.intp]
+ORIGINS = (*TRUSTED, "predicted", "augmented", "salient")
+_WORDS = (*ARTIFACT_LABELS, *RELATIONSHIP_ORDER, *ORIGINS, *KINDS)
+_BITS = {word: 1 << place for place, word in enumerate(_WORDS)}
+# What a step along a path costs, beside 1 for every other edge. A path should rather follow what is believed.
+_DETOURS = {"TRACES": 0.5, "MENTIONS": 2.0, "CANDIDATE": 4.0, "SIMILAR_TO": 4.0}
+_HUB_COST = 0.12
+_VERBS = {
+    "TRACES": ("Traces to", "Traced from"),
+    "CANDIDATE": ("May trace to", "May be traced from"),
+    "REJECTED": ("Rejected for", "Rejected for"),
+    "RESULT_OF": ("Result of", "Results"),
+    "CHANGES": ("Changes", "Changed by"),
+    "MENTIONS": ("Mentions", "Mentioned in"),
+    "SIMILAR_TO": ("Resembles", "Twin of"),
+    "CONTAINS": ("Contains", "Part of"),
+    "INHERITS": ("Extends", "Extended by"),
+    "IMPLEMENTS": ("Implements", "Implemented by"),
+    "CALLS": ("Calls", "Called by"),
+    "RETURNS": ("Returns", "Returned by"),
+    "USES": ("Uses", "Used by"),
+    "IMPORTS": ("Imports", "Imported by"),
+}
+_NOUNS = {"CodeElement": "code"}
+
+
+@dataclass(frozen=True)
+class Filter:
+    """`hide` holds labels, relationships, origins and kinds of link. An edge without a score passes `min_score`."""
+
+    hide: Collection[str] = ()
+    min_score: float = 0
+
+    @property
+    def bits(self) -> int:
+        for word in self.hide:
+            if word not in _BITS:
+                raise TracegraphError(f"{word} cannot be hidden. Use any of {', '.join(_WORDS)}.")
+        return sum(_BITS[word] for word in set(self.hide))
+
+
+@dataclass(frozen=True)
+class Edge:
+    """`caption` is what a picture writes on it."""
+
+    source: str
+    target: str
+    relationship: str
+    origin: str | None
+    kind: str | None
+    score: float | None
+    caption: str
+
+
+@dataclass(frozen=True)
+class Group:
+    """A node's `halves` of one relationship, in one direction, to one label."""
+
+    relationship: str
+    outward: bool
+    label: str
+    halves: Numbers
+
+    @property
+    def name(self) -> str:
+        return f"{self.relationship}.{'out' if self.outward else 'in'}.{self.label}"
+
+    @property
+    def title(self) -> str:
+        """As in `Called by`, or `Traced from issues` where the relationship has several labels at that end."""
+        labels = {ends[self.outward] for ends in RELATIONSHIPS[self.relationship].ends}
+        verb = _VERBS[self.relationship][not self.outward]
+        return f"{verb} {_NOUNS.get(self.label, f'{self.label.lower()}s')}" if len(labels) > 1 else verb
+
+
+class Network:
+    """Each edge is kept as two halves, one at each end. `other[half]` is the node at the far one."""
+
+    def __init__(self, graph: Graph, nodes: Nodes) -> None:
+        self._graph, self.nodes = graph, nodes
+        edges = _edge_table(graph, nodes)
+        self.prominence = _prominence(edges, nodes)
+        label = nodes.table["label"].cast(pl.Enum(ARTIFACT_LABELS)).to_physical().cast(pl.Int32)
+        halves = pl.concat(
+            edges.drop("a", "b").with_columns(node=edges[near], other=edges[far], outward=pl.lit(near == "a"))
+            for near, far in ("ab", "ba")
+        )
+        halves = halves.with_columns(
+            label=label.gather(halves["other"]), prominence=pl.Series(self.prominence).gather(halves["other"])
+        ).with_columns(group=(pl.col("type") * 2 + ~pl.col("outward")) * len(ARTIFACT_LABELS) + pl.col("label"))
+        halves = halves.sort("node", "group", -pl.col("score").fill_null(1), -pl.col("prominence"), "other")
+        self.other = halves["other"].to_numpy().astype(np.intp)
+        self._node, self._group, self._row, self._score = (
+            halves[each].to_numpy() for each in ("node", "group", "row", "score")
+        )
+        self._bits = halves["bits"].to_numpy() | (1 << halves["label"].to_numpy().astype(np.int64))
+        self._starts = np.searchsorted(self._node, np.arange(len(nodes) + 1))
+
+    def halves(self, node: int, shown: Filter) -> Numbers:
+        start = self._starts[node]
+        return np.flatnonzero(self._passing(slice(start, self._starts[node + 1]), shown)) + int(start)
+
+    def groups(self, halves: Numbers) -> list[Group]:
+        parts = np.split(halves, np.flatnonzero(np.diff(self._group[halves])) + 1) if len(halves) else []
+        return [Group(*self._decoded(part[0]), part) for part in parts]
+
+    def edge(self, half: int) -> Edge:
+        relationship, outward, _ = self._decoded(half)
+        near, far = (self.nodes.key(node) for node in (self._node[half], self.other[half]))
+        origin, kind = (next((w for w in words if self._bits[half] & _BITS[w]), None) for words in (ORIGINS, KINDS))
+        score = None if np.isnan(self._score[half]) else float(self._score[half])
+        source, target = (near, far) if outward else (far, near)
+        caption = kind or relationship.lower().replace("_", " ")
+        if score is not None and origin not in TRUSTED and relationship != "MENTIONS":
+            caption += f" {as_chance(score)}"
+        return Edge(source, target, relationship, origin, kind, score, caption)
+
+    def properties(self, half: int) -> dict[str, Any]:
+        return self._graph[self._decoded(half)[0]].row(int(self._row[half]), named=True)
+
+    def path(self, start: int, end: int, shown: Filter) -> list[int]:
+        """The halves of the cheapest way, in either direction, if there is one. Hubs join everything, so cost more."""
+        from scipy.sparse import csr_array
+        from scipy.sparse.csgraph import dijkstra
+
+        shown = Filter([*shown.hide, "REJECTED"], shown.min_score)
+        usable = self._passing(slice(None), shown)
+        detours = np.array([_DETOURS.get(name, 1.0) for name in RELATIONSHIP_ORDER])
+        crowding = np.log(np.diff(self._starts)[self.other]) ** 2
+        costs = detours[self._group // (2 * len(ARTIFACT_LABELS))] + _HUB_COST * crowding
+        steps = csr_array(
+            (np.where(usable, costs, np.inf), self.other, self._starts), (len(self.nodes),) * 2, copy=True
+        )
+        _, previous = dijkstra(steps, indices=start, return_predecessors=True)
+        way = [end]
+        while previous[way[-1]] >= 0:
+            way.append(previous[way[-1]])
+        return [
+            int(halves[self.other[halves] == far][0])
+            for near, far in pairwise(reversed(way))
+            for halves in [self.halves(near, shown)]
+        ]
+
+    def _passing(self, part: slice, shown: Filter) -> NDArray[np.bool_]:
+        passing: NDArray[np.bool_] = (self._bits[part] & shown.bits == 0) & ~(self._score[part] < shown.min_score)
+        return passing
+
+    def _decoded(self, half: int) -> tuple[str, bool, str]:
+        rest, label = divmod(int(self._group[half]), len(ARTIFACT_LABELS))
+        return RELATIONSHIP_ORDER[rest // 2], rest % 2 == 0, ARTIFACT_LABELS[label]
+
+
+def as_chance(score: float) -> str:
+    return ">99%" if score > 0.99 else "<1%" if score < 0.01 else f"{score:.0%}"
+
+
+def _edge_table(graph: Graph, nodes: Nodes) -> pl.DataFrame:
+    """From node `a` to node `b`, with its `row` in its relationship's table."""
+    numbers = nodes.table.lazy().select("label", "id", number=pl.int_range(pl.len(), dtype=pl.Int32))
+    parts = []
+    for name in RELATIONSHIPS:
+        table = graph[name]
+        words = [
+            pl.col(c).replace_strict(_BITS, default=0, return_dtype=pl.Int64) for c in ("origin", "kind") if c in table
+        ]
+        score = next((pl.col(each) for each in ("score", "salience") if each in table), pl.lit(None, pl.Float64))
+        edges = table.lazy().with_row_index("row")
+        for end, column in (("source", "a"), ("target", "b")):
+            edges = edges.join(
+                numbers.rename({"number": column}), left_on=[f"{end}_label", end], right_on=["label", "id"]
+            )
+        kind, bits = pl.lit(RELATIONSHIP_ORDER.index(name), pl.Int32), sum(words, pl.lit(_BITS[name], pl.Int64))
+        parts.append(edges.select("a", "b", "row", type=kind, score=score, bits=bits))
+    return pl.concat(parts).collect()
+
+
+def _prominence(edges: pl.DataFrame, nodes: Nodes) -> NDArray[np.float64]:
+    """How much points to a node, apart from what holds or changed it. Of commits, the latest that has a link leads."""
+    passing = [RELATIONSHIP_ORDER.index(name) for name in ("CONTAINS", "CHANGES", "CANDIDATE")]
+    pointed = np.bincount(edges.filter(~pl.col("type").is_in(passing))["b"].to_numpy(), minlength=len(nodes))
+    prominence = np.log1p(pointed)
+    times = nodes.tables["Commit"]["committed_at"]
+    commits = slice(nodes.first["Commit"], nodes.first["Commit"] + len(times))
+    prominence[commits] = (pointed[commits] > 0) + times.rank().fill_null(0).to_numpy() / max(1, len(times))
+    return prominence

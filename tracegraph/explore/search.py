@@ -1,0 +1,176 @@
+"""Search by words. Each must begin a word of the artifact, or of a part of a camelCase or snake_case name.
+
+An artifact's score depends on nothing but itself, so an index of only those that hold the words ranks them as an
+index of all does. `matching` uses that to answer one search without reading the whole graph.
+"""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from tracegraph.errors import TracegraphError
+from tracegraph.explore.lookup import is_current
+from tracegraph.explore.nodes import Nodes
+from tracegraph.graph import table_of
+from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.store import Rows, Store
+
+COLUMNS = ("label", "id", "name", "about", "kind", "excerpt")
+_TITLED = {"id": 3.0, "title": 3.0, "text": 1.0}
+_WEIGHTS = {
+    "Issue": _TITLED,
+    "Commit": {"id": 2.5, "title": 2.8, "text": 1.0},
+    "Requirement": _TITLED,
+    "Doc": {"id": 1.5, "title": 3.0, "text": 1.0},
+    "CodeElement": {"id": 1.2, "name": 3.0, "qualified_name": 1.5, "doc": 1.0},
+    "TestResult": {"id": 2.0, "message": 1.0},
+}
+_ALSO_SHOWN = {
+    "Issue": ["type"],
+    "Requirement": ["type"],
+    "Doc": ["path"],
+    "CodeElement": ["kind", "path", "start_line", "end_line"],
+    "TestResult": ["status"],
+}
+_LEAD = {"class": 0.1, "interface": 0.1, "file": -0.3, "package": -0.3, "method": -0.4, "field": -0.7}
+_PREFIX_ONLY = 0.7
+_CALLED_SO = 3.0
+_RERANKED = 200
+_LONGEST_QUERY = 500
+# Chinese and Japanese have no spaces, so each of their characters is a word.
+_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
+_WORD = rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--[{_UNSPACED}]]+"
+_HUMPS = (r"(\p{Ll}|\d)(\p{Lu})", r"(\p{Lu})(\p{Lu}\p{Ll})")
+
+
+class Index:
+    def __init__(self, nodes: Nodes) -> None:
+        self._nodes = nodes
+        fields = pl.concat(
+            table.lazy().select(
+                number=pl.int_range(pl.len(), dtype=pl.Int32) + nodes.first[label],
+                text=pl.col(field),
+                weight=pl.lit(weight, pl.Float32),
+            )
+            for label, table in nodes.tables.items()
+            for field, weight in _WEIGHTS[label].items()
+        )
+        words = pl.col("text").str.extract_all(_WORD).list.unique()
+        written = fields.with_columns(words).explode("text").drop_nulls().collect()
+        spellings = written.select(pl.col("text").unique()).with_columns(word=_with_parts(pl.col("text")))
+        spellings = spellings.explode("word").with_columns(place=pl.col("word").rank("dense"))
+        postings = written.join(spellings.drop("word"), on="text").select("place", "number", "weight").sort("place")
+        self._words: list[str] = spellings["word"].unique().sort().to_list()
+        self._starts = np.searchsorted(postings["place"].to_numpy(), np.arange(1, len(self._words) + 2))
+        self._numbers, self._weights = postings["number"].to_numpy(), postings["weight"].to_numpy()
+        is_code = pl.col("label") == "CodeElement"
+        lead = pl.when(is_code).then(pl.col("kind").replace_strict(_LEAD, default=0.0)).otherwise(0.2)
+        length = pl.when(is_code | (pl.col("label") == "Doc")).then("name").otherwise("about").str.len_chars()
+        self._prior = nodes.table.select(lead - 0.2 * length.log1p()).to_series().to_numpy().copy()
+        # Of namesakes, the larger is more often meant.
+        code = nodes.tables["CodeElement"]
+        lines = (code["end_line"] - code["start_line"]).fill_null(0).to_numpy()
+        self._prior[nodes.first["CodeElement"] :][: code.height] += 0.05 * np.log1p(lines)
+        self._names = nodes.table.select(pl.col("id", "name").str.to_lowercase())
+
+    def search(self, text: str, labels: Sequence[str] = (), limit: int = 20) -> Rows:
+        """The best matches first."""
+        words, wanted = _words_of(text), text.strip().lower()
+        if not words:
+            return Rows(COLUMNS)
+        scores = self._scores_of_all(words, labels)
+        found = np.flatnonzero(scores)
+        is_called = (self._names["id"] == wanted) | (self._names["name"] == wanted)
+        totals = (scores + self._prior + _CALLED_SO * is_called.to_numpy())[found]
+        if len(found) > (most := max(_RERANKED, limit + 1)):
+            kept = totals >= np.partition(totals, -most)[-most]
+            found, totals = found[kept], totals[kept]
+        best = np.argsort(-totals, kind="stable")[:most]
+        rows = self._nodes.table[found[best]].drop("key").rows()
+        closeness = [_closeness(wanted, name.lower(), about.lower()) for _, _, name, about, _ in rows]
+        order = np.argsort(-totals[best] - closeness, kind="stable")
+        pattern = re.compile("|".join(re.escape(whole) for whole, *_ in words), re.IGNORECASE)
+        ranked = ((*rows[each], self._excerpt(found[best[each]], rows[each][0], pattern)) for each in order)
+        return Rows(COLUMNS, ranked, limit)
+
+    def _scores_of_all(self, words: Sequence[Sequence[str]], labels: Sequence[str]) -> NDArray[np.float32]:
+        """The sum of the words' weights, or 0 if one is missing. A word may also be found as its parts."""
+        scores = np.zeros(len(self._nodes), np.float32)
+        for label in _checked(labels):
+            scores[self._nodes.first[label] :][: self._nodes.tables[label].height] = 1
+        for whole, *parts in words:
+            word = self._scores(whole)
+            if parts:
+                word = np.maximum(word, 0.9 * np.min([self._scores(part) for part in parts], axis=0))
+            scores = (scores + word) * ((scores > 0) & (word > 0))
+        return scores
+
+    def _scores(self, word: str) -> NDArray[np.float32]:
+        """Each artifact's weight for a word. A single character is no prefix."""
+        first, after = bisect_left(self._words, word), bisect_left(self._words, word + "\0")
+        last = bisect_left(self._words, word + "\U0010ffff") if len(word) > 1 else after
+        scores = np.zeros(len(self._nodes), np.float32)
+        for start, end, share in ((first, after, 1.0), (after, last, _PREFIX_ONLY)):
+            part = slice(self._starts[start], self._starts[end])
+            np.maximum.at(scores, self._numbers[part], self._weights[part] * np.float32(share))
+        return scores
+
+    def _excerpt(self, number: int, label: str, pattern: re.Pattern[str]) -> str:
+        *_, prose = _WEIGHTS[label]
+        text = self._nodes.tables[label].get_column(prose)[int(number) - self._nodes.first[label]] or ""
+        found = pattern.search(text)
+        start = text.rfind(" ", 0, max(0, found.start() - 50)) + 1 if found else 0
+        start = max(start, found.start() - 80) if found else 0
+        return "…" * (start > 0) + " ".join(text[start : start + 200].split()) + "…" * (start + 200 < len(text))
+
+
+def matching(store: Store, project: str, text: str, labels: Sequence[str]) -> Nodes:
+    """The artifacts whose text holds every word somewhere."""
+    parts = {f"word{n}": part for n, part in enumerate({p for word in _words_of(text) for p in word[1:] or word})}
+    tables = {label: table_of(label) for label in ARTIFACT_LABELS}
+    for label in _checked(labels) if parts else ():
+        whole = " + ' ' + ".join(f"coalesce(n.{field}, '')" for field in _WEIGHTS[label])
+        fields = [*_WEIGHTS[label], *_ALSO_SHOWN.get(label, ())]
+        cypher = (
+            f"MATCH (n:{label} {{project: $project}}) WHERE {is_current(store, 'n')} "
+            f"WITH n, toLower({whole}) AS whole WHERE {' AND '.join(f'whole CONTAINS ${name}' for name in parts)} "
+            f"RETURN {', '.join(f'n.{field} AS {field}' for field in fields)}"
+        )
+        tables[label] = table_of(label, store.query(cypher, {"project": project, **parts})).sort("id")
+    return Nodes(tables)
+
+
+def _with_parts(word: pl.Expr) -> pl.Expr:
+    """`NIOServer` gives nioserver, nio and server."""
+    split = word
+    for hump in _HUMPS:
+        split = split.str.replace_all(hump, "$1 $2")
+    return pl.when(split == word).then(word).otherwise(word + " " + split).str.to_lowercase().str.split(" ")
+
+
+def _words_of(text: str) -> list[list[str]]:
+    if len(text) > _LONGEST_QUERY:
+        raise TracegraphError(f"A search is at most {_LONGEST_QUERY} characters long. Give a few words.")
+    words = pl.Series([text.encode(errors="replace").decode()]).str.extract_all(_WORD)[0]
+    found: list[list[str]] = words.to_frame("word").select(_with_parts(pl.col("word"))).to_series().to_list()
+    return found
+
+
+def _checked(labels: Sequence[str]) -> Sequence[str]:
+    for label in labels:
+        if label not in ARTIFACT_LABELS:
+            raise TracegraphError(f"{label} is no label. Use one of {', '.join(ARTIFACT_LABELS)}.")
+    return labels or ARTIFACT_LABELS
+
+
+def _closeness(wanted: str, name: str, about: str) -> float:
+    """What an artifact gains by holding the search just as it was typed."""
+    if name.endswith((f"-{wanted}", f"#{wanted}")):
+        return _CALLED_SO
+    if name.endswith(f".{wanted}"):
+        return 0.8
+    return 0.5 if wanted in name or wanted in about else 0.0

@@ -1,0 +1,1 @@
+"""File formats that several kinds of source share: text, markup, archives and tables."""

@@ -1,0 +1,53 @@
+"""Links that a source states by name, as declared edges."""
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from tracegraph.graph import ENDS, Graph
+from tracegraph.graph.direction import directed
+from tracegraph.graph.names import LINKABLE, Artifact, Names, is_one
+from tracegraph.loaders.formats.text import Skipped
+
+_COLUMNS = {**dict.fromkeys([*ENDS, "kind", "evidence"], pl.String), "ordered": pl.Boolean}
+
+
+class Claims:
+    """Collects links, and notes the names that fit no artifact, or several."""
+
+    def __init__(self, graph: Graph) -> None:
+        self.names = Names(graph)
+        self.skipped = Skipped()
+        self._graph = graph
+        self._rows: list[tuple[object, ...]] = []
+
+    def find(self, where: str, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Artifact]:
+        found = self.names.find(written, labels, prefix)
+        if not is_one(found):
+            fault = "a name that fits several artifacts" if found else "an id that the graph lacks"
+            self.skipped.add(f"Links in {where} to {fault}", written)
+            return []
+        return found
+
+    def add(
+        self,
+        sources: Sequence[Artifact],
+        targets: Sequence[Artifact],
+        evidence: str,
+        kind: str | None = None,
+        ordered: bool = False,
+    ) -> None:
+        """`ordered` if the source says which end is the parent, whatever their levels."""
+        self._rows += [(*a, *b, kind, evidence, ordered) for a in sources for b in targets if a != b]
+
+    def traces(self) -> pl.DataFrame:
+        table = pl.DataFrame(self._rows, schema=_COLUMNS, orient="row")
+        parts = [directed(table.filter(ordered=o), self._graph, turn_requirements=not o) for o in (True, False)]
+        ends = [pl.concat_str(f"{end}_label", end, separator=":") for end in ("source", "target")]
+        return (
+            pl.concat(parts)
+            .sort(pl.col("kind") == "references", ~pl.col("ordered"), *ENDS, "evidence")
+            # Two peers that name each other have one link.
+            .filter(pl.struct(low=pl.min_horizontal(ends), high=pl.max_horizontal(ends)).is_first_distinct())
+            .select(*ENDS, "kind", pl.concat_list("evidence"), origin=pl.lit("declared"), score=1.0)
+        )

@@ -1,0 +1,68 @@
+"""The `links` of requirements and issues, each a role and a name, as declared links."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import polars as pl
+
+from tracegraph.graph import Graph
+from tracegraph.graph.names import LINKABLE, Artifact, prefix_of
+from tracegraph.loaders.links.declared import Claims
+
+
+class _Role(NamedTuple):
+    evidence: str
+    kind: str | None = None
+    is_above: bool | None = None
+
+
+_ROLES = {
+    "parent": _Role("{} names {} as its parent.", is_above=True),
+    "child": _Role("{} names {} as its child.", is_above=False),
+    "linked": _Role("{} is linked to {} in its source."),
+    "keyword": _Role("{} names the keyword {}."),
+    "related": _Role("{} is related to {} in its source.", "references"),
+    "mention": _Role("A comment on {} names {}.", "references"),
+    "fix": _Role("The tracker says that {} was fixed by {}.", is_above=False),
+    "closes": _Role("{} says that it closes {}.", is_above=True),
+}
+
+
+def add_stated(claims: Claims, graph: Graph) -> None:
+    for label in ("Requirement", "Issue"):
+        for each, links in graph[label].select("id", "links").drop_nulls().iter_rows():
+            for link in links:
+                name, _, written = link.partition(" ")
+                if name not in _ROLES or not written:
+                    name, written = "related", link
+                role, own = _ROLES[name], [(label, each)]
+                other = _named(claims, graph, own[0], name, written)
+                above, below = (other, own) if role.is_above else (own, other)
+                claims.add(above, below, role.evidence.format(each, written), role.kind, role.is_above is not None)
+
+
+def _named(claims: Claims, graph: Graph, owner: Artifact, role: str, written: str) -> list[Artifact]:
+    label, own_id = owner
+    prefix = prefix_of(own_id)
+    if role == "keyword":
+        return _files_with(claims, graph, written)
+    if role == "mention":
+        # Any hash may look like a commit's, so one that fits none is no link to report.
+        found = claims.names.find(written, ["Commit"])
+        return found if len(found) == 1 else []
+    labels: Sequence[str] = LINKABLE if role in ("child", "linked", "fix") else ("Requirement", "Issue")
+    if written.isdecimal() and label == "Issue":
+        written = f"#{written}"
+    elif written.isdecimal() or claims.names.find(written, [label], prefix):
+        labels = [label]
+    return claims.find(f"{label.lower()}s", written, labels, prefix)
+
+
+def _files_with(claims: Claims, graph: Graph, keyword: str) -> list[Artifact]:
+    """The files with that name, or else with that word, as Doorstop finds a `ref`."""
+    files = graph["CodeElement"].filter(kind="file")
+    word = rf"(^|\W){pl.escape_regex(keyword)}(\W|$)"
+    found = list(files.filter(name=keyword)["id"]) or list(files.filter(pl.col("text").str.contains(word))["id"])
+    if not found:
+        claims.skipped.add("Keywords of requirements that no source file holds", keyword)
+    return [("CodeElement", each) for each in found]

@@ -1,0 +1,119 @@
+"""Links that a user already has, from a table, a matrix or a CoEST answer set."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph import Graph
+from tracegraph.graph.direction import KINDS
+from tracegraph.graph.names import LINKABLE
+from tracegraph.loaders.formats.containers import place_of, read_xml
+from tracegraph.loaders.formats.tables import Fields, Layout, NoHeaderError, Row, read_grids, read_table
+from tracegraph.loaders.formats.tables.headers import TITLE_ROWS
+from tracegraph.loaders.formats.text import Skipped
+from tracegraph.loaders.links.declared import Claims
+
+_COLUMNS = {
+    "source": (LINKABLE, "source_id source from from_id parent_id parent high high_level"),
+    "requirement": (["Requirement"], "requirement_id requirement requirements req_id req use_case"),
+    "issue": (["Issue"], "issue_id issue issues issue_key ticket"),
+    "target": (LINKABLE, "target_id target targets to to_id child_id child low low_level design"),
+    "commit": (["Commit"], "commit_sha commit_id commit commits sha commit_hash"),
+    "file": (["CodeElement"], "file files path file_path source_file filename code source_code implementation"),
+    "definition": (["CodeElement"], "method function class symbol"),
+    "test": (["Requirement", "CodeElement"], "test tests test_case test_cases test_id test_case_id verified_by"),
+    "doc": (["Doc"], "doc document"),
+}
+"""What each kind of column may name, and its usual headings. A row links its first such column to the others."""
+LAYOUT = Layout(
+    {field: names.split() for field, (_, names) in _COLUMNS.items()} | {"kind": ["kind", "link_type", "relation"]},
+    required=[["source", "requirement", "issue", "doc"], ["target", *list(_COLUMNS)[1:]]],
+)
+_MARKS = {"x", "1", "y", "yes", "true", "\u2713", "\u2714", "\u221a", "\u25cf", "\u2022"}
+_BLANKS = {"", "0", "-", "n", "no", "false"}
+_SEPARATOR = re.compile(r"\s*[\n;,](?![^(]*\))\s*")
+
+
+def load_links(
+    path: Path, graph: Graph, prefix: str = "", columns: Fields | None = None
+) -> tuple[pl.DataFrame, list[str]]:
+    """Declared links, and notes on the names that fit no artifact."""
+    claims = Claims(graph)
+    for place, row in _rows(path, LAYOUT.named(columns or {}), claims):
+        kind = row.pop("kind", "").lower()
+        ends = list(_ends(claims, row, prefix))
+        if len(ends) < 2:
+            claims.skipped.add(f"Rows of {path.name} with only one end", place.rpartition(", ")[2])
+            continue
+        first, *others = (
+            [each for name in names for each in claims.find(path.name, name, labels, prefix)] for names, labels in ends
+        )
+        for other in others:
+            claims.add(first, other, f"{path.name} lists the link.", kind if kind in KINDS else None)
+    return claims.traces(), claims.skipped.notes()
+
+
+def _rows(path: Path, layout: Layout, claims: Claims) -> list[Row]:
+    if path.suffix.lower() == ".xml":
+        return _answer_set(path)
+    skipped = Skipped()
+    try:
+        rows = list(read_table(path, layout, skipped))
+    except NoHeaderError:
+        rows = [row for grid in read_grids(path, claims.skipped) for row in _matrix(grid) or _chains(grid, claims)]
+        if not any(row["target"] for _, row in rows):
+            raise
+    else:
+        claims.skipped.include(skipped, "")
+    return rows
+
+
+def _answer_set(path: Path) -> list[Row]:
+    roots = [root for root in read_xml(path) if root.tag == "answer_set"]
+    if not roots:
+        raise TracegraphError(f"{path} is no CoEST answer set. Give one, or a table of links.")
+    return [
+        (
+            place_of(path, link),
+            {end: (link.findtext(f"{end}_artifact_id") or "").strip() for end in ("source", "target")},
+        )
+        for root in roots
+        for link in root.iter("link")
+    ]
+
+
+def _matrix(grid: Sequence[tuple[str, list[str]]]) -> list[Row]:
+    """Ids along the top and down the side, and a mark where they are linked."""
+    top = next((index for index, (_, cells) in enumerate(grid[:TITLE_ROWS]) if any(cells[1:])), 0)
+    body = [
+        (place, cells[0], at, cell.lower()) for place, cells in grid[top + 1 :] for at, cell in enumerate(cells) if at
+    ]
+    if not body or any(cell not in _MARKS and cell not in _BLANKS for *_, cell in body):
+        return []
+    header = dict(enumerate(grid[top][1]))
+    return [(place, {"source": name, "target": header.get(at, "")}) for place, name, at, cell in body if cell in _MARKS]
+
+
+def _chains(grid: Sequence[tuple[str, list[str]]], claims: Claims) -> list[Row]:
+    """Under headings of one's own, or none, each cell is linked to the next. They start at the first known id."""
+    known = (index for index, (_, cells) in enumerate(grid[:TITLE_ROWS]) if any(map(claims.names.find, cells)))
+    return [
+        (place, {"source": source, "target": target})
+        for place, cells in grid[next(known, len(grid)) :]
+        for source, target in list(pairwise(filter(None, cells))) or [("".join(cells), "")]
+    ]
+
+
+def _ends(claims: Claims, row: dict[str, Any], prefix: str) -> Iterator[tuple[list[str], Sequence[str]]]:
+    if row.get("file") and row.get("definition"):
+        definitions = (f"{row['file']}::{name}" for name in _SEPARATOR.split(row["definition"]))
+        row = row | {"file": "", "definition": "\n".join(definitions)}
+    for field, (labels, _) in _COLUMNS.items():
+        if cell := row.get(field):
+            whole = not re.search("[\n;]", cell) and claims.names.find(cell, labels, prefix)
+            yield [cell] if whole else list(filter(None, _SEPARATOR.split(cell))), labels

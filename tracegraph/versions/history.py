@@ -1,0 +1,92 @@
+"""A repository's earlier files."""
+
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
+from pathlib import Path
+
+from tracegraph.git import GitError, git, is_shallow
+from tracegraph.git.revisions import commit_named, contents, edits_along, is_ancestor
+from tracegraph.versions.files import Version, versions_of
+
+_PARSED_KEPT = 200
+_COMMITS_TRIED = 20
+_BYTES_KEPT = 200 << 20
+
+
+class Past:
+    """The history up to HEAD, or up to `built` if HEAD has left that line. In a plain folder every answer is empty."""
+
+    def __init__(self, folder: Path | None, built: str | None = None) -> None:
+        self.folder = folder or Path()
+        built, head = (commit_named(folder, name) if folder else None for name in (built, "HEAD"))
+        self.head = built if built and built != head and not is_ancestor(self.folder, built, "HEAD") else head
+        self.versions: Callable[[str, str, str | None], dict[str, Version]] = lru_cache(_PARSED_KEPT)(self._parsed)
+        self._top, self._resolved = self.folder.resolve(), cache(Path.resolve)
+        self._contents: dict[str, bytes] = {}
+        self._on_disk: dict[str | None, Path] = {}
+        self._went_to: dict[str, str | None] = {}
+
+    def has(self, commit: str | None) -> bool:
+        return bool(self.head and commit_named(self.folder, commit))
+
+    def content(self, blob: str | None, next_needed: Sequence[str | None] = ()) -> bytes:
+        """`blob` is a hash or `commit:path`. Empty if there is none."""
+        if blob in self._on_disk:
+            return self._on_disk[blob].read_bytes()
+        if blob is None or self.head is None:
+            return b""
+        if blob not in self._contents:
+            if sum(map(len, self._contents.values())) > _BYTES_KEPT:
+                self._contents.clear()
+            names = [blob, *filter(None, next_needed)]
+            self._contents |= zip(names, contents(self.folder, names), strict=True)
+        return self._contents[blob]
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether the clone cannot say what most of its last commits changed, as a CI server's often cannot."""
+        if self.head is None:
+            return False
+        if commit_named(self.folder, f"{self.head}^") is None:
+            return is_shallow(self.folder)
+        blobs = [edit.old_blob for edit in edits_along(self.folder, self.head, _COMMITS_TRIED) if edit.old_blob]
+        listed = ("rev-list", "--objects", "--missing=print", "--ignore-missing", "--stdin")
+        held = git(self.folder, *listed, feed="\n".join(blobs).encode()).split(b"\n")
+        return 2 * sum(line[:1].isalnum() for line in held) < len(set(blobs))
+
+    def working_file(self, path: str) -> str | None:
+        """A name under which `content` gives the file as it is on disk."""
+        file = self._top / path
+        if not file.is_file() or file.is_symlink() or self._resolved(file.parent) != file.parent:
+            return None
+        self._on_disk[f"./{path}"] = file
+        return f"./{path}"
+
+    def renamed(self, path: str) -> str | None:
+        """Where a file that is gone went, through any number of renames. None if it was deleted."""
+        seen = set[str]()
+        while path not in seen and not (seen and (self.folder / path).exists()):
+            seen.add(path)
+            if (later := self._next_name(path)) is None:
+                return None
+            path = later
+        return path
+
+    def files_under(self, folder: str, commit: str) -> list[str]:
+        try:
+            listing = git(self.folder, "ls-tree", "-r", "-z", "--name-only", f"{commit}:{folder}") if self.head else b""
+        except GitError:
+            return []
+        return [f"{folder}/{name}" for name in listing.decode(errors="replace").split("\0") if name]
+
+    def _parsed(self, label: str, path: str, blob: str | None) -> dict[str, Version]:
+        return versions_of(label, path, self.content(blob)) if blob else {}
+
+    def _next_name(self, path: str) -> str | None:
+        if path not in self._went_to and self.head and not path.startswith(("/", "../")):
+            options = ("-1", "--format=%H", "--no-renames", "--no-follow", "--diff-filter=D")
+            if commit := git(self.folder, "log", *options, self.head, "--", f":(literal){path}").decode().strip():
+                # A move of many files is one commit, so this answers for its other files too.
+                edits = edits_along(self.folder, f"{commit}^!")
+                self._went_to = {e.old_path: e.path for e in edits if e.old_path != e.path} | self._went_to
+        return self._went_to.setdefault(path, None)

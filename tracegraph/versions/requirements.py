@@ -1,0 +1,46 @@
+"""Earlier versions of a file of requirements, read as `build` would have read them."""
+
+import re
+from functools import cache
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from tracegraph.errors import TracegraphError
+from tracegraph.loaders.formats.tables import Fields
+from tracegraph.loaders.requirements import load_requirements
+from tracegraph.loaders.requirements.items import Reading
+from tracegraph.loaders.sources import layers_of
+from tracegraph.versions.artifacts import Artifacts
+from tracegraph.versions.files import Version, text_version
+from tracegraph.versions.history import Past
+
+_FEW_FILES = 20
+
+
+class OldRequirements:
+    def __init__(self, artifacts: Artifacts, past: Past, columns: Fields) -> None:
+        self._artifacts, self._past, self._columns = artifacts, past, columns
+        self.versions = cache(self._read)
+
+    def files_that_may_have_held(self, name: str) -> list[str]:
+        """For a requirement that is gone: today's files, or if each has one of its own, a file named after it."""
+        paths = sorted({row["path"] for row in self._artifacts.of("Requirement").values() if row["path"]})
+        stem = re.split(r"[:/]", name)[-1] or "-"
+        own = sorted({str(PurePosixPath(path).with_stem(stem)) for path in paths})
+        return own + paths[:_FEW_FILES]
+
+    def _read(self, path: str, blob: str | None) -> dict[str, Version]:
+        """By id. Empty for a version that cannot be read by itself."""
+        if not (content := self._past.content(blob)):
+            return {}
+        graph = self._artifacts.graph
+        sources = (graph.sources[layer].rpartition("=") for layer in layers_of(graph, "requirements"))
+        prefix = next((prefix for prefix, _, source in sources if PurePosixPath(path).is_relative_to(source)), "")
+        with TemporaryDirectory() as folder:
+            file = Path(folder, PurePosixPath(path).name)
+            file.write_bytes(content)
+            try:
+                table = load_requirements(file, prefix, reading=Reading(self._columns))
+            except TracegraphError:
+                return {}
+        return {row["id"]: text_version("Requirement", row) for row in table.iter_rows(named=True)}
