@@ -20,7 +20,7 @@ from tracegraph.embeddings.code import DIMENSIONS, epochs_for, triples_of
 from tracegraph.embeddings.neighbours import placed
 from tracegraph.embeddings.text import text_vectors
 from tracegraph.graph import Graph
-from tracegraph.linking.requirements.sides import spoken
+from tracegraph.identifiers import spaced
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import Folder
 
@@ -83,7 +83,7 @@ def pykeen_transr(elements, training):
 def rgcn(elements, training):
     """Two R-GCN layers over the encoder's vectors of names and doc comments, scored by DistMult."""
     start = time.process_time()
-    texts = [f"{spoken(name)}. {(doc or '')[:200]}" for name, doc in elements.select("name", "doc").iter_rows()]
+    texts = [f"{spaced(name)}. {(doc or '')[:200]}" for name, doc in elements.select("name", "doc").iter_rows()]
     inputs, edges = torch.from_numpy(text_vectors(texts)), torch.from_numpy(training)
     layers = torch.nn.ModuleList(RGCNConv(size, DIMENSIONS, 2 * RELATIONS) for size in (inputs.shape[1], DIMENSIONS))
     diagonals = torch.nn.Parameter(torch.ones(RELATIONS, DIMENSIONS))

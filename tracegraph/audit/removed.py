@@ -12,6 +12,7 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.git.revisions import Edit, edits_between
+from tracegraph.identifiers import is_compound
 from tracegraph.linking.mentions import CodeIndex
 from tracegraph.linking.mentions.index import NOT_PRODUCT
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
@@ -21,7 +22,6 @@ from tracegraph.versions.files import Version
 
 _EDITS_TRIED = 12
 _COMMENT = r'(?sm)(?:^|[ \t])(?://|# )[^\n]*|/\*.*?\*/|""".*?"""'
-_COMPOUND = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}[a-z]{2}|[^\W_]_[^\W_]")
 _SAYS_SO = re.compile(
     r"(?i)\b((was|were|been) (removed|renamed|replaced)|(removed|renamed) in|deprecated|obsolete"
     r"|no longer (exists?|available|supported)|formerly|previously|used to be)\b"
@@ -42,7 +42,7 @@ class _Mention(NamedTuple):
     @property
     def is_plain(self) -> bool:
         """Whether it could hardly be anything but this project's code."""
-        return self.is_marked and _is_compound(self.parts[-1])
+        return self.is_marked and is_compound(self.parts[-1], digits=True)
 
 
 def removed_mentions(snapshot: Snapshot, timeline: Timeline) -> Iterator[tuple[str, str, Change]]:
@@ -78,7 +78,7 @@ def _removals(mention: _Mention, edits: list[Edit], snapshot: Snapshot, timeline
             if qualifier[:1].isupper():
                 is_meant = qualifier in (owner.name for owner in owners)
             elif not owners:
-                is_meant = is_module if qualifier else mention.is_marked or _is_compound(name)
+                is_meant = is_module if qualifier else mention.is_marked or is_compound(name, digits=True)
             else:
                 # Away from its class, a field's name may as well be a setting's or a parameter's.
                 is_telling = before[key].kind != "field" or bool(qualifier) or name.isupper()
@@ -140,11 +140,9 @@ def _unknown_names(snapshot: Snapshot) -> Iterator[_Mention]:
 
 def _reads_as_code(name: Name, part: str) -> bool:
     is_qualified_or_called = len(name.parts) > 1 or name.arguments is not None
-    return not name.like_a_file and (name.place is not Place.PROSE or is_qualified_or_called or _is_compound(part))
-
-
-def _is_compound(name: str) -> bool:
-    return bool(_COMPOUND.search(name))
+    return not name.like_a_file and (
+        name.place is not Place.PROSE or is_qualified_or_called or is_compound(part, digits=True)
+    )
 
 
 def _edits_that_dropped(names: set[str], snapshot: Snapshot, timeline: Timeline) -> dict[str, list[Edit]]:

@@ -17,6 +17,7 @@ from tracegraph.explore.lookup import is_current
 from tracegraph.explore.nodes import Nodes
 from tracegraph.graph import table_of
 from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.identifiers import POLARS_BOUNDARIES
 from tracegraph.store import Rows, Store
 
 COLUMNS = ("label", "id", "name", "about", "kind", "excerpt")
@@ -44,7 +45,6 @@ _LONGEST_QUERY = 500
 # Chinese and Japanese have no spaces, so each of their characters is a word.
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}"
 _WORD = rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--[{_UNSPACED}]]+"
-_HUMPS = (r"(\p{Ll}|\d)(\p{Lu})", r"(\p{Lu})(\p{Lu}\p{Ll})")
 
 
 class Index:
@@ -147,8 +147,8 @@ def matching(store: Store, project: str, text: str, labels: Sequence[str]) -> No
 def _with_parts(word: pl.Expr) -> pl.Expr:
     """`NIOServer` gives nioserver, nio and server."""
     split = word
-    for hump in _HUMPS:
-        split = split.str.replace_all(hump, "$1 $2")
+    for boundary in POLARS_BOUNDARIES:
+        split = split.str.replace_all(boundary, "$1 $2")
     return pl.when(split == word).then(word).otherwise(word + " " + split).str.to_lowercase().str.split(" ")
 
 

@@ -5,9 +5,10 @@ from functools import lru_cache
 
 import Stemmer
 
+from tracegraph import identifiers
+
 _TOKEN = re.compile(r"[^\W\d_]+")
-_HUMPS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
-_CODE_NAME = re.compile(r"\b[A-Za-z_]*(?:[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2})\w*")
+_CODE_NAME = re.compile(rf"\b[A-Za-z_]*(?:{identifiers.COMPOUND})\w*")
 _STOP = frozenset(
     "a about after all also am an and any are as at be because been being but by can could did do does for "
     "from had has have he her his how i if in into is it its just me my of on or our she should so some such "
@@ -34,6 +35,6 @@ def trigrams(text: str) -> list[str]:
 
 @lru_cache(maxsize=1 << 19)
 def _stems(token: str) -> tuple[str, ...]:
-    parts = _HUMPS.findall(token) if token.isascii() else [token]
+    parts = identifiers.split(token) if token.isascii() else [token]
     kept = [part.lower() for part in parts if len(part) > 1 and part.lower() not in _STOP]
     return tuple(_stemmer.stemWords(kept))

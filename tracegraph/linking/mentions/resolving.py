@@ -6,11 +6,12 @@ from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
+from tracegraph.identifiers import COMPOUND
 from tracegraph.linking.mentions.context import Context
 from tracegraph.linking.mentions.index import CodeIndex, Entry
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
 
-CODE_LIKE = re.compile(r"[a-z][A-Z]|[A-Za-z]_[A-Za-z]|[A-Z]{2}[a-z]{2}|^__\w+__$")
+CODE_LIKE = re.compile(rf"{COMPOUND}|^__\w+__$")
 _LOCALE = re.compile(r"[a-z]{2}_[A-Z]{2}")
 _CALLED_A_TYPE = re.compile(r" (class|interface|object|instance|subclass|exception)(es|s)?\b")
 _DECLARED = re.compile(

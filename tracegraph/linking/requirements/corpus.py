@@ -10,8 +10,9 @@ import polars as pl
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
+from tracegraph.identifiers import spaced
 from tracegraph.linking.requirements.neighbours import similar
-from tracegraph.linking.requirements.sides import Side, spoken
+from tracegraph.linking.requirements.sides import Side
 from tracegraph.linking.vsm import Floats, Matrix, Positions, Space, centred
 from tracegraph.linking.words import trigrams, words
 
@@ -53,12 +54,12 @@ class Corpus:
     def letters(self) -> Space:
         outlines = self.targets.parts.group_by("row", maintain_order=True).agg(pl.col("text").str.join(" "))["text"]
         views = {"source": self.sources.artifacts["text"], "target": outlines}
-        return Space({name: (trigrams(spoken(text[:5000])) for text in texts) for name, texts in views.items()})
+        return Space({name: (trigrams(spaced(text[:5000])) for text in texts) for name, texts in views.items()})
 
     @cached_property
     def part_vectors(self) -> tuple[Floats, Floats]:
         """Each side's about its own mean."""
-        texts = [spoken(text) for side in (self.sources, self.targets) for text in side.parts["text"]]
+        texts = [spaced(text) for side in (self.sources, self.targets) for text in side.parts["text"]]
         ours, theirs = np.split(self._encode(texts), [self.sources.parts.height])
         return centred(ours), centred(theirs)
 
@@ -79,7 +80,7 @@ class Corpus:
         """The source's words that count most in its cosine with the target."""
         products = self.tfidf["source"][source].multiply(self.tfidf["target"][target])
         stems = self.words.terms[products.indices[np.argsort(-products.data, kind="stable")]]
-        written = re.findall(r"[^\W\d_]+", spoken(self.sources.artifacts["text"][source]).lower())
+        written = re.findall(r"[^\W\d_]+", spaced(self.sources.artifacts["text"][source]).lower())
         spellings = {stem[:_STEM]: word for word in reversed(written) for stem in words(word)}
         return [spellings[stem] for stem in stems if stem in spellings]
 

@@ -8,10 +8,10 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tracegraph.identifiers import spaced
 from tracegraph.linking.vsm import Matrix
 
 _SENTENCE_END = re.compile(r"(?<=[^\d\s][.!?;。])\s+|\n\s*\n|\n(?=\s*(?:[-*•]|\d+[.)]?\s|[A-Z][\w ]{0,30}:))|\t")
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])|_+")
 _LICENCE = r"(?is)\A\s*(/\*([^*]|\*[^/])*?(copyright|licen[cs]e).*?\*/|((#|//)[^\n]*\n)*?(#|//)[^\n]*(copyright|licen[cs]e)[^\n]*\n((#|//)[^\n]*\n)*)"  # noqa: E501
 _IMPORTS = r"(?m)^\s*(import|package|using|#include|from \S+ import)\b.*$"
 _MOST_PARTS = 60
@@ -76,11 +76,6 @@ def code_side(
     return Side("CodeElement", table, _definitions(table, rows), _uses(table.height, rows, relationships))
 
 
-def spoken(name: str) -> str:
-    """An identifier as the words that an encoder knows."""
-    return _HUMP.sub(" ", name).strip()
-
-
 def _definitions(files: pl.DataFrame, elements: pl.DataFrame) -> pl.DataFrame:
     """For each file itself and then for each of its functions: its name, and the opening of its doc comment."""
     opening = pl.col("doc").fill_null("").str.replace_all(r"<[^>]*>|(?s)\n\s*[@:].*", " ").str.head(200)
@@ -89,11 +84,11 @@ def _definitions(files: pl.DataFrame, elements: pl.DataFrame) -> pl.DataFrame:
     functions = elements.filter(pl.col("kind").is_in(["method", "function"])).unique(["row", "name"], keep="first")
     functions = functions.sort("row", "start_line").group_by("row", maintain_order=True).head(_MOST_PARTS)
     rows = [
-        (row, None, f"{spoken(name)}. {summaries.get(row) or spoken(text[:200])}")
+        (row, None, f"{spaced(name)}. {summaries.get(row) or spaced(text[:200])}")
         for row, (name, text) in enumerate(files.select("name", "text").iter_rows())
     ]
     rows += [
-        (row, name, f"{spoken(files['name'][row])}: {spoken(name)}. {doc}")
+        (row, name, f"{spaced(files['name'][row])}: {spaced(name)}. {doc}")
         for row, name, doc in functions.select("row", "name", opening).iter_rows()
     ]
     table = pl.DataFrame(rows, schema={"row": pl.Int64, "name": pl.String, "text": pl.String}, orient="row")
