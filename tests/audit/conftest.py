@@ -10,10 +10,10 @@ import pytest
 from tests.repositories import Repository, write
 from tracegraph import Project
 from tracegraph.graph import Layer, table_of
+from tracegraph.graph.refs import Ref, end_columns
 from tracegraph.jobs.runs import Draft
 from tracegraph.settings import read_settings
 from tracegraph.store import open_store
-from tracegraph.versions.artifacts import end_columns
 
 EXAMPLE = Path(__file__).parents[2] / "examples" / "incubator"
 GUESSES = (
@@ -65,7 +65,7 @@ class Incubator(Repository):
     @staticmethod
     def _guess(source, code, origin, kind, score):
         about = {"origin": origin, "kind": kind, "score": score, "evidence": ["They share rare words."]}
-        return end_columns(source, f"CodeElement:{code}") | about
+        return end_columns(Ref(source), Ref.of("CodeElement", code)) | about
 
 
 @pytest.fixture(scope="session")

@@ -5,6 +5,7 @@ import pytest
 from tests.audit.conftest import Incubator
 from tests.repositories import write
 from tracegraph.audit.records import is_record
+from tracegraph.graph.refs import Ref
 
 ALARMS, DOOR = "incubator/alarms.py", "incubator/alarms.py::door_alarm"
 SECTION = "docs/manual.md#the-door-alarm"
@@ -122,7 +123,7 @@ def test_a_plain_folder_has_suspects_without_commits(incubator):
     ],
 )
 def test_which_documents_are_records(name, expected):
-    assert is_record(f"Doc:{name}") == expected
+    assert is_record(Ref.of("Doc", name)) == expected
 
 
 def test_a_section_about_a_large_class_answers_only_for_the_members_that_it_names(incubator):

@@ -14,6 +14,7 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect import suspects
 from tracegraph.audit.traces import Traces
 from tracegraph.errors import TracegraphError
+from tracegraph.graph.refs import Ref
 from tracegraph.graph_schema import ARTIFACT_LABELS, LINK_TYPES
 from tracegraph.loaders.docs import discovered
 from tracegraph.loaders.files import Folder
@@ -22,7 +23,6 @@ from tracegraph.loaders.location import Location
 from tracegraph.saving import save
 from tracegraph.settings import Rule
 from tracegraph.store import Limits, Rows
-from tracegraph.versions.artifacts import id_of
 from tracegraph.versions.files import label_for
 
 COLUMNS = ("rule", "subject", "message", "path", "line", "new")
@@ -45,7 +45,7 @@ class Finding:
     rule: str
     subject: str
     message: str
-    artifact: str | None
+    artifact: Ref | None
     state: str | None = None
 
     @property
@@ -119,7 +119,7 @@ def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
 
 def _check_stored_is_current(snapshot: Snapshot) -> None:
     """The built-in rules read new decisions and commits for themselves, but Cypher sees only what is stored."""
-    has_new_commits = "history" in snapshot.stored.sources and snapshot.past.head not in (None, snapshot.commit)
+    has_new_commits = "history" in snapshot.stored.sources and snapshot.history.head not in (None, snapshot.commit)
     has_new_decisions = set(snapshot.graph.differing(snapshot.stored)) & set(LINK_TYPES)
     if has_new_commits or has_new_decisions:
         raise TracegraphError(
@@ -133,15 +133,15 @@ def _findings(snapshot: Snapshot, rules: dict[str, str]) -> Iterator[Finding]:
         for row in coverage_rows(snapshot, Traces(snapshot)):
             for rule in row["gaps"]:
                 status = {"unimplemented": row["implemented"], "untraced": None}.get(rule, row["verified"])
-                yield Finding(rule, row["id"], _GAPS[rule, status], f"{row['label']}:{row['id']}")
+                yield Finding(rule, row["id"], _GAPS[rule, status], Ref.of(row["label"], row["id"]))
     for each in suspects(snapshot) if rules.keys() & {"suspect", "removed"} else ():
         where = each.changed if each.origin == "confirmed" and each.state else each.source
-        yield Finding(each.rule, f"{id_of(each.source)} -> {id_of(each.target)}", each.message, where, each.state)
-    for ruling in snapshot.rulings:
-        if ruling.disputed and not snapshot.exemptions.reason("disputed", ruling.source, ruling.target):
-            said = " and ".join(f"{each.by or 'somebody'} said {each.verdict}" for each in ruling.decisions)
-            subject = f"{id_of(ruling.source)} -> {id_of(ruling.target)}"
-            yield Finding("disputed", subject, f"On this link {said}. Decide it again.", ruling.source)
+        yield Finding(each.rule, f"{each.source.id} -> {each.target.id}", each.message, where, each.state)
+    for link in snapshot.decided_links:
+        if link.disputed and not snapshot.exemptions.reason("disputed", link.source, link.target):
+            said = " and ".join(f"{each.by or 'somebody'} said {each.verdict}" for each in link.decisions)
+            subject = f"{link.source.id} -> {link.target.id}"
+            yield Finding("disputed", subject, f"On this link {said}. Decide it again.", link.source)
     for own in (each for each in snapshot.settings.rules if each.name in rules):
         yield from _own_findings(snapshot, own, rules[own.name])
 
@@ -158,7 +158,7 @@ def _own_findings(snapshot: Snapshot, rule: Rule, message: str) -> Iterator[Find
     found = {}
     for row in rows:
         values = [_plain(value) for column, value in row.items() if column != "message" or len(row) == 1]
-        named = (f"{label}:{value}" for value in values for label in ARTIFACT_LABELS)
+        named = (Ref.of(label, value) for value in values for label in ARTIFACT_LABELS)
         artifacts = [each for each in named if each in snapshot.artifacts]
         if not snapshot.exemptions.reason(rule.name, *artifacts):
             subject = ", ".join(values)

@@ -10,9 +10,9 @@ import polars as pl
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Link, Traces, counts
 from tracegraph.errors import TracegraphError
+from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
-from tracegraph.versions.artifacts import id_of, in_natural_order, label_of
 
 COLUMNS = ("label", "id", "title", "status", "gaps", "implemented", "verified", "links", "predicted", "reason")
 _DONE = re.compile(r"fixed|done|completed?|resolved|implemented|merged|delivered|", re.IGNORECASE)
@@ -20,12 +20,12 @@ _PLACEHOLDERS = ("__init__.py", "package-info.java", "module-info.java")
 
 
 @dataclass(frozen=True)
-class Standing:
+class Coverage:
     """`lacks` names the rules that the artifact breaks. `others` holds its links, each beside its other end."""
 
-    artifact: str
+    artifact: Ref
     lacks: list[str]
-    others: list[tuple[str, Link]] = field(default_factory=list)
+    others: list[tuple[Ref, Link]] = field(default_factory=list)
     implemented: str | None = None
     verified: str | None = None
 
@@ -38,19 +38,19 @@ def coverage_rows(snapshot: Snapshot, traces: Traces, of: str | None = None) -> 
     if graph["Issue" if of == "issues" else "Requirement"].is_empty():
         raise TracegraphError(f"Project {snapshot.name} has no {of}. Add them with `tracegraph build --{of} FILE`.")
     if of == "issues":
-        standings = list(_issues_and_commits(snapshot, traces))
+        found = list(_issues_and_commits(snapshot, traces))
     else:
-        standings = [*_requirements(snapshot, traces), *_files(snapshot, traces)]
-    return Rows(COLUMNS, (_row(snapshot, each) for each in standings))
+        found = [*_requirements(snapshot, traces), *_files(snapshot, traces)]
+    return Rows(COLUMNS, (_row(snapshot, each) for each in found))
 
 
-def requirements_in_order(snapshot: Snapshot) -> list[str]:
+def requirements_in_order(snapshot: Snapshot) -> list[Ref]:
     rows = snapshot.artifacts.of("Requirement")
     ordered = sorted(rows, key=lambda name: (rows[name]["level"] or 0, in_natural_order(name)))
-    return [f"Requirement:{name}" for name in ordered]
+    return [Ref.of("Requirement", name) for name in ordered]
 
 
-def _requirements(snapshot: Snapshot, traces: Traces) -> Iterator[Standing]:
+def _requirements(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
     requirements = requirements_in_order(snapshot)
     top = snapshot.artifacts[requirements[0]]["level"]
     for each in requirements:
@@ -65,12 +65,12 @@ def _requirements(snapshot: Snapshot, traces: Traces) -> Iterator[Standing]:
             "failing": verified == "failed",
             "untraced": not has_parent and (is_test or snapshot.artifacts[each]["level"] != top),
         }
-        yield Standing(each, [rule for rule, broken in breaks.items() if broken], links, implemented, verified)
+        yield Coverage(each, [rule for rule, broken in breaks.items() if broken], links, implemented, verified)
 
 
-def _files(snapshot: Snapshot, traces: Traces) -> Iterator[Standing]:
+def _files(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
     """A link to a definition or to a package is one to its files, and so is a test result that names a requirement."""
-    artifacts, by_file = snapshot.artifacts, defaultdict[str, list[tuple[str, Link]]](list)
+    artifacts, by_file = snapshot.artifacts, defaultdict[Ref, list[tuple[Ref, Link]]](list)
     named_by = defaultdict(list)
     for requirement in requirements_in_order(snapshot):
         for link in (link for link in traces.down[requirement] if link["target_label"] == "CodeElement"):
@@ -80,47 +80,51 @@ def _files(snapshot: Snapshot, traces: Traces) -> Iterator[Standing]:
             named_by[result].append((requirement, {"origin": "declared", "kind": "verifies"}))
     holders = set(snapshot.graph["CONTAINS"]["source"])
     for path in snapshot.graph["CodeElement"].filter(kind="file")["id"]:
-        file = f"CodeElement:{path}"
+        file = Ref.of("CodeElement", path)
         links = by_file[file] + [link for result in traces.results[file] for link in named_by[result]]
         is_empty = not artifacts[file]["text"].strip() or (
             artifacts[file]["name"] in _PLACEHOLDERS and path not in holders
         )
         if links or not is_empty:
             lacks = [] if is_empty or any(counts(link) for _, link in links) else ["untraced"]
-            yield Standing(file, lacks, links, verified=traces.result(file) if file in traces.tests else None)
+            yield Coverage(file, lacks, links, verified=traces.result(file) if file in traces.tests else None)
 
 
-def _issues_and_commits(snapshot: Snapshot, traces: Traces) -> Iterator[Standing]:
+def _issues_and_commits(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
     """Issues that were closed as done, and commits other than merges."""
     closed = snapshot.graph["Issue"].filter(pl.col("closed_at").is_not_null() | (pl.col("resolution") != ""))
     for name, resolution in closed.sort("closed_at", "id").select("id", "resolution").iter_rows():
         if _DONE.fullmatch(resolution or ""):
-            links = [(link["to"], link) for link in traces.down[f"Issue:{name}"] if link["target_label"] == "Commit"]
+            links = [
+                (link["to"], link) for link in traces.down[Ref.of("Issue", name)] if link["target_label"] == "Commit"
+            ]
             is_done = any(counts(link) for _, link in links)
-            yield Standing(f"Issue:{name}", [] if is_done else ["unimplemented"], links, "yes" if is_done else "no")
+            yield Coverage(
+                Ref.of("Issue", name), [] if is_done else ["unimplemented"], links, "yes" if is_done else "no"
+            )
     for sha in snapshot.graph["Commit"].filter(pl.col("parents").list.len() < 2).sort("committed_at", "id")["id"]:
-        links = [(link["from"], link) for link in traces.up[f"Commit:{sha}"]]
-        yield Standing(f"Commit:{sha}", [] if any(counts(link) for _, link in links) else ["untraced"], links)
+        links = [(link["from"], link) for link in traces.up[Ref.of("Commit", sha)]]
+        yield Coverage(Ref.of("Commit", sha), [] if any(counts(link) for _, link in links) else ["untraced"], links)
 
 
-def _row(snapshot: Snapshot, standing: Standing) -> list[object]:
-    artifact = standing.artifact
-    reasons = {rule: snapshot.exemptions.reason(rule, artifact) for rule in standing.lacks}
+def _row(snapshot: Snapshot, coverage: Coverage) -> list[object]:
+    artifact = coverage.artifact
+    reasons = {rule: snapshot.exemptions.reason(rule, artifact) for rule in coverage.lacks}
     gaps = [rule for rule, reason in reasons.items() if reason is None]
-    predicted = (end for end, link in standing.others if link["origin"] not in TRUSTED and link["kind"] != "references")
+    predicted = (end for end, link in coverage.others if link["origin"] not in TRUSTED and link["kind"] != "references")
     return [
-        label_of(artifact),
-        id_of(artifact),
-        "" if label_of(artifact) == "CodeElement" else snapshot.artifacts.title(artifact),
+        artifact.label,
+        artifact.id,
+        "" if artifact.label == "CodeElement" else snapshot.artifacts.title(artifact),
         "gap" if gaps else "exempt" if reasons else "covered",
         gaps,
-        standing.implemented,
-        standing.verified,
-        _ids(end for end, link in standing.others if counts(link)),
+        coverage.implemented,
+        coverage.verified,
+        _ids(end for end, link in coverage.others if counts(link)),
         _ids(predicted),
         " ".join(dict.fromkeys(filter(None, reasons.values()))) or None,
     ]
 
 
-def _ids(artifacts: Iterable[str]) -> list[str]:
-    return sorted(set(map(id_of, artifacts)), key=in_natural_order)
+def _ids(artifacts: Iterable[Ref]) -> list[str]:
+    return sorted({each.id for each in artifacts}, key=in_natural_order)

@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from functools import cache
 
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.versions.artifacts import place_of
+from tracegraph.graph.refs import Ref
 
 _WORD = re.compile(r"[^\W_]+")
 
@@ -16,14 +16,14 @@ class Documents:
         self.text = cache(self._read)
         self._headings = cache(self._find_headings)
 
-    def line_of(self, doc: str) -> int | None:
+    def line_of(self, doc: Ref) -> int | None:
         """That of its heading, from 1."""
-        path, anchor = place_of(doc)
+        path, anchor = doc.path, doc.fragment
         return self._headings(path).get(anchor)
 
-    def holds(self, old: bytes, doc: str) -> bool | None:
+    def holds(self, old: bytes, doc: Ref) -> bool | None:
         """Whether another version of its file has the section unchanged. None if only parsing can tell."""
-        path = place_of(doc)[0]
+        path = doc.path
         if path in self._snapshot.stale or not (now := self.text(path)):
             return None
         then = _plain(old)
@@ -37,8 +37,8 @@ class Documents:
         return False if any(word.isascii() and word not in then and word in now for word in words) else None
 
     def _read(self, path: str) -> str:
-        past = self._snapshot.past
-        return _plain(past.content(past.working_file(path)))
+        history = self._snapshot.history
+        return _plain(history.content(history.working_file(path)))
 
     def _find_headings(self, path: str) -> dict[str, int]:
         """By anchor, where a title is the only one of its kind and fills only one line."""

@@ -4,8 +4,8 @@ from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
 from tracegraph.errors import TracegraphError
+from tracegraph.graph.refs import Ref
 from tracegraph.settings import FILE_NAME, Settings
-from tracegraph.versions.artifacts import id_of, label_of, place_of
 
 RULES = {
     "unimplemented": "A requirement has no declared or confirmed link to what implements it.",
@@ -29,7 +29,7 @@ class Exemptions:
         for name in (name for each in self._all for name in each.rules if name not in known):
             raise TracegraphError(f"{place}, [[exempt]]: there is no rule '{name}'. Use {', '.join(known)}.")
 
-    def reason(self, rule: str, *artifacts: str) -> str | None:
+    def reason(self, rule: str, *artifacts: Ref) -> str | None:
         """Why one of these is excused from the rule. A file stands for what is in it, and a folder for its files."""
         for each in (each for each in self._all if rule in each.rules or not each.rules):
             if any(matches(pattern, artifact) for pattern in each.ids for artifact in artifacts):
@@ -37,9 +37,9 @@ class Exemptions:
         return None
 
 
-def matches(pattern: str, artifact: str) -> bool:
-    path = place_of(artifact)[0]
-    folders = PurePosixPath(path).parents[:-1] if label_of(artifact) in ("CodeElement", "Doc") else ()
-    names = (artifact, id_of(artifact), path, *map(str, folders))
+def matches(pattern: str, artifact: Ref) -> bool:
+    path = artifact.path
+    folders = PurePosixPath(path).parents[:-1] if artifact.label in ("CodeElement", "Doc") else ()
+    names = (artifact, artifact.id, path, *map(str, folders))
     # Brackets are part of many ids, as in `main(String[])`.
     return any(fnmatchcase(name, pattern.rstrip("/").replace("[", "[[]")) for name in names)

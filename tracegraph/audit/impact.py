@@ -10,9 +10,9 @@ from typing import NamedTuple
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Traces
+from tracegraph.graph.refs import Ref, in_natural_order, ref_column
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
-from tracegraph.versions.artifacts import id_of, in_natural_order, label_of
 
 COLUMNS = ("role", "label", "id", "title", "distance", "origin", "path")
 ROLES = ("requirement", "doc", "test", "issue", "code")
@@ -20,7 +20,7 @@ _DEPENDENCIES = ("CALLS", "USES", "INHERITS", "IMPLEMENTS", "RETURNS")
 _STRONGEST_FIRST = (None, "confirmed", "declared", "augmented", "predicted", "salient", "mention")
 
 
-class Way(Enum):
+class Effect(Enum):
     """How the walk reached a node, which says where it may go on. A walk that turned freely would reach everything."""
 
     CHANGED = auto()
@@ -36,8 +36,8 @@ class Way(Enum):
 
 class Step(NamedTuple):
     edge: str
-    to: str
-    way: Way
+    to: Ref
+    effect: Effect
     origin: str | None = None
 
 
@@ -47,87 +47,101 @@ class Impact:
         self._snapshot, self._depth, self._traces = snapshot, depth, Traces(snapshot)
         self._edges: dict[tuple[str, bool], dict[str, list[str]]] = {}
 
-    def rows(self, starts: Mapping[str, Way], lost: Mapping[str, list[Step]] | None = None) -> Rows:
+    def rows(self, starts: Mapping[Ref, Effect], lost: Mapping[Ref, list[Step]] | None = None) -> Rows:
         """`lost` holds the steps from each start that is gone from the graph."""
-        found, seen, order = dict[str, tuple[str | None, list[str]]](), dict[tuple[str, Way], int](), count()
+        found, seen, order = dict[Ref, tuple[str | None, list[str]]](), dict[tuple[Ref, Effect], int](), count()
         # Paths of trusted links come first, however long, so that a guess never hides a fact.
-        waiting = [(False, 0, next(order), node, way, 0, 0, [node]) for node, way in sorted(starts.items())]
+        waiting = [(False, 0, next(order), node, effect, 0, 0, [str(node)]) for node, effect in sorted(starts.items())]
         while waiting:
-            _, length, _, node, way, uses, weakest, path = heapq.heappop(waiting)
-            if seen.get((node, way), self._depth + 1) <= uses:
+            _, length, _, node, effect, uses, weakest, path = heapq.heappop(waiting)
+            if seen.get((node, effect), self._depth + 1) <= uses:
                 continue
-            seen[node, way] = uses
-            if self._role(node, way):
+            seen[node, effect] = uses
+            if self._role(node, effect):
                 found.setdefault(node, (_STRONGEST_FIRST[weakest], path))
-            for step in (*self._steps(node, way, uses), *(lost or {}).get(node, ())):
+            for step in (*self._steps(node, effect, uses), *(lost or {}).get(node, ())):
                 weaker = max(weakest, _STRONGEST_FIRST.index(step.origin))
                 is_guess = _STRONGEST_FIRST[weaker] not in (None, *TRUSTED)
-                rest = (step.to, step.way, uses + (step.way is Way.DEPENDENT), weaker, [*path, step.edge, step.to])
+                rest = (
+                    step.to,
+                    step.effect,
+                    uses + (step.effect is Effect.DEPENDENT),
+                    weaker,
+                    [*path, step.edge, step.to],
+                )
                 heapq.heappush(waiting, (is_guess, length + 1, next(order), *rest))
         artifacts = self._snapshot.artifacts
         rows = [
-            (self._role(node), label_of(node), id_of(node), title, len(path) // 2, origin, path)
+            (self._role(node), node.label, node.id, title, len(path) // 2, origin, path)
             for node, (origin, path) in found.items()
-            for title in [artifacts.title(node) if node in artifacts and label_of(node) != "CodeElement" else ""]
+            for title in [artifacts.title(node) if node in artifacts and node.label != "CodeElement" else ""]
         ]
         return Rows(COLUMNS, sorted(rows, key=lambda row: (ROLES.index(row[0]), row[4], in_natural_order(row[2]))))
 
-    def _role(self, node: str, way: Way = Way.CHANGED) -> str:
+    def _role(self, node: Ref, effect: Effect = Effect.CHANGED) -> str:
         """Empty for what is only a step on the way."""
-        label = label_of(node)
+        label = node.label
         if node in self._traces.tests:
-            is_part = label == "CodeElement" and (way is Way.ABOVE or self._snapshot.artifacts[node]["kind"] == "field")
+            is_part = label == "CodeElement" and (
+                effect is Effect.ABOVE or self._snapshot.artifacts[node]["kind"] == "field"
+            )
             return "" if is_part else "test"
         if label == "CodeElement":
-            return "code" if way is not Way.ABOVE else ""
+            return "code" if effect is not Effect.ABOVE else ""
         return {"Requirement": "requirement", "Doc": "doc", "Issue": "issue", "TestResult": "test"}.get(label, "")
 
-    def _steps(self, node: str, way: Way, uses: int) -> Iterator[Step]:
-        if way is Way.END:
+    def _steps(self, node: Ref, effect: Effect, uses: int) -> Iterator[Step]:
+        if effect is Effect.END:
             return
-        label, is_changed = label_of(node), way in (Way.CHANGED, Way.EDITED)
+        label, is_changed = node.label, effect in (Effect.CHANGED, Effect.EDITED)
         for link in self._traces.up[node]:
             is_passing = link["kind"] == "references" or link["source_label"] == "Doc"
             is_aside = link["source_label"] == "Issue" and label == "CodeElement" and not is_changed
             if not is_aside and not is_record(link["from"]):
-                yield Step("<-TRACES-", link["from"], Way.END if is_passing else Way.ABOVE, link["origin"])
+                yield Step("<-TRACES-", link["from"], Effect.END if is_passing else Effect.ABOVE, link["origin"])
         for link in self._traces.down[node]:
             if is_changed and link["kind"] != "references":
-                onward = Way.END if label == "Doc" or link["kind"] == "documents" else Way.CHANGED
+                onward = Effect.END if label == "Doc" or link["kind"] == "documents" else Effect.CHANGED
                 yield Step("-TRACES->", link["to"], onward, link["origin"])
             elif link["kind"] in ("verifies", "documents") and label == "Requirement":
-                yield Step("-TRACES->", link["to"], Way.END, link["origin"])
+                yield Step("-TRACES->", link["to"], Effect.END, link["origin"])
         if label == "Requirement":
             for result in self._along("RESULT_OF", node, backwards=True):
-                yield Step("<-RESULT_OF-", result, Way.END)
+                yield Step("<-RESULT_OF-", result, Effect.END)
         elif label == "Commit" and is_changed:
-            yield from (Step("-CHANGES->", code, Way.EDITED) for code in self._along("CHANGES", node))
+            yield from (Step("-CHANGES->", code, Effect.EDITED) for code in self._along("CHANGES", node))
         elif label == "CodeElement":
-            yield from self._code_steps(node, way, uses)
+            yield from self._code_steps(node, effect, uses)
 
-    def _code_steps(self, node: str, way: Way, uses: int) -> Iterator[Step]:
-        yield from (Step("<-CONTAINS-", each, Way.ABOVE) for each in self._along("CONTAINS", node, backwards=True))
-        if way is Way.ABOVE:
+    def _code_steps(self, node: Ref, effect: Effect, uses: int) -> Iterator[Step]:
+        yield from (Step("<-CONTAINS-", each, Effect.ABOVE) for each in self._along("CONTAINS", node, backwards=True))
+        if effect is Effect.ABOVE:
             return
-        if way is Way.CHANGED:
-            yield from (Step("-CONTAINS->", each, Way.CHANGED) for each in self._along("CONTAINS", node))
+        if effect is Effect.CHANGED:
+            yield from (Step("-CONTAINS->", each, Effect.CHANGED) for each in self._along("CONTAINS", node))
         if uses < self._depth:
             for name in _DEPENDENCIES:
-                yield from (Step(f"<-{name}-", each, Way.DEPENDENT) for each in self._along(name, node, backwards=True))
-        if way is Way.DEPENDENT:
+                yield from (
+                    Step(f"<-{name}-", each, Effect.DEPENDENT) for each in self._along(name, node, backwards=True)
+                )
+        if effect is Effect.DEPENDENT:
             return
         for text in self._along("MENTIONS", node, backwards=True):
-            if label_of(text) in ("Doc", "Requirement") and not is_record(text):
-                yield Step("<-MENTIONS-", text, Way.END, "mention")
+            if text.label in ("Doc", "Requirement") and not is_record(text):
+                yield Step("<-MENTIONS-", text, Effect.END, "mention")
         # The past fixes of a file say little about an edit to one of its functions.
-        if way is Way.CHANGED or self._snapshot.artifacts.of("CodeElement").get(id_of(node), {}).get("kind") != "file":
-            yield from (Step("<-CHANGES-", each, Way.ABOVE) for each in self._along("CHANGES", node, backwards=True))
+        if (
+            effect is Effect.CHANGED
+            or self._snapshot.artifacts.of("CodeElement").get(node.id, {}).get("kind") != "file"
+        ):
+            yield from (Step("<-CHANGES-", each, Effect.ABOVE) for each in self._along("CHANGES", node, backwards=True))
 
-    def _along(self, relationship: str, node: str, backwards: bool = False) -> list[str]:
+    def _along(self, relationship: str, node: Ref, backwards: bool = False) -> Iterator[Ref]:
         if (relationship, backwards) not in self._edges:
             edges = self._edges[relationship, backwards] = defaultdict(list)
             table = self._snapshot.graph[relationship]
-            ends = [(table[f"{end}_label"] + ":" + table[end]).to_list() for end in ("source", "target")]
+            ends = [column.to_list() for column in table.select(ref_column("source"), ref_column("target"))]
             for near, far in zip(*ends[:: -1 if backwards else 1], strict=True):
                 edges[near].append(far)
-        return self._edges[relationship, backwards].get(node, [])
+        # The tables are large, so only the edges that the walk reaches become Refs.
+        return map(Ref, self._edges[relationship, backwards].get(node, ()))

@@ -13,9 +13,9 @@ from tracegraph.audit.stamp import stamp_of
 from tracegraph.audit.suspect import confirmed_suspects
 from tracegraph.audit.timeline import Timeline
 from tracegraph.audit.traces import Traces, counts
+from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
-from tracegraph.versions.artifacts import id_of, in_natural_order, label_of
 
 COLUMNS = (
     *("requirement", "title", "text", "status", "implemented", "verified", "exemption"),
@@ -54,7 +54,7 @@ def matrix_of(snapshot: Snapshot, since: Path | None) -> Matrix:
 
 
 def _rows(snapshot: Snapshot, traces: Traces, coverage: Rows) -> Iterator[dict[str, Any]]:
-    artifacts, doubts = snapshot.artifacts, defaultdict[str, dict[str, str]](dict)
+    artifacts, doubts = snapshot.artifacts, defaultdict[Ref, dict[Ref, str]](dict)
     for each in confirmed_suspects(snapshot, Timeline(snapshot)):
         doubts[each.source][each.target] = f"{doubts[each.source].get(each.target, '')} {each.message}".strip()
     listed = {
@@ -62,18 +62,18 @@ def _rows(snapshot: Snapshot, traces: Traces, coverage: Rows) -> Iterator[dict[s
         for each in requirements_in_order(snapshot)
     }
     hashes = artifacts.hashes(link["to"] for links in listed.values() for link in links)
-    for standing in (row for row in coverage if row["label"] == "Requirement"):
-        requirement = f"Requirement:{standing['id']}"
+    for summary in (row for row in coverage if row["label"] == "Requirement"):
+        requirement = Ref.of("Requirement", summary["id"])
         links = {link["to"]: link | {"target_hash": hashes[link["to"]]} for link in listed[requirement]}
         links |= {result: {"kind": "verifies", "origin": "declared"} for result in traces.results[requirement]}
         # A confirmed link whose other end is gone must not vanish without a word.
         links |= {gone: {"origin": "confirmed"} for gone in doubts[requirement] if gone not in artifacts}
-        about = standing | {"requirement": standing["id"], "text": artifacts.text(requirement)}
-        about |= {"exemption": standing["reason"], "reason": None}
+        about = summary | {"requirement": summary["id"], "text": artifacts.text(requirement)}
+        about |= {"exemption": summary["reason"], "reason": None}
         for target in sorted(links, key=lambda end: (links[end].get("kind") or "", in_natural_order(end))):
             yield (about | links[target]) | {
-                "target_label": label_of(target),
-                "target": id_of(target),
+                "target_label": target.label,
+                "target": target.id,
                 "result": traces.result(target) if links[target].get("kind") == "verifies" else None,
                 "suspect": doubts[requirement].get(target),
             }

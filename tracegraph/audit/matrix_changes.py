@@ -3,8 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from tracegraph.graph.refs import in_natural_order
 from tracegraph.store import Rows
-from tracegraph.versions.artifacts import in_natural_order
 from tracegraph.versions.fingerprints import text_tokens
 
 COLUMNS = ("requirement", "target", "change", "before", "after")

@@ -9,19 +9,19 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.graph import between
+from tracegraph.graph.refs import Ref, ends_of
 from tracegraph.linking.mentions.scanning import Place, names_in
 from tracegraph.progress import track
-from tracegraph.versions.artifacts import ends_of
 
 # Something in a class or a file of more lines changes in most commits, and no section describes all of it.
 LARGE = 200
 _CONSTRUCTORS = ("__init__", "constructor", "new")
 
 
-def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[str, str], list[tuple[str, Change]]]:
+def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[Ref, Ref], list[tuple[Ref, Change]]]:
     """By section and element, each part of the element that changed and its last change, the latest first."""
-    links: dict[str, list[tuple[str, str]]] = defaultdict(list)
-    for doc, code, part in _described(snapshot) if snapshot.past.head else ():
+    links: dict[Ref, list[tuple[Ref, Ref]]] = defaultdict(list)
+    for doc, code, part in _described(snapshot) if snapshot.history.head else ():
         links[part].append((doc, code))
     found = defaultdict(list)
     for part in track(sorted(links), "Comparing documented code with its past"):
@@ -39,7 +39,7 @@ def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[str, str
     return {link: sorted(parts, key=lambda each: timeline.age(each[1].edit.commit)) for link, parts in found.items()}
 
 
-def _described(snapshot: Snapshot) -> Iterator[tuple[str, str, str]]:
+def _described(snapshot: Snapshot) -> Iterator[tuple[Ref, Ref, Ref]]:
     """Each link with the code that it answers for: the element, or a large one's members that the section names."""
     artifacts, members = snapshot.artifacts, defaultdict(list)
     links = between("Doc", "CodeElement", snapshot.graph["TRACES"]).filter(origin="salient")

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 
 from tracegraph.audit.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.versions.artifacts import label_of
+from tracegraph.graph.refs import Ref
 
 
 class Places:
@@ -13,14 +13,14 @@ class Places:
         self._artifacts = snapshot.artifacts
         self._documents = Documents(snapshot)
 
-    def of(self, artifact: str | None) -> tuple[str | None, int | None]:
+    def of(self, artifact: Ref | None) -> tuple[str | None, int | None]:
         """The file, and the line where that can be told. The graph has lines only for code."""
         row = self._artifacts[artifact] if artifact and artifact in self._artifacts else {}
         if artifact is None or not (path := row.get("path")) or PurePosixPath(path).is_absolute():
             return None, None
-        if label_of(artifact) == "CodeElement":
+        if artifact.label == "CodeElement":
             return path, row["start_line"]
-        if label_of(artifact) == "Doc":
+        if artifact.label == "Doc":
             return path, self._documents.line_of(artifact)
         text, name = self._documents.text(path), row["id"].rpartition(":")[2]
         # An id at the start of a line defines the requirement, and one elsewhere may only refer to it.

@@ -1,8 +1,8 @@
-"""Documents that tell of the past, and so are right to name what has since changed."""
+"""Documents that tell of the history, and so are right to name what has since changed."""
 
 import re
 
-from tracegraph.versions.artifacts import label_of, place_of
+from tracegraph.graph.refs import Ref
 
 _LOG = (
     r"change[-_ ]?logs?|changes|history|news|release[-_ ]?notes?|releases|what-?s[-_ ]?new|upgrading|upgrade[-_ ]guide"
@@ -20,7 +20,7 @@ _PATH = re.compile(
 _HEADING = re.compile(r"#((version|release)-?v?\d.*|v?\d\d[\d-]*|change-?log|release-notes|whats-new.*)", re.IGNORECASE)
 
 
-def is_record(artifact: str) -> bool:
+def is_record(artifact: Ref) -> bool:
     """A changelog, release notes, an upgrade guide, a decision record or a proposal, by its path or its heading."""
-    path, anchor = place_of(artifact)
-    return label_of(artifact) == "Doc" and bool(_PATH.search(path) or _HEADING.fullmatch(anchor))
+    path, anchor = artifact.path, artifact.fragment
+    return artifact.label == "Doc" and bool(_PATH.search(path) or _HEADING.fullmatch(anchor))

@@ -12,6 +12,7 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.git.revisions import Edit, edits_between
+from tracegraph.graph.refs import Ref
 from tracegraph.identifiers import is_compound
 from tracegraph.linking.mentions import CodeIndex
 from tracegraph.linking.mentions.index import NOT_PRODUCT
@@ -35,7 +36,7 @@ _WORD = re.compile(r"\w+")
 class _Mention(NamedTuple):
     """`is_marked` if the running text sets it as code."""
 
-    doc: str
+    doc: Ref
     parts: tuple[str, ...]
     is_marked: bool
 
@@ -45,9 +46,9 @@ class _Mention(NamedTuple):
         return self.is_marked and is_compound(self.parts[-1], digits=True)
 
 
-def removed_mentions(snapshot: Snapshot, timeline: Timeline) -> Iterator[tuple[str, str, Change]]:
+def removed_mentions(snapshot: Snapshot, timeline: Timeline) -> Iterator[tuple[Ref, str, Change]]:
     """The section, the name as it writes it, and the change that removed that element."""
-    if not snapshot.past.head or not snapshot.artifacts.of("Doc"):
+    if not snapshot.history.head or not snapshot.artifacts.of("Doc"):
         return
     mentions = sorted(set(_unknown_names(snapshot)), key=lambda each: (each.parts[-1], each))
     edits = _edits_that_dropped({each.parts[-1] for each in mentions}, snapshot, timeline)
@@ -69,7 +70,7 @@ def _removals(mention: _Mention, edits: list[Edit], snapshot: Snapshot, timeline
         then = set(_WORD.findall(timeline.document_before(mention.doc, edit.commit).decode(errors="replace")))
         if name not in then and not mention.is_plain:
             continue
-        before = snapshot.past.versions("CodeElement", edit.old_path, edit.old_blob)
+        before = snapshot.history.versions("CodeElement", edit.old_path, edit.old_blob)
         for key in (key for key, version in before.items() if key and version.name == name):
             owners = [version for outer, version in before.items() if outer and key.startswith(f"{outer}.")]
             if any(owner.kind not in ("class", "interface") for owner in owners):
@@ -97,7 +98,7 @@ def _may_inherit(then: Version, snapshot: Snapshot) -> bool:
 
     elements = snapshot.graph["CodeElement"]
     for name in elements.filter(kind=then.kind, name=then.name)["id"]:
-        gained = header(snapshot.artifacts.version(f"CodeElement:{name}")) - header(then)
+        gained = header(snapshot.artifacts.version(Ref.of("CodeElement", name))) - header(then)
         if any(word.isidentifier() and word not in _NO_BASES and word not in elements["name"] for word in gained):
             return True
     return False
@@ -125,7 +126,7 @@ def _unknown_names(snapshot: Snapshot) -> Iterator[_Mention]:
 
     documents = graph["Doc"].group_by("path").agg("text").iter_rows()
     foreign = {path: _imported(filter(None, texts), index.named) for path, texts in documents}
-    for doc in (f"Doc:{name}" for name in artifacts.of("Doc")):
+    for doc in artifacts.refs("Doc"):
         text = "" if is_record(doc) else f"{artifacts.title(doc)}\n\n{artifacts.text(doc)}"
         own = set(re.findall(r"\b(?:def|class|function|fn|func|interface) (\w+)", text))
         for name in (name for name in names_in(text) if name.parts[0] not in foreign[artifacts[doc]["path"]]):
@@ -148,15 +149,15 @@ def _reads_as_code(name: Name, part: str) -> bool:
 def _edits_that_dropped(names: set[str], snapshot: Snapshot, timeline: Timeline) -> dict[str, list[Edit]]:
     """For each name, the edits of code that took it off a line, the newest first."""
     found: dict[str, list[Edit]] = defaultdict(list)
-    past, wanted = snapshot.past, {name.encode() for name in names}
-    if not wanted or not past.head:
+    history, wanted = snapshot.history, {name.encode() for name in names}
+    if not wanted or not history.head:
         return found
-    for edit in edits_between(past.folder, past.head):
+    for edit in edits_between(history.folder, history.head):
         if not NOT_PRODUCT.search(edit.old_path):
-            for version in past.versions("CodeElement", edit.old_path, edit.old_blob).values():
+            for version in history.versions("CodeElement", edit.old_path, edit.old_blob).values():
                 found[version.name] += [edit] * (version.name in names)
     commits = list(dict.fromkeys(edit.commit for edit in timeline.edits if edit.commit and edit.old_blob))
-    for edit, words in dropped_words(past.folder, commits, BY_SUFFIX):
+    for edit, words in dropped_words(history.folder, commits, BY_SUFFIX):
         if (lost := wanted.intersection(words.split())) and not NOT_PRODUCT.search(edit.old_path):
             for word in lost:
                 found[word.decode()].append(edit)

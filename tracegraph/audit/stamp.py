@@ -18,14 +18,14 @@ _INPUTS = ("requirements", "links", "tests", "issues")
 
 
 def stamp_of(snapshot: Snapshot) -> dict[str, str]:
-    graph, past = snapshot.graph, snapshot.past
+    graph, history = snapshot.graph, snapshot.history
     code = graph["CodeElement"].filter(kind="file").select("id", "text")
     stamp = {"project": snapshot.name, "commit": snapshot.commit or "none"}
-    if past.head and (location := snapshot.location):
+    if history.head and (location := snapshot.location):
         own = (portable(location.home / name, location.top) for name in (DECISIONS, SETTINGS))
         read = {*code["id"], *graph["Requirement"]["path"], DECISIONS, *own, *graph.sources.values()}
-        built = snapshot.commit if snapshot.commit and past.has(snapshot.commit) else past.head
-        stamp["not committed"] = ", ".join(sorted(changed_paths(past.folder, built) & read)) or "nothing"
+        built = snapshot.commit if snapshot.commit and history.has(snapshot.commit) else history.head
+        stamp["not committed"] = ", ".join(sorted(changed_paths(history.folder, built) & read)) or "nothing"
     if snapshot.stale:
         stamp["changed since the build"] = ", ".join(snapshot.stale)
     for layer in other_repositories(graph):

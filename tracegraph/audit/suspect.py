@@ -9,8 +9,8 @@ from tracegraph.audit.removed import removed_mentions
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
 from tracegraph.errors import TracegraphError
+from tracegraph.graph.refs import Ref, end_columns
 from tracegraph.store import Rows
-from tracegraph.versions.artifacts import end_columns, id_of, label_of, place_of
 from tracegraph.versions.fingerprints import hash_of
 
 COLUMNS = (
@@ -23,10 +23,10 @@ COLUMNS = (
 class Suspect:
     """`changed` is the end that did, and `state` its hash now, or None if it is gone."""
 
-    source: str
-    target: str
+    source: Ref
+    target: Ref
     origin: str
-    changed: str
+    changed: Ref
     state: str | None
     commit: str | None
     message: str
@@ -39,7 +39,7 @@ class Suspect:
 def suspects(snapshot: Snapshot) -> list[Suspect]:
     """Confirmed links, then docs that name what is gone, then salient links; the latest change first."""
     timeline, commits = Timeline(snapshot), snapshot.artifacts.of("Commit")
-    if snapshot.artifacts.of("Doc") and snapshot.past.is_cut_off:
+    if snapshot.artifacts.of("Doc") and snapshot.history.is_cut_off:
         raise TracegraphError(
             "The clone lacks its history, without which no outdated doc can be found. "
             "Clone it without --depth and --filter (on GitHub, fetch-depth: 0), and build again."
@@ -59,7 +59,7 @@ def suspects(snapshot: Snapshot) -> list[Suspect]:
 def suspect_rows(snapshot: Snapshot) -> Rows:
     def row(each: Suspect) -> list[str | None]:
         commit = snapshot.artifacts.of("Commit").get(each.commit or "", {})
-        what = [each.origin, "changed" if each.state else "removed", id_of(each.changed), each.commit]
+        what = [each.origin, "changed" if each.state else "removed", each.changed.id, each.commit]
         ends = end_columns(each.source, each.target).values()
         return [*ends, *what, commit.get("author"), commit.get("title"), each.message]
 
@@ -68,12 +68,12 @@ def suspect_rows(snapshot: Snapshot) -> Rows:
 
 def confirmed_suspects(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
     """One for each end that no longer has the hash that it was confirmed with."""
-    rulings = [r for r in snapshot.rulings if r.standing.verdict == "confirm" and not any(map(is_record, r.pair))]
-    hashes = snapshot.artifacts.hashes(end for ruling in rulings for end in ruling.pair if end not in ruling.gone)
-    for ruling in rulings:
-        decision = ruling.standing
-        for end, then in ((ruling.source, decision.source_hash), (ruling.target, decision.target_hash)):
-            if end in ruling.gone:
+    links = [r for r in snapshot.decided_links if r.latest.verdict == "confirm" and not any(map(is_record, r.pair))]
+    hashes = snapshot.artifacts.hashes(end for link in links for end in link.pair if end not in link.gone)
+    for link in links:
+        decision = link.latest
+        for end, then in ((link.source, decision.source_hash), (link.target, decision.target_hash)):
+            if end in link.gone:
                 state, change = None, timeline.removal(end)
             elif then not in (None, state := hashes[end]):
                 change = _first_change(snapshot, timeline, end, then, decision.commit)
@@ -85,20 +85,20 @@ def confirmed_suspects(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspe
                 f"{_short(end)} {'is untracked or excluded now' if _is_left_out(snapshot, end) else what}, "
                 f"after {decision.by or 'somebody'} confirmed the link on {decision.time:%Y-%m-%d}."
             )
-            yield Suspect(ruling.source, ruling.target, "confirmed", end, state, commit, message)
+            yield Suspect(link.source, link.target, "confirmed", end, state, commit, message)
 
 
-def _is_left_out(snapshot: Snapshot, end: str) -> bool:
+def _is_left_out(snapshot: Snapshot, end: Ref) -> bool:
     """Whether its file is still on disk, though the graph has nothing of it."""
-    label, path = label_of(end), place_of(end)[0]
+    label, path = end.label, end.path
     is_gone = label in ("CodeElement", "Doc") and end not in snapshot.artifacts
     if not is_gone or snapshot.artifacts.versions_in(label, path):
         return False
-    return bool(snapshot.past.content(snapshot.past.working_file(path)).strip())
+    return bool(snapshot.history.content(snapshot.history.working_file(path)).strip())
 
 
 def _first_change(
-    snapshot: Snapshot, timeline: Timeline, end: str, then: str | None, since: str | None
+    snapshot: Snapshot, timeline: Timeline, end: Ref, then: str | None, since: str | None
 ) -> Change | None:
     """The one that took the artifact away from what was confirmed. If git never saw that, the latest."""
     if snapshot.artifacts[end].get("kind") == "package":
@@ -124,13 +124,13 @@ def _salient(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
 
 def _naming_removed(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
     for doc, written, change in removed_mentions(snapshot, timeline):
-        code, commit = f"CodeElement:{change.edit.old_path}{change.key}", timeline.commit_of(change)
+        code, commit = Ref.of("CodeElement", change.edit.old_path + change.key), timeline.commit_of(change)
         message = f"The section names {written}, which was removed{_where(change, commit)}."
         yield Suspect(doc, code, "mention", code, None, commit, message)
 
 
-def _short(artifact: str) -> str:
-    return id_of(artifact).rpartition("::")[2]
+def _short(artifact: Ref) -> str:
+    return artifact.id.rpartition("::")[2]
 
 
 def _where(change: Change | None, commit: str | None) -> str:

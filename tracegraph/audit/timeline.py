@@ -8,7 +8,7 @@ from functools import cache, cached_property
 from tracegraph.audit.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.git.revisions import Edit, edits_along
-from tracegraph.versions.artifacts import id_of, label_of, place_of
+from tracegraph.graph.refs import Ref
 from tracegraph.versions.files import Version, successor
 
 _READ_AHEAD = 40
@@ -29,8 +29,8 @@ class Timeline:
 
     def __init__(self, snapshot: Snapshot, revisions: str | None = None) -> None:
         self._snapshot = snapshot
-        self._past = snapshot.past
-        self._revisions = revisions or snapshot.past.head
+        self._history = snapshot.history
+        self._revisions = revisions or snapshot.history.head
         self._requirements = snapshot.old_requirements
         documents = Documents(snapshot)
         self._holds = cache(lambda doc, blob: documents.holds(self._document(doc, blob), doc))
@@ -38,37 +38,39 @@ class Timeline:
 
     @cached_property
     def edits(self) -> list[Edit]:
-        return edits_along(self._past.folder, self._revisions) if self._revisions else []
+        return edits_along(self._history.folder, self._revisions) if self._revisions else []
 
     def age(self, commit: str | None) -> int:
         """Larger for older commits."""
         return self._ages.get(commit, len(self.edits)) if commit else -1
 
-    def changes(self, artifact: str, docs: Sequence[str] = ()) -> Iterator[Change]:
+    def changes(self, artifact: Ref, docs: Sequence[Ref] = ()) -> Iterator[Change]:
         """The newest first, and none that all of `docs` were surely edited after. None for what git does not keep."""
-        label, artifacts = label_of(artifact), self._snapshot.artifacts
+        label, artifacts = artifact.label, self._snapshot.artifacts
         if label == "Requirement":
-            path, key = artifacts[artifact]["path"] or "", id_of(artifact)
+            path, key = artifacts[artifact]["path"] or "", artifact.id
             now = {key: artifacts.version(artifact)}
         else:
-            path, key = place_of(artifact)
+            path, key = artifact.path, artifact.fragment
             now = artifacts.versions_in(label, path)
         if label not in ("Requirement", "Doc", "CodeElement") or not (edits := self._by_file.get(path)):
             return
         is_unread = label == "Requirement" and key not in self._versions(label, path, edits[0].blob)
-        if is_unread and self._past.content(edits[0].blob) == self._past.content(self._past.working_file(path)):
+        if is_unread and self._history.content(edits[0].blob) == self._history.content(
+            self._history.working_file(path)
+        ):
             # Some formats cannot be read a file at a time. The file's last edit is then the best answer.
             yield Change(label, edits[0], key, None)
         else:
             yield from self._walk(label, [Edit(None, path, path, edits[0].blob, None), *edits], key, now, docs)
 
-    def removal(self, artifact: str) -> Change | None:
+    def removal(self, artifact: Ref) -> Change | None:
         """The edit that took away an artifact that the graph lacks."""
-        label, (path, key) = label_of(artifact), place_of(artifact)
+        label, path, key = artifact.label, artifact.path, artifact.fragment
         if label == "Requirement":
-            paths, key = self._requirements.files_that_may_have_held(id_of(artifact)), id_of(artifact)
+            paths, key = self._requirements.files_that_may_have_held(artifact.id), artifact.id
         else:
-            paths = [path if self._snapshot.artifacts.versions_in(label, path) else self._past.renamed(path) or path]
+            paths = [path if self._snapshot.artifacts.versions_in(label, path) else self._history.renamed(path) or path]
         for path in paths:
             edits = self._by_file.get(path, [])
             for edit in [Edit(None, path, path, edits[0].blob, None), *edits] if edits else []:
@@ -76,7 +78,7 @@ class Timeline:
                     return Change(label, edit, key, before)
         return None
 
-    def untouched_since(self, doc: str, commit: str | None) -> bool:
+    def untouched_since(self, doc: Ref, commit: str | None) -> bool:
         """Whether a section read as it does now already before that commit."""
         path, blob = self._file_before(doc, commit)
         if (answer := self._holds(doc, blob)) is not None:
@@ -84,18 +86,18 @@ class Timeline:
         now = self._snapshot.artifacts.version(doc)
         return any(each.hash == now.hash for each in self._versions("Doc", path, blob).values())
 
-    def document_before(self, doc: str, commit: str | None) -> bytes:
+    def document_before(self, doc: Ref, commit: str | None) -> bytes:
         """The whole file of a section."""
         return self._document(doc, self._file_before(doc, commit)[1])
 
-    def _document(self, doc: str, blob: str | None) -> bytes:
+    def _document(self, doc: Ref, blob: str | None) -> bytes:
         """Starting git costs more than reading the neighbouring versions, which other sections will ask for."""
-        blobs = [edit.old_blob for edit in self._by_file.get(place_of(doc)[0], [])]
+        blobs = [edit.old_blob for edit in self._by_file.get(doc.path, [])]
         first = blobs.index(blob) // _READ_AHEAD * _READ_AHEAD if blob in blobs else 0
-        return self._past.content(blob, blobs[first : first + _READ_AHEAD])
+        return self._history.content(blob, blobs[first : first + _READ_AHEAD])
 
-    def _file_before(self, artifact: str, commit: str | None) -> tuple[str, str | None]:
-        path = place_of(artifact)[0]
+    def _file_before(self, artifact: Ref, commit: str | None) -> tuple[str, str | None]:
+        path = artifact.path
         edits = self._by_file.get(path, [])
         if since := [edit for edit in edits if self.age(edit.commit) <= self.age(commit)]:
             return since[-1].old_path, since[-1].old_blob
@@ -121,14 +123,14 @@ class Timeline:
     def _is_sync(self, commit: str | None, main: str) -> bool:
         """Whether a commit of a branch only brought in the main line."""
         parents = self._snapshot.artifacts.of("Commit").get(commit or "", {}).get("parents") or []
-        return len(parents) > 1 and not edits_along(self._past.folder, f"{main}..{parents[1]}")
+        return len(parents) > 1 and not edits_along(self._history.folder, f"{main}..{parents[1]}")
 
     def _walk(
-        self, label: str, edits: list[Edit], key: str, after: dict[str, Version], docs: Sequence[str]
+        self, label: str, edits: list[Edit], key: str, after: dict[str, Version], docs: Sequence[Ref]
     ) -> Iterator[Change]:
         for number, edit in enumerate(edits):
             ahead = [each.old_blob for each in edits[number + 1 : number + _READ_AHEAD]]
-            if after[key].is_surely_in(self._past.content(edit.old_blob, ahead)):
+            if after[key].is_surely_in(self._history.content(edit.old_blob, ahead)):
                 continue
             if docs and all(self._holds(doc, self._file_before(doc, edit.commit)[1]) is False for doc in docs):
                 return
@@ -147,7 +149,7 @@ class Timeline:
     def _versions(self, label: str, path: str, blob: str | None) -> dict[str, Version]:
         if label == "Requirement":
             return self._requirements.versions(path, blob)
-        return self._past.versions(label, path, blob)
+        return self._history.versions(label, path, blob)
 
     @cached_property
     def _ages(self) -> dict[str | None, int]:

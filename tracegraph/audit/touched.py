@@ -4,52 +4,56 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
-from tracegraph.audit.impact import Step, Way
+from tracegraph.audit.impact import Effect, Step
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
 from tracegraph.git import GitError, git
 from tracegraph.git.revisions import Edit, edits_between
+from tracegraph.graph.refs import Ref
 from tracegraph.versions.files import Version, label_for
 
 
-def touched_by(snapshot: Snapshot, revisions: str) -> tuple[dict[str, Way], dict[str, list[Step]]]:
+def touched_by(snapshot: Snapshot, revisions: str) -> tuple[dict[Ref, Effect], dict[Ref, list[Step]]]:
     """Where `impact` starts, and the edges that removed artifacts had. Reformatting touches nothing."""
-    past, artifacts, requirements = snapshot.past, snapshot.artifacts, snapshot.old_requirements
-    if past.head is None:
+    history, artifacts, requirements = snapshot.history, snapshot.artifacts, snapshot.old_requirements
+    if history.head is None:
         raise TracegraphError(f"--diff needs a git checkout of {snapshot.name}. Run this in one.")
     try:
-        edits = edits_between(past.folder, revisions)
+        edits = edits_between(history.folder, revisions)
         span = revisions.replace("...", "..") if re.search(r"\.\.|\^!$", revisions) else f"{revisions}..HEAD"
-        commits = git(past.folder, "rev-list", "--end-of-options", span, "--").decode().split()
+        commits = git(history.folder, "rev-list", "--end-of-options", span, "--").decode().split()
     except GitError as error:
         raise TracegraphError(f"{revisions} is no range of commits here, as main..HEAD would be. {error}") from error
-    starts = {commit: Way.ABOVE for commit in (f"Commit:{sha}" for sha in commits) if commit in artifacts}
-    gone: dict[str, str] = {}
+    starts = {commit: Effect.ABOVE for commit in (Ref.of("Commit", sha) for sha in commits) if commit in artifacts}
+    gone: dict[Ref, str] = {}
     requirement_files = {row["path"] for row in artifacts.of("Requirement").values()}
     for edit in edits:
-        new = edit.blob or past.working_file(edit.path)
+        new = edit.blob or history.working_file(edit.path)
         if edit.path in requirement_files:
             sides = requirements.versions(edit.old_path, edit.old_blob), requirements.versions(edit.path, new)
-            starts |= {f"Requirement:{name}": Way.CHANGED for name in _differing(*sides)}
+            starts |= {Ref.of("Requirement", name): Effect.CHANGED for name in _differing(*sides)}
         elif label := label_for(edit.path):
-            before, after = past.versions(label, edit.old_path, edit.old_blob), past.versions(label, edit.path, new)
+            before, after = (
+                history.versions(label, edit.old_path, edit.old_blob),
+                history.versions(label, edit.path, new),
+            )
             keys = list(_differing(before, after))
             for key in keys:
                 artifact = _today(snapshot, label, edit, key)
                 if artifact in artifacts:
                     # What changed only through a part is reached from that part.
                     has_part = any(each != key and each.startswith(f"{key}." if key else "::") for each in keys)
-                    starts.setdefault(artifact, Way.ABOVE if has_part else Way.EDITED)
+                    starts.setdefault(artifact, Effect.ABOVE if has_part else Effect.EDITED)
                 elif key not in after:
-                    starts[artifact] = Way.EDITED
+                    starts[artifact] = Effect.EDITED
                     gone[artifact] = before[key].name if key and label == "CodeElement" else ""
     lost = _docs_naming(snapshot, gone)
-    for ruling in (each for each in snapshot.rulings if each.standing.verdict == "confirm"):
-        if ruling.gone == (ruling.target,):
-            lost[ruling.target].append(Step("<-TRACES-", ruling.source, Way.ABOVE, "confirmed"))
-        elif ruling.gone == (ruling.source,):
-            lost[ruling.source].append(Step("-TRACES->", ruling.target, Way.CHANGED, "confirmed"))
+    for link in (each for each in snapshot.decided_links if each.latest.verdict == "confirm"):
+        if link.gone == (link.target,):
+            lost[link.target].append(Step("<-TRACES-", link.source, Effect.ABOVE, "confirmed"))
+        elif link.gone == (link.source,):
+            lost[link.source].append(Step("-TRACES->", link.target, Effect.CHANGED, "confirmed"))
     return starts, lost
 
 
@@ -59,17 +63,17 @@ def _differing(before: Mapping[str, Version], after: Mapping[str, Version]) -> I
             yield key
 
 
-def _today(snapshot: Snapshot, label: str, edit: Edit, key: str) -> str:
+def _today(snapshot: Snapshot, label: str, edit: Edit, key: str) -> Ref:
     is_there = snapshot.artifacts.versions_in(label, edit.path)
-    return f"{label}:{edit.path if is_there else snapshot.past.renamed(edit.path) or edit.path}{key}"
+    return Ref.of(label, (edit.path if is_there else snapshot.history.renamed(edit.path) or edit.path) + key)
 
 
-def _docs_naming(snapshot: Snapshot, gone: Mapping[str, str]) -> dict[str, list[Step]]:
+def _docs_naming(snapshot: Snapshot, gone: Mapping[Ref, str]) -> dict[Ref, list[Step]]:
     """The graph has no MENTIONS of what it lacks. A name that lives on elsewhere is left to its own."""
     living, docs = set(snapshot.graph["CodeElement"]["name"]), defaultdict(list)
     names = {name: artifact for artifact, name in gone.items() if name and name not in living}
-    for doc in (f"Doc:{name}" for name in snapshot.artifacts.of("Doc") if names):
+    for doc in snapshot.artifacts.refs("Doc") if names else ():
         code = " ".join(re.findall(r"```.*?```|`[^`]+`|\w+\(", snapshot.artifacts.text(doc), re.DOTALL))
         for name in sorted(names.keys() & re.findall(r"\w+", code)) if not is_record(doc) else ():
-            docs[names[name]].append(Step("<-MENTIONS-", doc, Way.END, "mention"))
+            docs[names[name]].append(Step("<-MENTIONS-", doc, Effect.END, "mention"))
     return docs

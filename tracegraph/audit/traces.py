@@ -9,11 +9,11 @@ import polars as pl
 
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.graph.direction import is_test_case, is_test_code
+from tracegraph.graph.refs import Ref, ends_of, ref_column
 from tracegraph.graph_schema import TRUSTED
-from tracegraph.versions.artifacts import ends_of, label_of
 
 Link = dict[str, Any]
-Steps = Generator[list[str], list[str], str]
+Steps = Generator[list[Ref], list[str], str]
 """Works out one requirement's status. It yields the requirements that this depends on, and is sent their statuses."""
 
 
@@ -22,10 +22,10 @@ class Traces:
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
-        self.down: dict[str, list[Link]] = defaultdict(list)
-        self.up: dict[str, list[Link]] = defaultdict(list)
-        self._implementations: dict[str, str] = {}
-        self._verifications: dict[str, str] = {}
+        self.down: dict[Ref, list[Link]] = defaultdict(list)
+        self.up: dict[Ref, list[Link]] = defaultdict(list)
+        self._implementations: dict[Ref, str] = {}
+        self._verifications: dict[Ref, str] = {}
         for link in snapshot.graph["TRACES"].iter_rows(named=True):
             link["from"], link["to"] = ends_of(link)
             self.down[link["from"]].append(link)
@@ -35,20 +35,19 @@ class Traces:
     def tests(self) -> set[str]:
         """Test cases, and code in files of tests."""
         graph = self._snapshot.graph
-        return {
-            *(f"Requirement:{name}" for name in graph["Requirement"].filter(is_test_case(pl.col("type")))["id"]),
-            *(f"CodeElement:{name}" for name in graph["CodeElement"].filter(is_test_code(pl.col("id")))["id"]),
-        }
+        cases = graph["Requirement"].filter(is_test_case(pl.col("type"))).select(ref_column("id", "Requirement"))
+        code = graph["CodeElement"].filter(is_test_code(pl.col("id"))).select(ref_column("id", "CodeElement"))
+        return {*cases["id"], *code["id"]}
 
-    def implemented(self, requirement: str) -> str:
+    def implemented(self, requirement: Ref) -> str:
         """`yes`, `partly` or `no`. One that is refined needs all its refinements."""
         return _evaluated(self._implemented, requirement, self._implementations, in_a_circle="no")
 
-    def verified(self, requirement: str) -> str:
+    def verified(self, requirement: Ref) -> str:
         """`passed`, `failed`, `not run` or `no test`. Without tests of its own, it is the worst of its refinements."""
         return _evaluated(self._verified, requirement, self._verifications, in_a_circle="no test")
 
-    def _implemented(self, requirement: str) -> Steps:
+    def _implemented(self, requirement: Ref) -> Steps:
         parts = yield self._refinements(requirement, "unimplemented")
         for link in self._counted(requirement):
             if link["kind"] != "verifies" and link["target_label"] != "Requirement":
@@ -57,32 +56,33 @@ class Traces:
                 parts.append("no" if is_plan else "yes")
         return "no" if set(parts) <= {"no"} else "yes" if set(parts) == {"yes"} else "partly"
 
-    def _verified(self, requirement: str) -> Steps:
+    def _verified(self, requirement: Ref) -> Steps:
         tests = [
             *self.results[requirement],
             *(link["to"] for link in self._counted(requirement) if self._is_test(link)),
         ]
-        yield [each for each in tests if label_of(each) == "Requirement"]
+        yield [each for each in tests if each.label == "Requirement"]
         own = list(map(self.result, tests))
         failures = [each for each in (yield self._refinements(requirement, "failing")) if each == "failed"]
         found = failures + (own or (yield self._refinements(requirement, "unverified")))
         return next((worst for worst in ("failed", "no test", "not run", "passed") if worst in found), "no test")
 
-    def result(self, test: str) -> str:
+    def result(self, test: Ref) -> str:
         """`passed`, `failed` or `not run`, for a test case or for all the tests in a piece of code."""
-        if label_of(test) == "Requirement":
+        if test.label == "Requirement":
             return self.verified(test).replace("no test", "not run")
-        return self._outcome([test] if label_of(test) == "TestResult" else self.results[test])
+        return self._outcome([test] if test.label == "TestResult" else self.results[test])
 
-    def around(self, code: str) -> Iterator[str]:
+    def around(self, code: Ref) -> Iterator[Ref]:
         """The element, then all that contains it."""
-        current: str | None = code
+        current: Ref | None = code
         while current:
             yield current
-            current = self._containers.get(current)
+            container = self._containers.get(current)
+            current = Ref(container) if container else None
 
     @cached_property
-    def results(self) -> dict[str, list[str]]:
+    def results(self) -> dict[Ref, list[Ref]]:
         """The test results of each requirement, and of each element and what it contains."""
         results = defaultdict(list)
         for result, test in map(ends_of, self._snapshot.graph["RESULT_OF"].iter_rows(named=True)):
@@ -90,7 +90,7 @@ class Traces:
                 results[each].append(result)
         return results
 
-    def _outcome(self, results: Iterable[str]) -> str:
+    def _outcome(self, results: Iterable[Ref]) -> str:
         statuses = {self._snapshot.artifacts[each]["status"] for each in results}
         return next((status for status in ("failed", "passed") if status in statuses), "not run")
 
@@ -98,24 +98,23 @@ class Traces:
         is_of_a_test_case = link["from"] in self.tests and link["target_label"] == "CodeElement"
         return link["kind"] == "verifies" and (not is_of_a_test_case or link["to"] in self.tests)
 
-    def _counted(self, artifact: str) -> Iterator[Link]:
+    def _counted(self, artifact: Ref) -> Iterator[Link]:
         return (link for link in self.down[artifact] if counts(link))
 
-    def _refinements(self, requirement: str, rule: str) -> list[str]:
+    def _refinements(self, requirement: Ref, rule: str) -> list[Ref]:
         links = (link for link in self._counted(requirement) if link["target_label"] == "Requirement")
         below = (link["to"] for link in links if link["kind"] != "verifies")
         return [each for each in below if not self._snapshot.exemptions.reason(rule, each)]
 
     @cached_property
     def _containers(self) -> dict[str, str]:
-        pairs = self._snapshot.graph["CONTAINS"].select("target", "source").iter_rows()
-        return {f"CodeElement:{inner}": f"CodeElement:{outer}" for inner, outer in pairs}
+        return dict(self._snapshot.graph["CONTAINS"].select(ref_column("target"), ref_column("source")).iter_rows())
 
 
-def _evaluated(status: Callable[[str], Steps], requirement: str, known: dict[str, str], in_a_circle: str) -> str:
+def _evaluated(status: Callable[[Ref], Steps], requirement: Ref, known: dict[Ref, str], in_a_circle: str) -> str:
     """Run `status` depth first on a stack of our own, since a chain of requirements can be longer than Python's."""
 
-    def visit(name: str) -> Iterator[str]:
+    def visit(name: Ref) -> Iterator[Ref]:
         known[name], steps = in_a_circle, status(name)
         try:
             needed = next(steps)

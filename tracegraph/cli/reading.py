@@ -7,7 +7,7 @@ import click
 from tracegraph.cells import shortened
 from tracegraph.cli.options import Target, format_option
 from tracegraph.cli.output import cell, print_json, print_rows, printable, short_id
-from tracegraph.explore.lookup import BOOKKEEPING, Artifact
+from tracegraph.explore.lookup import BOOKKEEPING, ArtifactDetails
 from tracegraph.explore.parameters import parse_parameters
 from tracegraph.graph_schema import ARTIFACT_LABELS
 from tracegraph.store import Rows
@@ -93,7 +93,7 @@ def why(target: Target, one: str, other: str, output: str) -> None:
         click.echo("No edge joins them, and they have no neighbour in common.")
 
 
-def _print_artifact(artifact: Artifact) -> None:
+def _print_artifact(artifact: ArtifactDetails) -> None:
     properties = artifact.properties
     click.secho(printable(f"{artifact.label} {artifact.id}  {properties.get('title', '')}".rstrip()), bold=True)
     for name, value in properties.items():

@@ -13,10 +13,11 @@ from rich.syntax import Syntax
 from rich.table import Table
 from rich.text import Text
 
-from tracegraph.audit.deciding import Review
-from tracegraph.audit.queue import with_texts
+from tracegraph.audit.snapshot import Snapshot
 from tracegraph.cli.output import printable, short_id
-from tracegraph.versions.artifacts import ends_of
+from tracegraph.decisions.queue import with_texts
+from tracegraph.decisions.review import Review
+from tracegraph.graph.refs import Ref, ends_of
 
 _KEYS = "y confirm   n reject   s skip   u undo   r reason   m more text   t retrain   q quit"
 _LEAST_LINES = 6
@@ -28,9 +29,9 @@ class Reviewer:
         self.tally: Counter[str] = Counter()
         self._by = by
         self._console = Console(highlight=False)
-        self._skipped: set[tuple[str, str]] = set()
+        self._skipped: set[tuple[Ref, Ref]] = set()
 
-    def go_through(self, review: Review, links: Sequence[Link]) -> bool:
+    def go_through(self, review: Review[Snapshot], links: Sequence[Link]) -> bool:
         """Returns whether the user wants the rest ranked again."""
         links = [link for link in links if ends_of(link) not in self._skipped]
         done: list[str] = []
@@ -62,7 +63,7 @@ class Reviewer:
                 reason = None
         return False
 
-    def _decide(self, review: Review, link: Link, key: str, reason: str | None) -> str:
+    def _decide(self, review: Review[Snapshot], link: Link, key: str, reason: str | None) -> str:
         ends = ends_of(link)
         if key == "s":
             self._skipped.add(ends)
@@ -72,7 +73,7 @@ class Reviewer:
         self.tally[verdict] += 1
         return verdict
 
-    def _take_back(self, review: Review, link: Link, verdict: str) -> None:
+    def _take_back(self, review: Review[Snapshot], link: Link, verdict: str) -> None:
         self._skipped.discard(ends_of(link))
         if verdict != "skipped":
             review.undo(*ends_of(link), by=self._by)

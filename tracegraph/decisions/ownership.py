@@ -7,21 +7,22 @@ from pathlib import Path
 from tracegraph.decisions.file import Decision, read_decisions
 from tracegraph.decisions.scope import Scope
 from tracegraph.git import git
+from tracegraph.graph.refs import Ref
 from tracegraph.loaders.files import portable
 from tracegraph.loaders.location import Location, state_of
 from tracegraph.loaders.sources import layers_of
 from tracegraph.settings import FILE_NAME, settings_folder
-from tracegraph.versions.artifacts import Artifacts, id_of, label_of, place_of
-from tracegraph.versions.history import Past
+from tracegraph.versions.artifacts import Artifacts
+from tracegraph.versions.history import FileHistory
 from tracegraph.versions.requirements import OldRequirements
 
 
 class Ownership:
-    def __init__(self, artifacts: Artifacts, location: Location, past: Past) -> None:
-        self._artifacts, self._location, self._past = artifacts, location, past
+    def __init__(self, artifacts: Artifacts, location: Location, history: FileHistory) -> None:
+        self._artifacts, self._location, self._history = artifacts, location, history
         self._ours = self.scope()
 
-    def scope(self, ends: Collection[str] | None = None) -> Scope:
+    def scope(self, ends: Collection[Ref] | None = None) -> Scope:
         """Describe the project with all its requirements and test reports, or with the sources of the `ends`."""
         graph, top = self._artifacts.graph, self._location.top
         layers = [*layers_of(graph, "requirements"), *layers_of(graph, "tests")]
@@ -52,40 +53,40 @@ class Ownership:
         """The first release recorded no project, so its lines are judged by their ends."""
         if decision.project:
             return self.is_ours(decision.project)
-        ends = {decision.source: decision.source_hash, decision.target: decision.target_hash}
-        paths = [place_of(end)[0] for end in ends if label_of(end) in ("CodeElement", "Doc")]
+        ends = {Ref(decision.source): decision.source_hash, Ref(decision.target): decision.target_hash}
+        paths = [end.path for end in ends if end.label in ("CodeElement", "Doc")]
         if any(self._is_elsewhere(end) for end in ends if end not in self._artifacts):
             return False
         if is_at_home or any((self._location.top / path).is_relative_to(self._location.code) for path in paths):
             return True
         return not self._has_neighbours or all(self._has_had(*end, decision.commit) for end in ends.items())
 
-    def _is_elsewhere(self, end: str) -> bool:
+    def _is_elsewhere(self, end: Ref) -> bool:
         """Whether it is in a file beside the folder that was built, or was in one of another project's folder."""
-        top, file = self._location.top, self._location.top / place_of(end)[0]
-        if label_of(end) not in ("CodeElement", "Doc") or file.is_relative_to(self._location.code):
+        top, file = self._location.top, self._location.top / end.path
+        if end.label not in ("CodeElement", "Doc") or file.is_relative_to(self._location.code):
             return False
         return file.exists() or settings_folder(file, top) not in (top, self._location.home)
 
-    def _has_had(self, end: str, fingerprint: str | None, commit: str | None) -> bool:
+    def _has_had(self, end: Ref, fingerprint: str | None, commit: str | None) -> bool:
         """Whether this project's artifact read like that, now or at the commit. True if the clone cannot tell."""
-        if label_of(end) != "Requirement":
-            return end in self._artifacts or label_of(end) != "Issue"
+        if end.label != "Requirement":
+            return end in self._artifacts or end.label != "Issue"
         if end in self._artifacts and fingerprint in (None, self._artifacts.version(end).hash):
             return True
-        if not self._past.has(commit):
+        if not self._history.has(commit):
             return True
         is_held = end in self._artifacts
-        paths = [self._artifacts[end]["path"]] if is_held else self._old.files_that_may_have_held(id_of(end))
-        versions = (self._old.versions(path, f"{commit}:{path}").get(id_of(end)) for path in paths)
+        paths = [self._artifacts[end]["path"]] if is_held else self._old.files_that_may_have_held(end.id)
+        versions = (self._old.versions(path, f"{commit}:{path}").get(end.id) for path in paths)
         return any(version and version.hash == fingerprint for version in versions)
 
     @cached_property
     def _old(self) -> OldRequirements:
-        return OldRequirements(self._artifacts, self._past, self._location.settings().columns)
+        return OldRequirements(self._artifacts, self._history, self._location.settings().columns)
 
     @cached_property
     def _has_neighbours(self) -> bool:
         """Whether the repository has the settings of more than one project."""
-        listed = git(self._location.top, "ls-files", "-z", f":(glob)**/{FILE_NAME}") if self._past.head else b""
+        listed = git(self._location.top, "ls-files", "-z", f":(glob)**/{FILE_NAME}") if self._history.head else b""
         return listed.count(b"\0") > 1

@@ -8,30 +8,32 @@ from posixpath import basename
 import polars as pl
 
 from tracegraph.decisions.file import Decision
-from tracegraph.versions.artifacts import Artifacts, id_of, label_of, place_of
+from tracegraph.graph.refs import Ref
+from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.files import successor
-from tracegraph.versions.history import Past
+from tracegraph.versions.history import FileHistory
 
 
 class Renames:
-    def __init__(self, artifacts: Artifacts, past: Past) -> None:
+    def __init__(self, artifacts: Artifacts, history: FileHistory) -> None:
         self._artifacts = artifacts
-        self._past = past
+        self._history = history
         self._today = cache(self._followed)
         self._texts_by_hash = cache(self._hashed_texts)
 
-    def ends_today(self, decision: Decision) -> tuple[str, str]:
+    def ends_today(self, decision: Decision) -> tuple[Ref, Ref]:
         """An end that is gone keeps the name that it had."""
+        source, target = Ref(decision.source), Ref(decision.target)
         return (
-            self._today(decision.source, decision.source_hash, decision.commit) or decision.source,
-            self._today(decision.target, decision.target_hash, decision.commit) or decision.target,
+            self._today(source, decision.source_hash, decision.commit) or source,
+            self._today(target, decision.target_hash, decision.commit) or target,
         )
 
-    def _followed(self, artifact: str, fingerprint: str | None, commit: str | None) -> str | None:
+    def _followed(self, artifact: Ref, fingerprint: str | None, commit: str | None) -> Ref | None:
         """Itself, else what git saw it become, else the only artifact with the same content. None if it is gone."""
         if artifact in self._artifacts:
             return artifact
-        label = label_of(artifact)
+        label = artifact.label
         found = self._through_history(artifact, commit) if label in ("CodeElement", "Doc") else None
         if found or fingerprint is None:
             return found
@@ -41,42 +43,42 @@ class Renames:
             same = self._texts_by_hash(label)[fingerprint]
         return same[0] if len(same) == 1 else None
 
-    def _through_history(self, artifact: str, commit: str | None) -> str | None:
-        label, (old_path, key) = label_of(artifact), place_of(artifact)
+    def _through_history(self, artifact: Ref, commit: str | None) -> Ref | None:
+        label, old_path, key = artifact.label, artifact.path, artifact.fragment
         path = old_path
         if not self._artifacts.versions_in(label, path):
-            path = self._past.renamed(old_path) or path
+            path = self._history.renamed(old_path) or path
         if not (after := self._artifacts.versions_in(label, path)):
             return self._moved_package(artifact, commit) if label == "CodeElement" and not key else None
-        before = self._past.versions(label, old_path, f"{commit}:{old_path}") if commit and key not in after else {}
+        before = self._history.versions(label, old_path, f"{commit}:{old_path}") if commit and key not in after else {}
         now = successor(key, before, after)
-        return None if now is None else f"{label}:{path}{now}"
+        return None if now is None else Ref.of(label, path + now)
 
-    def _moved_package(self, package: str, commit: str | None) -> str | None:
+    def _moved_package(self, package: Ref, commit: str | None) -> Ref | None:
         """The folder that most of its files went to."""
-        folder = id_of(package)
-        files = self._past.files_under(folder, commit) if commit else []
-        moves = ((path.removeprefix(folder).count("/"), self._past.renamed(path)) for path in files)
-        homes = Counter(f"CodeElement:{new.rsplit('/', depth)[0]}" for depth, new in moves if new)
+        folder = package.id
+        files = self._history.files_under(folder, commit) if commit else []
+        moves = ((path.removeprefix(folder).count("/"), self._history.renamed(path)) for path in files)
+        homes = Counter(Ref.of("CodeElement", new.rsplit("/", depth)[0]) for depth, new in moves if new)
         return next((home for home, n in homes.most_common(1) if 2 * n > len(files) and home in self._artifacts), None)
 
-    def _likely(self, code: str) -> Iterable[str]:
+    def _likely(self, code: Ref) -> Iterable[Ref]:
         """Hashing all code is slow. A move keeps the name or the file, or lands in a file that no commit knows."""
-        path, key = place_of(code)
+        path, key = code.path, code.fragment
         graph, name = self._artifacts.graph, key.partition("(")[0].replace(":", ".").rpartition(".")[2]
         uncommitted = ~pl.col("path").is_in(graph["CHANGES"]["target"].implode()) & (pl.col("kind") != "package")
         near = (pl.col("name") == (name or basename(path))) | (pl.col("path") == path)
         whole = pl.col("kind").is_in(["file", "package"])
         ids = graph["CodeElement"].filter(~whole & near if key else whole & (near | uncommitted))["id"]
-        return (each for each in (f"CodeElement:{name}" for name in ids) if self._is_telling(each))
+        return (each for each in (Ref.of("CodeElement", name) for name in ids) if self._is_telling(each))
 
-    def _is_telling(self, code: str) -> bool:
+    def _is_telling(self, code: Ref) -> bool:
         version = self._artifacts.version(code)
         return version.kind == "package" or version.is_telling
 
-    def _hashed_texts(self, label: str) -> dict[str, list[str]]:
+    def _hashed_texts(self, label: str) -> dict[str, list[Ref]]:
         found = defaultdict(list)
-        for name, row in self._artifacts.of(label).items():
-            if "title" in row:
-                found[self._artifacts.version(f"{label}:{name}").hash].append(f"{label}:{name}")
+        for each in self._artifacts.refs(label):
+            if "title" in self._artifacts[each]:
+                found[self._artifacts.version(each).hash].append(each)
         return found

@@ -17,6 +17,7 @@ from tracegraph.explore.passages import Listing, Passage
 from tracegraph.explore.pictures import Picture, Sketch
 from tracegraph.explore.search import Index
 from tracegraph.graph import Graph
+from tracegraph.graph.refs import Ref
 from tracegraph.graph_schema import ARTIFACT_LABELS, CODE_RELATIONSHIPS
 from tracegraph.linking.mentions import CodeIndex
 from tracegraph.loaders.sources import other_repositories, repository_in
@@ -105,7 +106,7 @@ class Atlas:
         """`Label:ID`, if it is that already or just one artifact has that id."""
         if identity in self._nodes.numbers:
             return identity
-        keys = [key for label in ARTIFACT_LABELS if (key := f"{label}:{identity}") in self._nodes.numbers]
+        keys = [key for label in ARTIFACT_LABELS if (key := Ref.of(label, identity)) in self._nodes.numbers]
         return keys[0] if len(keys) == 1 else None
 
     def code_map(self) -> CodeMap:
@@ -155,7 +156,7 @@ class Atlas:
         return self._once("names", lambda: CodeIndex(self._graph["CodeElement"], relationships))
 
     def _source(self, row: dict[str, Any], most: int) -> list[Listing]:
-        file = self._nodes.numbers.get(f"CodeElement:{row['path']}")
+        file = self._nodes.numbers.get(Ref.of("CodeElement", row["path"]))
         text = None if file is None else self._nodes.row(file)["text"].item()
         return [passages.source(row["path"], text, row["start_line"] or 1, row["end_line"], most)] if text else []
 
@@ -177,7 +178,7 @@ class Atlas:
 
     def _number(self, name: str) -> int:
         numbers = self._nodes.numbers
-        key = self.key_of(name) or ":".join(self._find(name))
+        key = self.key_of(name) or Ref.of(*self._find(name))
         if key not in numbers:
             raise TracegraphError(f"{name} came with a build that is still being loaded. Try again in a moment.")
         return numbers[key]

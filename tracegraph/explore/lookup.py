@@ -34,7 +34,7 @@ class NotFound(TracegraphError):
 
 
 @dataclass(frozen=True)
-class Artifact:
+class ArtifactDetails:
     """A node, and a row of LINK_COLUMNS for each of its edges. Code also has its `nearest` by code vector."""
 
     label: str
@@ -49,7 +49,7 @@ class Lookup:
         self._store = store
         self._project = project
 
-    def show(self, name: str) -> Artifact:
+    def show(self, name: str) -> ArtifactDetails:
         node = self._node(name)
         label, identity = node["_label"], node["id"]
         properties = {key: value for key, value in node.items() if key not in ("_label", "id", "embedding")}
@@ -68,7 +68,7 @@ class Lookup:
             for edge in [row["r"]]
         ]
         rows.sort(key=lambda row: (RELATIONSHIP_ORDER.index(row[0]), row[1] == "in", -(row[7] or 0), row[3]))
-        return Artifact(label, identity, properties, Rows(LINK_COLUMNS, rows), self._nearest(node))
+        return ArtifactDetails(label, identity, properties, Rows(LINK_COLUMNS, rows), self._nearest(node))
 
     def nearest(self, name: str) -> Rows:
         return self._nearest(self._node(name))

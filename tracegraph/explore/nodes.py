@@ -6,6 +6,8 @@ from functools import cached_property
 
 import polars as pl
 
+from tracegraph.graph.refs import ref_column
+
 _LONGEST_ABOUT = 200
 _ID, _TITLE, _PATH = pl.col("id"), pl.col("title"), pl.col("path")
 _FILE = _PATH.str.extract(r"([^/]*)$")
@@ -68,7 +70,7 @@ class Nodes:
 def _named(label: str, table: pl.DataFrame) -> pl.DataFrame:
     name, about, kind = _NAMES[label]
     return table.select(
-        key=f"{label}:" + _ID,
+        key=ref_column("id", label),
         label=pl.lit(label),
         id=_ID,
         name=name,

@@ -9,6 +9,7 @@ import polars as pl
 from tracegraph.explore.network import as_chance
 from tracegraph.explore.nodes import Node, Nodes
 from tracegraph.graph import Graph, between
+from tracegraph.graph.refs import ref_column
 from tracegraph.graph_schema import ARTIFACT_LABELS, RELATIONSHIPS, TRUSTED
 
 _KNOWN = pl.col("origin").is_in(TRUSTED)
@@ -82,7 +83,7 @@ def _share(name: str, table: pl.DataFrame) -> Share:
 
 def _starts(graph: Graph, nodes: Nodes, work: pl.DataFrame) -> dict[str, list[Start]]:
     def best(table: pl.DataFrame, end: str, figure: pl.Expr, note: Callable[[Any], str]) -> list[Start]:
-        figures = table.group_by(key=pl.format("{}:{}", f"{end}_label", end)).agg(figure=figure)
+        figures = table.group_by(key=ref_column(end)).agg(figure=figure)
         top = figures.sort("figure", "key", descending=[True, False]).head(_STARTS)
         return [Start(nodes[nodes.numbers[key]], note(value)) for key, value in top.iter_rows()]
 

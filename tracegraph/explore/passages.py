@@ -10,6 +10,7 @@ import polars as pl
 
 from tracegraph.git import git
 from tracegraph.graph import Graph
+from tracegraph.graph.refs import Ref
 from tracegraph.linking.mentions import CodeIndex, Place, find_mentions, whole_texts
 from tracegraph.linking.mentions.scanning import segments
 from tracegraph.loaders.secrets import masked_patch
@@ -58,7 +59,7 @@ def prose(index: CodeIndex | None, document: pl.DataFrame, position: int, styles
         found = find_mentions(index, texts, document["path"].to_list() if "path" in document else None)
         for element, start, end in found.filter(text=position).select("element", "start", "end").iter_rows():
             entry = index.entries[element]
-            if (key := f"CodeElement:{entry.id}") in styles:
+            if (key := Ref.of("CodeElement", entry.id)) in styles:
                 # In `Type.member` each of the two gets its own word.
                 at = text.rfind(entry.name, start, end)
                 start, end = (at, at + len(entry.name)) if at >= 0 else (start, end)

@@ -12,6 +12,7 @@ import polars as pl
 
 from tracegraph.cells import NOT_XML, csv_cell, jsonable
 from tracegraph.graph import ENDS, Graph
+from tracegraph.graph.refs import ref_column
 from tracegraph.graph_schema import ARTIFACT_LABELS, RELATIONSHIPS, TABLES, Type
 
 _ROWS_AT_ONCE = 20_000
@@ -44,12 +45,14 @@ def graphml(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
     escaped = lru_cache(_ROWS_AT_ONCE)(xml_text)
     for label in ARTIFACT_LABELS:
         for rows in tables[label].iter_slices(_ROWS_AT_ONCE):
-            node = f'<node id="{label}:{{}}"><data key="node.labels">:{label}</data>{{}}</node>\n'
-            yield "".join(map(node.format, map(xml_text, rows["id"]), _data("node", rows)))
+            node = f'<node id="{{}}"><data key="node.labels">:{label}</data>{{}}</node>\n'
+            yield "".join(
+                map(node.format, map(xml_text, rows.select(ref_column("id", label))["id"]), _data("node", rows))
+            )
     for name in RELATIONSHIPS:
         for rows in tables[name].iter_slices(_ROWS_AT_ONCE):
-            edge = f'<edge source="{{}}:{{}}" target="{{}}:{{}}"><data key="edge.label">{name}</data>{{}}</edge>\n'
-            ends = (map(escaped, rows[each].to_list()) for each in ENDS)
+            edge = f'<edge source="{{}}" target="{{}}"><data key="edge.label">{name}</data>{{}}</edge>\n'
+            ends = (map(escaped, each.to_list()) for each in rows.select(ref_column("source"), ref_column("target")))
             yield "".join(map(edge.format, *ends, _data("edge", rows.drop(ENDS))))
     yield "</graph>\n</graphml>\n"
 

@@ -7,9 +7,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 from tracegraph.graph import Graph
+from tracegraph.graph.refs import Ref
 
-Artifact = tuple[str, str]
-"""A label and an id."""
 LINKABLE = ("Requirement", "Issue", "Commit", "CodeElement", "Doc")
 _SIGNATURE = re.compile(r"(\(.*\))?(#\d+)?$")
 
@@ -19,7 +18,7 @@ class Names:
         self._graph = graph
         self._ids = {label: set(graph[label]["id"]) for label in LINKABLE}
 
-    def find(self, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Artifact]:
+    def find(self, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Ref]:
         """Every artifact that fits best: an id under `prefix`, else an id, else a shorter name."""
         label, _, rest = written.partition(":")
         if label in LINKABLE:
@@ -27,11 +26,11 @@ class Names:
         if re.fullmatch(r"[#!]\d+", written) and "Issue" in labels:
             # Every tracker has a number 12, so only this source's will do.
             own = prefixed(prefix, written.removeprefix("#"))
-            return [("Issue", own)] if own in self._ids["Issue"] else []
+            return [Ref.of("Issue", own)] if own in self._ids["Issue"] else []
         for name in dict.fromkeys((prefixed(prefix, written), written)):
-            if found := [(label, name) for label in labels if name in self._ids[label]]:
+            if found := [Ref.of(label, name) for label in labels if name in self._ids[label]]:
                 return found
-        return [(label, each) for label in labels for each in self._loosely(label, written)]
+        return [Ref.of(label, each) for label in labels for each in self._loosely(label, written)]
 
     def _loosely(self, label: str, written: str) -> list[str]:
         if label == "Commit":
@@ -100,9 +99,9 @@ class Names:
         return definitions
 
 
-def is_one(found: Sequence[Artifact]) -> bool:
+def is_one(found: Sequence[Ref]) -> bool:
     """Whether a name is unambiguous. A method's overloads count as one."""
-    return len({(label, _SIGNATURE.sub("", each, count=1) if "::" in each else each) for label, each in found}) == 1
+    return len({_SIGNATURE.sub("", each, count=1) if "::" in each.id else each for each in found}) == 1
 
 
 def prefixed(prefix: str, name: str) -> str:

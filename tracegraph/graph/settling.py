@@ -7,6 +7,7 @@ from collections.abc import Mapping
 
 import polars as pl
 
+from tracegraph.graph.refs import ref_column
 from tracegraph.graph.tables import ENDS, columns_of, conformed
 from tracegraph.graph_schema import LINK_TYPES
 
@@ -20,7 +21,7 @@ _CLAIM = {"type": pl.String()} | {
 def settle(tables: Mapping[str, pl.DataFrame]) -> dict[str, pl.DataFrame]:
     """Keep one link per pair, whichever way it runs: by precedence, a fix before a passing reference, then by score."""
     standing = pl.when(pl.col("type") == "TRACES").then("origin").otherwise("type").cast(pl.Enum(_PRECEDENCE))
-    ends = [pl.concat_str(f"{end}_label", end, separator=":") for end in ("source", "target")]
+    ends = [ref_column("source"), ref_column("target")]
     claims = (
         _claims(tables)
         .sort(standing, pl.col("kind") == "references", -pl.col("score"), "layer", *ENDS)

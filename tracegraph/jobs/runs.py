@@ -12,6 +12,7 @@ from typing import Any
 from tracegraph import build_state
 from tracegraph.build_state import READER, this_machine
 from tracegraph.decisions import layer as decisions
+from tracegraph.decisions.decided_graph import decision_layers
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
 from tracegraph.jobs import ingest, link_commits, link_mentions, repositories
@@ -170,7 +171,7 @@ class Draft:
     def decide(self) -> bool:
         """Bring in the decisions that were made since the draft last had them, and say whether there were any."""
         held = self.graph.digests.get(decisions.LAYER)
-        layers = [each for each in decisions.decision_layers(self.graph, self.settings.folder) if each.digest != held]
+        layers = [each for each in decision_layers(self.graph, self.settings.folder) if each.digest != held]
         self.put(layers)
         return bool(layers)
 
@@ -209,7 +210,7 @@ class Draft:
 
     def _derive(self, links: Sequence[Layer]) -> None:
         graph = self.graph
-        decided = decisions.decision_layers(graph, self.settings.folder)
+        decided = decision_layers(graph, self.settings.folder)
         self.put(
             [*links, *ingest.derived_layers(graph), repositories.declared_layer(graph, self._repository), *decided]
         )

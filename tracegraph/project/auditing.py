@@ -14,27 +14,29 @@ from tracegraph.store import Rows
 
 if TYPE_CHECKING:
     from tracegraph.audit.check import Check
-    from tracegraph.audit.deciding import Review
     from tracegraph.audit.matrix_files import Matrix
     from tracegraph.audit.snapshot import Snapshot
     from tracegraph.decisions.file import Decision
+    from tracegraph.decisions.review import Review
 
 
 class Auditing(Workspace):
     def review(self, artifact: str | None = None, *, suspect: bool = False, limit: int | None = None) -> Rows:
         """The undecided links, or those of one artifact, the most useful first, with both texts and the reasons."""
-        from tracegraph.audit.queue import COLUMNS, queue, with_texts
+        from tracegraph.audit.queue import queue
+        from tracegraph.decisions.queue import COLUMNS, with_texts
 
         snapshot = self._snapshot()
         links = queue(snapshot, artifact, suspect)[:limit]
         return Rows(COLUMNS, (list(with_texts(link, snapshot.artifacts).values()) for link in links))
 
     @contextmanager
-    def reviewing(self) -> Iterator[Review]:
+    def reviewing(self) -> Iterator[Review[Snapshot]]:
         """For many decisions: each goes to the file at once, and the graph is written when the block ends."""
-        from tracegraph.audit.deciding import Review
+        from tracegraph.decisions.review import Review
 
-        review = Review(self._snapshot())
+        snapshot = self._snapshot()
+        review = Review(snapshot, snapshot.store, snapshot.name, snapshot.find)
         try:
             yield review
         finally:
@@ -62,7 +64,7 @@ class Auditing(Workspace):
     def decisions(self) -> Rows:
         """Every line of the decisions file, the oldest first, and whether it stands."""
         snapshot, columns = self._snapshot(warn=False), ("at", "by", "verdict", "source", "target", "kind", "reason")
-        standing = {ruling.standing.id for ruling in snapshot.rulings}
+        standing = {link.latest.id for link in snapshot.decided_links}
         rows = ([*(getattr(each, name) for name in columns), each.id in standing] for each in snapshot.decisions)
         return Rows((*columns, "standing"), rows)
 
@@ -88,7 +90,7 @@ class Auditing(Workspace):
 
     def impact(self, artifact: str | None = None, *, diff: str | None = None, depth: int = 2) -> Rows:
         """What a change to one artifact touches, or what the commits in `diff` do, each with its path."""
-        from tracegraph.audit.impact import Impact, Way
+        from tracegraph.audit.impact import Effect, Impact
         from tracegraph.audit.touched import touched_by
 
         if bool(artifact) == bool(diff):
@@ -97,7 +99,7 @@ class Auditing(Workspace):
         impact = Impact(snapshot, depth)
         if diff:
             return impact.rows(*touched_by(snapshot, diff))
-        rows = impact.rows({snapshot.find(str(artifact)): Way.CHANGED})
+        rows = impact.rows({snapshot.find(str(artifact)): Effect.CHANGED})
         return Rows(rows.columns, (list(row.values()) for row in rows if row["distance"]))
 
     def check(

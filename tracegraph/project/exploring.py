@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from tracegraph.explore.lookup import Artifact, Lookup
+from tracegraph.explore.lookup import ArtifactDetails, Lookup
 from tracegraph.export import chosen_format
 from tracegraph.project.workspace import Workspace
 from tracegraph.saving import save
@@ -51,7 +51,7 @@ class Exploring(Workspace):
 
         return Index(matching(self._store, self.name, text, labels)).search(text, labels, limit)
 
-    def show(self, artifact: str) -> Artifact:
+    def show(self, artifact: str) -> ArtifactDetails:
         """A node and its edges, by `ID` or `Label:ID`."""
         return Lookup(self._store, self.name).show(artifact)
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from tracegraph.cells import jsonable
 from tracegraph.errors import TracegraphError
-from tracegraph.explore.lookup import Artifact
+from tracegraph.explore.lookup import ArtifactDetails
 from tracegraph.project import Project
 from tracegraph.store import Limits, Rows
 
@@ -36,7 +36,7 @@ def table(rows: Rows, most: int | None = None) -> Table:
     return Table(rows.columns, _plain(kept), rows.truncated or len(kept) < len(rows))
 
 
-def shown(artifact: Artifact, most_links: int) -> Shown:
+def shown(artifact: ArtifactDetails, most_links: int) -> Shown:
     properties = _plain(artifact.properties)
     return Shown(artifact.label, artifact.id, properties, table(artifact.links, most_links), table(artifact.nearest))
 

@@ -5,7 +5,8 @@ import threading
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
-from tracegraph.audit.deciding import Review
+from tracegraph.audit.snapshot import Snapshot
+from tracegraph.decisions.review import Review
 from tracegraph.errors import TracegraphError
 from tracegraph.project import Project
 
@@ -17,11 +18,11 @@ class Desk:
         self._project = project
         self._lock = threading.Lock()
         self._session = ExitStack()
-        self._review: Review | None = None
+        self._review: Review[Snapshot] | None = None
         self._timer = threading.Timer(0, self._save_unasked)
 
     @contextmanager
-    def reviewing(self) -> Iterator[Review]:
+    def reviewing(self) -> Iterator[Review[Snapshot]]:
         """The graph is written at the next `save`, or else once no decision has come for a while."""
         with self._lock:
             self._timer.cancel()

@@ -10,47 +10,14 @@ from typing import Any
 
 from tracegraph.cache import open_cache
 from tracegraph.graph import Graph
+from tracegraph.graph.refs import Ref
 from tracegraph.versions.files import Version, code_versions, file_version, text_version
 
 Row = Mapping[str, Any]
-_IN_FILE = {"CodeElement": re.compile(r"(.*?)(::.*)?", re.DOTALL), "Doc": re.compile(r"(.*?\.\w+)(#.*)?", re.DOTALL)}
 _COLUMNS = (
     *("id", "kind", "name", "qualified_name", "path", "start_line", "end_line", "title", "text"),
     *("type", "level", "status", "resolution", "author", "author_email", "authored_at", "parents", "layer"),
 )
-
-
-def label_of(artifact: str) -> str:
-    return artifact.partition(":")[0]
-
-
-def id_of(artifact: str) -> str:
-    return artifact.partition(":")[2]
-
-
-def ends_of(edge: Mapping[str, Any]) -> tuple[str, str]:
-    return f"{edge['source_label']}:{edge['source']}", f"{edge['target_label']}:{edge['target']}"
-
-
-def end_columns(source: str, target: str) -> dict[str, str]:
-    return {
-        "source_label": label_of(source),
-        "source": id_of(source),
-        "target_label": label_of(target),
-        "target": id_of(target),
-    }
-
-
-def in_natural_order(name: str) -> tuple[str, str]:
-    """A key that sorts REQ-2 before REQ-10."""
-    return re.sub(r"\d+", lambda number: number[0].zfill(20), name), name
-
-
-def place_of(artifact: str) -> tuple[str, str]:
-    """The file in the id of code or a document, and what follows it. Any other id is a file of its own."""
-    pattern = _IN_FILE.get(label_of(artifact))
-    found = pattern.fullmatch(id_of(artifact)) if pattern else None
-    return (found[1], found[2] or "") if found else (id_of(artifact), "")
 
 
 @cache
@@ -68,14 +35,14 @@ class Artifacts:
         self._as_written = as_written
         self._source = cache(lambda path: as_written("CodeElement", self.of("CodeElement")[path])["text"] or "")
         self._rows: dict[str, dict[str, dict[str, Any]]] = {}
-        self._hashes: dict[str, str] = {}
+        self._hashes: dict[Ref, str] = {}
         self._versions: dict[tuple[str, str], dict[str, Version]] = {}
 
-    def __contains__(self, artifact: str) -> bool:
-        return id_of(artifact) in self.of(label_of(artifact))
+    def __contains__(self, artifact: Ref) -> bool:
+        return artifact.id in self.of(artifact.label)
 
-    def __getitem__(self, artifact: str) -> dict[str, Any]:
-        return self.of(label_of(artifact))[id_of(artifact)]
+    def __getitem__(self, artifact: Ref) -> dict[str, Any]:
+        return self.of(artifact.label)[artifact.id]
 
     def of(self, label: str) -> dict[str, dict[str, Any]]:
         """A label's rows by id, without their vectors and terms."""
@@ -85,40 +52,42 @@ class Artifacts:
             self._rows[label] = {row["id"]: row for row in rows}
         return self._rows[label]
 
-    def title(self, artifact: str) -> str:
+    def refs(self, label: str) -> list[Ref]:
+        return [Ref.of(label, name) for name in self.of(label)]
+
+    def title(self, artifact: Ref) -> str:
         row = self[artifact]
         return row.get("title") or row.get("qualified_name") or ""
 
-    def text(self, artifact: str) -> str:
+    def text(self, artifact: Ref) -> str:
         """For code its source, and for a package the names of its files."""
         row = self[artifact]
         if row.get("kind") == "package":
-            return "\n".join(map(id_of, self.files_under(artifact)))
-        if label_of(artifact) == "Commit":
+            return "\n".join(file.id for file in self.files_under(artifact))
+        if artifact.label == "Commit":
             commits = self.graph["Commit"]
             paths = commits["paths"].slice(commits["id"].search_sorted(row["id"]), 1).to_list()[0] or ()
             return "\n".join([row["text"] or "", "", *paths]).strip()
-        if label_of(artifact) != "CodeElement":
+        if artifact.label != "CodeElement":
             return row.get("text") or ""
         source: str = self.of("CodeElement")[row["path"]]["text"] or ""
         return "\n".join(source.split("\n")[row["start_line"] - 1 : row["end_line"]])
 
-    def files_under(self, code: str) -> list[str]:
+    def files_under(self, code: Ref) -> list[Ref]:
         """A package's files at any depth, or else the element's own file."""
         row = self[code]
-        return self._files_by_package[row["id"]] if row["kind"] == "package" else [f"CodeElement:{row['path']}"]
+        return self._files_by_package[row["id"]] if row["kind"] == "package" else [Ref.of("CodeElement", row["path"])]
 
-    def version(self, artifact: str) -> Version:
+    def version(self, artifact: Ref) -> Version:
         row = self[artifact]
         if row.get("kind") == "package":
             files = self.files_under(artifact)
             return Version("package", row["name"], lambda: sorted(self.hashes(files).values()))
         if row.get("kind") == "file":
             return file_version(row["id"], self._source(row["id"]))
-        path, key = place_of(artifact)
-        return self.versions_in(label_of(artifact), path)[key]
+        return self.versions_in(artifact.label, artifact.path)[artifact.fragment]
 
-    def hashes(self, artifacts: Iterable[str]) -> dict[str, str]:
+    def hashes(self, artifacts: Iterable[Ref]) -> dict[Ref, str]:
         """Those of `version`. Code takes long to hash, so the cache keeps its hashes by its file's text."""
         wanted, new = set(artifacts), []
         with open_cache("fingerprints") as kept:
@@ -142,23 +111,23 @@ class Artifacts:
                 file = self.of(label).get(path)
                 found = code_versions(path, self._source(path)) if file and file["kind"] == "file" else {}
             else:
-                members = self._sections[path] if label == "Doc" else [f"{label}:{path}"]
-                rows = {place_of(each)[1]: self._as_written(label, self[each]) for each in members if each in self}
+                members = self._sections[path] if label == "Doc" else [Ref.of(label, path)]
+                rows = {each.fragment: self._as_written(label, self[each]) for each in members if each in self}
                 found = {key: text_version(label, row) for key, row in rows.items()}
             self._versions[label, path] = found
         return self._versions[label, path]
 
     @cached_property
-    def _sections(self) -> dict[str, list[str]]:
+    def _sections(self) -> dict[str, list[Ref]]:
         sections = defaultdict(list)
-        for name in self.of("Doc"):
-            sections[place_of(f"Doc:{name}")[0]].append(f"Doc:{name}")
+        for doc in self.refs("Doc"):
+            sections[doc.path].append(doc)
         return sections
 
     @cached_property
-    def _files_by_package(self) -> dict[str, list[str]]:
+    def _files_by_package(self) -> dict[str, list[Ref]]:
         files = defaultdict(list)
         for path in self.graph["CodeElement"].filter(kind="file")["id"]:
             for slash in re.finditer("/", path):
-                files[path[: slash.start()]].append(f"CodeElement:{path}")
+                files[path[: slash.start()]].append(Ref.of("CodeElement", path))
         return files

@@ -13,7 +13,7 @@ _COMMITS_TRIED = 20
 _BYTES_KEPT = 200 << 20
 
 
-class Past:
+class FileHistory:
     """The history up to HEAD, or up to `built` if HEAD has left that line. In a plain folder every answer is empty."""
 
     def __init__(self, folder: Path | None, built: str | None = None) -> None:

@@ -12,14 +12,14 @@ from tracegraph.loaders.requirements.items import Reading
 from tracegraph.loaders.sources import layers_of
 from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.files import Version, text_version
-from tracegraph.versions.history import Past
+from tracegraph.versions.history import FileHistory
 
 _FEW_FILES = 20
 
 
 class OldRequirements:
-    def __init__(self, artifacts: Artifacts, past: Past, columns: Fields) -> None:
-        self._artifacts, self._past, self._columns = artifacts, past, columns
+    def __init__(self, artifacts: Artifacts, history: FileHistory, columns: Fields) -> None:
+        self._artifacts, self._history, self._columns = artifacts, history, columns
         self.versions = cache(self._read)
 
     def files_that_may_have_held(self, name: str) -> list[str]:
@@ -31,7 +31,7 @@ class OldRequirements:
 
     def _read(self, path: str, blob: str | None) -> dict[str, Version]:
         """By id. Empty for a version that cannot be read by itself."""
-        if not (content := self._past.content(blob)):
+        if not (content := self._history.content(blob)):
             return {}
         graph = self._artifacts.graph
         sources = (graph.sources[layer].rpartition("=") for layer in layers_of(graph, "requirements"))

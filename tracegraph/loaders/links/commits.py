@@ -70,7 +70,7 @@ def _stated(issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
     for issue, link in fixes.iter_rows():
         role, _, written = link.partition(" ")
         if len(found := names.find(written, ["Issue", "Commit"], prefix_of(issue))) == 1:
-            label, other = found[0]
+            label, other = found[0].label, found[0].id
             ends = (other, issue) if role == "closes" else (issue, other)
             rows.append((*ends, "fixes", f"The tracker says that {issue} was fixed by {written}.", label == "Issue"))
     return pl.DataFrame(rows, schema={**_COLUMNS, "is_request": pl.Boolean}, orient="row")

@@ -6,7 +6,8 @@ import polars as pl
 
 from tracegraph.graph import ENDS, Graph
 from tracegraph.graph.direction import directed
-from tracegraph.graph.names import LINKABLE, Artifact, Names, is_one
+from tracegraph.graph.names import LINKABLE, Names, is_one
+from tracegraph.graph.refs import Ref, ref_column
 from tracegraph.loaders.formats.text import Skipped
 
 _COLUMNS = {**dict.fromkeys([*ENDS, "kind", "evidence"], pl.String), "ordered": pl.Boolean}
@@ -21,7 +22,7 @@ class Claims:
         self._graph = graph
         self._rows: list[tuple[object, ...]] = []
 
-    def find(self, where: str, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Artifact]:
+    def find(self, where: str, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Ref]:
         found = self.names.find(written, labels, prefix)
         if not is_one(found):
             fault = "a name that fits several artifacts" if found else "an id that the graph lacks"
@@ -31,19 +32,21 @@ class Claims:
 
     def add(
         self,
-        sources: Sequence[Artifact],
-        targets: Sequence[Artifact],
+        sources: Sequence[Ref],
+        targets: Sequence[Ref],
         evidence: str,
         kind: str | None = None,
         ordered: bool = False,
     ) -> None:
         """`ordered` if the source says which end is the parent, whatever their levels."""
-        self._rows += [(*a, *b, kind, evidence, ordered) for a in sources for b in targets if a != b]
+        self._rows += [
+            (a.label, a.id, b.label, b.id, kind, evidence, ordered) for a in sources for b in targets if a != b
+        ]
 
     def traces(self) -> pl.DataFrame:
         table = pl.DataFrame(self._rows, schema=_COLUMNS, orient="row")
         parts = [directed(table.filter(ordered=o), self._graph, turn_requirements=not o) for o in (True, False)]
-        ends = [pl.concat_str(f"{end}_label", end, separator=":") for end in ("source", "target")]
+        ends = [ref_column("source"), ref_column("target")]
         return (
             pl.concat(parts)
             .sort(pl.col("kind") == "references", ~pl.col("ordered"), *ENDS, "evidence")

@@ -6,7 +6,8 @@ from typing import NamedTuple
 import polars as pl
 
 from tracegraph.graph import Graph
-from tracegraph.graph.names import LINKABLE, Artifact, prefix_of
+from tracegraph.graph.names import LINKABLE, prefix_of
+from tracegraph.graph.refs import Ref
 from tracegraph.loaders.links.declared import Claims
 
 
@@ -35,15 +36,14 @@ def add_stated(claims: Claims, graph: Graph) -> None:
                 name, _, written = link.partition(" ")
                 if name not in _ROLES or not written:
                     name, written = "related", link
-                role, own = _ROLES[name], [(label, each)]
+                role, own = _ROLES[name], [Ref.of(label, each)]
                 other = _named(claims, graph, own[0], name, written)
                 above, below = (other, own) if role.is_above else (own, other)
                 claims.add(above, below, role.evidence.format(each, written), role.kind, role.is_above is not None)
 
 
-def _named(claims: Claims, graph: Graph, owner: Artifact, role: str, written: str) -> list[Artifact]:
-    label, own_id = owner
-    prefix = prefix_of(own_id)
+def _named(claims: Claims, graph: Graph, owner: Ref, role: str, written: str) -> list[Ref]:
+    label, prefix = owner.label, prefix_of(owner.id)
     if role == "keyword":
         return _files_with(claims, graph, written)
     if role == "mention":
@@ -58,11 +58,11 @@ def _named(claims: Claims, graph: Graph, owner: Artifact, role: str, written: st
     return claims.find(f"{label.lower()}s", written, labels, prefix)
 
 
-def _files_with(claims: Claims, graph: Graph, keyword: str) -> list[Artifact]:
+def _files_with(claims: Claims, graph: Graph, keyword: str) -> list[Ref]:
     """The files with that name, or else with that word, as Doorstop finds a `ref`."""
     files = graph["CodeElement"].filter(kind="file")
     word = rf"(^|\W){pl.escape_regex(keyword)}(\W|$)"
     found = list(files.filter(name=keyword)["id"]) or list(files.filter(pl.col("text").str.contains(word))["id"])
     if not found:
         claims.skipped.add("Keywords of requirements that no source file holds", keyword)
-    return [("CodeElement", each) for each in found]
+    return [Ref.of("CodeElement", each) for each in found]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import polars as pl
 
 from tracegraph.graph import Graph
+from tracegraph.graph.refs import Ref
 from tracegraph.loaders.links.declared import Claims
 
 OPENFASTTRACE_ID = r"[A-Za-z]+~\w[\w.-]*~\d+"
@@ -74,7 +75,9 @@ def add_markers(claims: Claims, graph: Graph) -> None:
         definitions = [_Definition(*row) for row in defined.get(path, ())]
         for marker in markers:
             if marker.scope != "range_end":
-                targets = [("CodeElement", each) for each in _marked(marker, markers, definitions, lines) or [path]]
+                targets = [
+                    Ref.of("CodeElement", each) for each in _marked(marker, markers, definitions, lines) or [path]
+                ]
                 for name in marker.names:
                     named = claims.find("the code's markers", name, ["Requirement"])
                     claims.add(named, targets, f"{path} says {marker.written}.")

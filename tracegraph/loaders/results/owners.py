@@ -8,7 +8,8 @@ import polars as pl
 
 from tracegraph.graph import ENDS, Graph
 from tracegraph.graph.direction import is_test_code
-from tracegraph.graph.names import Artifact, is_one
+from tracegraph.graph.names import is_one
+from tracegraph.graph.refs import Ref
 from tracegraph.loaders.links.declared import Claims
 
 _PREFIX = re.compile(r"^[\w.-]+:(?![: ])")
@@ -32,9 +33,9 @@ def result_edges(claims: Claims, graph: Graph) -> pl.DataFrame:
         named = list(dict.fromkeys([*named, *tests.requirements_in(name)]))
         if not code and not named:
             claims.skipped.add("Test results whose test is not in the graph", result)
-        rows += [("TestResult", result, *owner) for owner in code + named]
+        rows += [("TestResult", result, owner.label, owner.id) for owner in code + named]
         # Only a function is this one test: its class or file holds others too.
-        functions = [each for each in code if each[1] in tests.functions]
+        functions = [each for each in code if each.id in tests.functions]
         claims.add(named, functions, f"The test report names the requirement for {result}.", "verifies")
     return pl.DataFrame(rows, schema=dict.fromkeys(ENDS, pl.String), orient="row")
 
@@ -52,13 +53,13 @@ class _Tests:
                 self._by_name[spelling[-1] if spelling else ""].append((each, path, is_test, spelling))
             if kind in ("method", "function"):
                 self.functions.add(each)
-        self._requirements: dict[tuple[str, ...], list[Artifact]] = defaultdict(list)
+        self._requirements: dict[tuple[str, ...], list[Ref]] = defaultdict(list)
         for each in graph["Requirement"]["id"]:
             words = _words(_PREFIX.sub("", each))
             if len(words) > 1 and words[0].isalpha() and words[-1].isdigit():
-                self._requirements[words].append(("Requirement", each))
+                self._requirements[words].append(Ref.of("Requirement", each))
 
-    def code_of(self, name: str, path: str) -> list[Artifact]:
+    def code_of(self, name: str, path: str) -> list[Ref]:
         """The function; failing that, the class or file that the name or the report gives."""
         steps = _steps(_PARAMETERS.sub("", name))
         for end in range(len(steps), 0, -1):
@@ -66,7 +67,7 @@ class _Tests:
                 return found
         return self._best(_steps(path.rpartition(".")[0]), path, anywhere=False)
 
-    def requirements_in(self, name: str) -> Iterator[Artifact]:
+    def requirements_in(self, name: str) -> Iterator[Ref]:
         """The ids in a test's name, as TC-12 in test_tc_12_login."""
         words = _words(name.partition("[")[0])
         for start in range(len(words)):
@@ -76,15 +77,15 @@ class _Tests:
                     yield from found if len(found) == 1 and not "".join(words[end : end + 1]).isdigit() else ()
                     break
 
-    def _best(self, steps: Sequence[str], path: str, anywhere: bool) -> list[Artifact]:
+    def _best(self, steps: Sequence[str], path: str, anywhere: bool) -> list[Ref]:
         """Rust keeps tests beside the code, so a whole name counts `anywhere`. A part counts only in test code."""
-        fits: dict[tuple[bool, int, bool], dict[Artifact, None]] = defaultdict(dict)
+        fits: dict[tuple[bool, int, bool], dict[Ref, None]] = defaultdict(dict)
         for each, file, is_test, spelling in self._by_name.get(steps[-1], ()) if steps else ():
             shared = _shared_ending(steps, spelling)
             same_file = bool(path) and (f"/{path}".endswith(f"/{file}") or f"/{file}".endswith(f"/{path}"))
             is_named = shared >= min(2, len(steps), len(spelling)) or _in_package(steps, spelling)
             if same_file or (is_named and (is_test or (anywhere and shared > 1))):
-                fits[same_file, shared, each != file]["CodeElement", each] = None
+                fits[same_file, shared, each != file][Ref.of("CodeElement", each)] = None
         found = list(fits[max(fits)]) if fits else []
         return found if is_one(found) else []
 

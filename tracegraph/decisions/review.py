@@ -3,38 +3,44 @@
 import getpass
 import os
 import uuid
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
 from io import FileIO
+from typing import Generic, TypeVar
 
 import polars as pl
 
-from tracegraph.audit.snapshot import Snapshot
+from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.decisions.file import FILE_NAME, Decision, append, locked
-from tracegraph.decisions.layer import Ruling, layer_of, rulings_of
+from tracegraph.decisions.layer import LAYER, DecidedLink, layer_of
 from tracegraph.errors import TracegraphError
 from tracegraph.git import GitError, git
+from tracegraph.graph import Layer
 from tracegraph.graph.direction import KINDS, directed
+from tracegraph.graph.refs import Ref, end_columns, ends_of
 from tracegraph.graph_schema import LINK_TYPES
-from tracegraph.versions.artifacts import end_columns, ends_of, id_of, label_of
+from tracegraph.store import Store
+
+Decided = TypeVar("Decided", bound=DecidedGraph)
 
 
-class Review:
+class Review(Generic[Decided]):
     """Any number of decisions on one reading of the graph. `by` is by default git's `user.name`."""
 
-    def __init__(self, snapshot: Snapshot) -> None:
+    def __init__(self, snapshot: Decided, store: Store, project: str, find: Callable[[str], Ref]) -> None:
         if snapshot.location is None or snapshot.ownership is None:
             raise TracegraphError(
-                f"The repository of {snapshot.name}, which keeps {FILE_NAME}, is not here. Run this in a checkout."
+                f"The repository of {project}, which keeps {FILE_NAME}, is not here. Run this in a checkout."
             )
         self.snapshot = snapshot
+        self._store, self._project, self._resolve = store, project, find
         self._home, self._ownership = snapshot.location.home, snapshot.ownership
         self._unsaved = False
         # The file is read again only when somebody else has written to it.
         self._last_seen: tuple[int, int] | None = None
-        self._in_force: dict[frozenset[str], tuple[Decision, ...]] = {}
+        self._in_force: dict[frozenset[Ref], tuple[Decision, ...]] = {}
 
     def confirm(
         self, one: str, other: str, *, by: str | None = None, reason: str | None = None, kind: str | None = None
@@ -53,17 +59,15 @@ class Review:
         if (one is None) != (other is None):
             raise TracegraphError("Name both ends of the link, or neither for your latest decision.")
         by = by or self._user
-        self._ruling_to_undo(self.snapshot.read_decisions(), one, other, by)
+        self._link_to_undo(self.snapshot.read_decisions(), one, other, by)
         with locked(self._home) as file:
             decisions = self.snapshot.read_decisions()
-            ruling = self._ruling_to_undo(decisions, one, other, by)
-            undone = [each for each in ruling.decisions if one or each.by == by][-1:]
-            if ruling.gone:
+            link = self._link_to_undo(decisions, one, other, by)
+            undone = [each for each in link.decisions if one or each.by == by][-1:]
+            if link.gone:
                 # Its earlier decisions would be as stale as this one.
-                undone = [
-                    each for each in decisions if frozenset(self.snapshot.renames.ends_today(each)) == ruling.pair
-                ]
-            decision = self._new("undo", ruling.source, ruling.target, by, reason, undone)
+                undone = [each for each in decisions if frozenset(self.snapshot.renames.ends_today(each)) == link.pair]
+            decision = self._new("undo", link.source, link.target, by, reason, undone)
             append(file, decision)
         self._unsaved = True
         return decision
@@ -75,11 +79,10 @@ class Review:
         try:
             with locked(self._home):
                 decisions = self.snapshot.read_decisions()
-                if self.snapshot.store.shared:
-                    layer = self.snapshot.layer_beside_others(decisions)
-                else:
-                    layer = layer_of(decisions, self._rulings(decisions))
-                self.snapshot.store.replace(self.snapshot.name, [layer])
+                layer = layer_of(decisions, self.snapshot.links_of(decisions))
+                self._store.replace(
+                    self._project, [self._beside_others(layer, decisions) if self._store.shared else layer]
+                )
         except (TracegraphError, OSError) as error:
             raise TracegraphError(
                 f"The decisions are safe in {FILE_NAME}, and the next build adds them to the graph. {error}"
@@ -93,7 +96,9 @@ class Review:
         hashes = [self.snapshot.artifacts.version(end).hash for end in (source, target)]
         with locked(self._home) as file:
             if _state_of(file) != self._last_seen:
-                self._in_force = {each.pair: each.decisions for each in self._rulings(self.snapshot.read_decisions())}
+                self._in_force = {
+                    each.pair: each.decisions for each in self.snapshot.links_of(self.snapshot.read_decisions())
+                }
             before = self._in_force.get(frozenset((source, target)), ())
             kind = kind or next((each.kind for each in before if each.kind), usual_kind)
             decision = replace(
@@ -111,45 +116,58 @@ class Review:
         return decision
 
     def _new(
-        self, verdict: str, source: str, target: str, by: str, reason: str | None, replaced: Sequence[Decision]
+        self, verdict: str, source: Ref, target: Ref, by: str, reason: str | None, replaced: Sequence[Decision]
     ) -> Decision:
         at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        decision = Decision(uuid.uuid4().hex[:12], at, verdict, source, target, commit=self.snapshot.past.head)
+        decision = Decision(uuid.uuid4().hex[:12], at, verdict, source, target, commit=self.snapshot.history.head)
         replaces, project = tuple(each.id for each in replaced), self._ownership.scope((source, target))
         return replace(decision, by=by, reason=reason or None, replaces=replaces, project=project)
 
-    def _link_between(self, one: str, other: str) -> tuple[str, str, str]:
+    def _link_between(self, one: Ref, other: Ref) -> tuple[Ref, Ref, str]:
         """Its source, target and kind. A link that the graph has keeps its direction."""
         if one == other:
             raise TracegraphError(f"Both ends are {one}. Name two artifacts.")
-        graph, ways = self.snapshot.stored, [end_columns(one, other), end_columns(other, one)]
-        held = [row for name in LINK_TYPES for way in ways for row in graph[name].filter(**way).iter_rows(named=True)]
+        graph, directions = self.snapshot.stored, [end_columns(one, other), end_columns(other, one)]
+        held = [
+            row
+            for name in LINK_TYPES
+            for each in directions
+            for row in graph[name].filter(**each).iter_rows(named=True)
+        ]
         ends = ends_of(held[0]) if held else (one, other)
         usual = directed(pl.DataFrame([end_columns(*ends)]), graph, turn_requirements=not held).row(0, named=True)
         # To confirm a passing reference is to say that it is more than one.
         kind = next((row["kind"] for row in held if row.get("kind") not in (None, "references")), usual["kind"])
         return *ends_of(usual), kind
 
-    def _ruling_to_undo(self, decisions: Sequence[Decision], one: str | None, other: str | None, by: str) -> Ruling:
-        rulings = self._rulings(decisions)
+    def _link_to_undo(self, decisions: Sequence[Decision], one: str | None, other: str | None, by: str) -> DecidedLink:
+        links = self.snapshot.links_of(decisions)
         if one is None or other is None:
-            own = [(each.time, n) for n, ruling in enumerate(rulings) for each in ruling.decisions if each.by == by]
+            own = [(each.time, n) for n, link in enumerate(links) for each in link.decisions if each.by == by]
             if not own:
                 raise TracegraphError(f"No decision by {by} stands. To undo somebody else's, name its two ends.")
-            return rulings[max(own)[1]]
-        gone = {name: end for ruling in rulings for end in ruling.gone for name in (end, id_of(end))}
+            return links[max(own)[1]]
+        gone = {name: end for link in links for end in link.gone for name in (end, end.id)}
         pair = {gone.get(name) or self._find(name) for name in (one, other)}
-        for ruling in rulings:
-            if ruling.pair == pair:
-                return ruling
+        for link in links:
+            if link.pair == pair:
+                return link
         raise TracegraphError(f"No decision stands on {one} and {other}. `tracegraph decisions` lists those that do.")
 
-    def _rulings(self, decisions: Sequence[Decision]) -> list[Ruling]:
-        return rulings_of(decisions, self.snapshot.artifacts, self.snapshot.renames)
+    def _beside_others(self, layer: Layer, decisions: Sequence[Decision]) -> Layer:
+        """Add to the layer what other checkouts that write to the same graph have decided on other pairs."""
+        ours = {frozenset(self.snapshot.renames.ends_today(each)) for each in decisions}
+        tables, digest, latest = dict(layer.tables), layer.digest, self._store.read(self._project)
+        for name, table in layer.tables.items():
+            held = latest[name].filter(layer=LAYER)
+            is_theirs = [frozenset(ends_of(edge)) not in ours for edge in held.iter_rows(named=True)]
+            tables[name] = pl.concat([table, held.filter(pl.Series(is_theirs, dtype=pl.Boolean))])
+            digest = None if any(is_theirs) else digest
+        return replace(layer, tables=tables, digest=digest)
 
-    def _find(self, name: str) -> str:
-        found = self.snapshot.find(name)
-        if label_of(found) == "TestResult":
+    def _find(self, name: str) -> Ref:
+        found = self._resolve(name)
+        if found.label == "TestResult":
             raise TracegraphError(f"{name} is a test's result. Name the test itself.")
         return found
 

@@ -1,0 +1,92 @@
+"""A stored graph, together with the decisions in its checkout and the history that following them takes."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from tracegraph.decisions.file import FILE_NAME, Decision, digest_of
+from tracegraph.decisions.layer import LAYER, DecidedLink, decided_links, layer_of
+from tracegraph.decisions.ownership import Ownership
+from tracegraph.decisions.renames import Renames
+from tracegraph.graph import Graph, Layer
+from tracegraph.graph.refs import Ref
+from tracegraph.loaders.formats.text import skip_note
+from tracegraph.loaders.location import locate
+from tracegraph.loaders.sources import head_in
+from tracegraph.versions.artifacts import Artifacts
+from tracegraph.versions.history import FileHistory
+from tracegraph.versions.originals import Originals
+
+
+class DecidedGraph:
+    """A stored graph and the decisions file as it is now, which a `git pull` may have changed since the build.
+
+    `location` is None if the checkout cannot be found from the `working` folder. Each part is made when first used.
+    """
+
+    def __init__(self, stored: Graph, working: Path) -> None:
+        self.stored = stored
+        self.location = locate(stored, working)
+
+    @cached_property
+    def commit(self) -> str | None:
+        """Return the commit that the graph was built from."""
+        return head_in(self.stored)
+
+    @cached_property
+    def artifacts(self) -> Artifacts:
+        return Artifacts(self.stored, Originals(self.stored, self.location).of)
+
+    @cached_property
+    def history(self) -> FileHistory:
+        return FileHistory(self.location.top if self.location else None, self.commit)
+
+    @cached_property
+    def renames(self) -> Renames:
+        return Renames(self.artifacts, self.history)
+
+    @cached_property
+    def ownership(self) -> Ownership | None:
+        return Ownership(self.artifacts, self.location, self.history) if self.location else None
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """Return the project's own decisions, as the file had them when they were first asked for."""
+        return self.read_decisions()
+
+    @cached_property
+    def decided_links(self) -> list[DecidedLink]:
+        return self.links_of(self.decisions)
+
+    @cached_property
+    def graph(self) -> Graph:
+        """Return the stored graph with the file's decisions in place of the stored ones."""
+        held = self.stored["Layer"].filter(id=LAYER)["digest"].to_list()
+        if self.location is None or held == [digest_of(self.decisions)] * bool(self.decisions):
+            return self.stored
+        return self.stored.replacing([layer_of(self.decisions, self.decided_links)])
+
+    def read_decisions(self) -> list[Decision]:
+        """Read the project's own decisions from the file again."""
+        return self.ownership.decisions()[0] if self.ownership else []
+
+    def links_of(self, decisions: Sequence[Decision]) -> list[DecidedLink]:
+        """Group the decisions that are in force by the link that they are about."""
+        return decided_links(decisions, self.artifacts, self.renames)
+
+
+def decision_layers(graph: Graph, working: Path) -> list[Layer]:
+    """Return the decisions file as a layer. Return none if the checkout is not here, so the graph keeps its own."""
+    decided = DecidedGraph(graph, working)
+    if (location := decided.location) is None:
+        return []
+    has_file = any(os.path.lexists(folder / FILE_NAME) for folder in (location.home, location.top))
+    if not has_file or decided.ownership is None:
+        return [Layer(LAYER)] if LAYER in graph.sources else []
+    decisions, others = decided.ownership.decisions()
+    layer = layer_of(decisions, decided.links_of(decisions)) if decisions else Layer(LAYER)
+    pairs = dict.fromkeys(f"{Ref(each.source).id} and {Ref(each.target).id}" for each in others)
+    notes = skip_note("Decisions that belong to another project in this repository", list(pairs))
+    return [replace(layer, notes=[*layer.notes, *notes])]
