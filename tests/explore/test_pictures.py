@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from tracegraph import TracegraphError
-from tracegraph.explore.browsing import Atlas
+from tracegraph.explore.browsing import GraphView
 from tracegraph.explore.layout import CARD_HEIGHT, CARD_WIDTH, REST_HEIGHT
 from tracegraph.explore.network import Filter
 from tracegraph.explore.pictures import MOST_NODES
@@ -27,7 +27,7 @@ def atlas_of(*edges):
         rows.setdefault(name, {})[source, target] = ends | dict(*properties)
         for each in (source, target):
             rows.setdefault(LABELS[each[0]], {})[each] = {"id": each, "title": each, "path": each}
-    return Atlas(Graph({name: table_of(name, each.values()) for name, each in rows.items()}), None)
+    return GraphView(Graph({name: table_of(name, each.values()) for name, each in rows.items()}), None)
 
 
 def ids(picture):

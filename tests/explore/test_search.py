@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from tests.repositories import write_lines
 from tracegraph import Project, TracegraphError
-from tracegraph.explore.browsing import Atlas
+from tracegraph.explore.browsing import GraphView
 from tracegraph.graph import Graph, table_of
 
 TITLES = {
@@ -17,7 +17,7 @@ TITLES = {
     "12": "Retry 1 time",
     "4": "The zookeeper hangs",
 }
-ATLAS = Atlas(Graph({"Issue": table_of("Issue", [{"id": k, "title": v} for k, v in TITLES.items()])}), None)
+ATLAS = GraphView(Graph({"Issue": table_of("Issue", [{"id": k, "title": v} for k, v in TITLES.items()])}), None)
 
 
 @pytest.mark.parametrize(

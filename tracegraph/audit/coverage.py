@@ -1,4 +1,4 @@
-"""The gaps, in both directions."""
+"""The coverage report: requirements without code or tests, and code without requirements."""
 
 import re
 from collections import defaultdict
@@ -21,7 +21,7 @@ _PLACEHOLDERS = ("__init__.py", "package-info.java", "module-info.java")
 
 @dataclass(frozen=True)
 class Coverage:
-    """`lacks` names the rules that the artifact breaks. `others` holds its links, each beside its other end."""
+    """One artifact's coverage. `lacks` names the rules that it breaks, and `others` pairs each link with its far end."""
 
     artifact: Ref
     lacks: list[str]
@@ -69,7 +69,10 @@ def _requirements(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
 
 
 def _files(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
-    """A link to a definition or to a package is one to its files, and so is a test result that names a requirement."""
+    """Yield the coverage of each file.
+
+    A link to a definition or a package counts for its files. So does a test result that names a requirement.
+    """
     artifacts, by_file = snapshot.artifacts, defaultdict[Ref, list[tuple[Ref, Link]]](list)
     named_by = defaultdict(list)
     for requirement in requirements_in_order(snapshot):
@@ -91,7 +94,7 @@ def _files(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
 
 
 def _issues_and_commits(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
-    """Issues that were closed as done, and commits other than merges."""
+    """Yield the coverage of the issues that were closed as done, and of the commits that are not merges."""
     closed = snapshot.graph["Issue"].filter(pl.col("closed_at").is_not_null() | (pl.col("resolution") != ""))
     for name, resolution in closed.sort("closed_at", "id").select("id", "resolution").iter_rows():
         if _DONE.fullmatch(resolution or ""):

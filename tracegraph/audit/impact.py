@@ -1,4 +1,4 @@
-"""What a change touches, and by which path."""
+"""Finds the artifacts that a change affects, and the path to each."""
 
 import heapq
 from collections import defaultdict
@@ -21,17 +21,18 @@ _STRONGEST_FIRST = (None, "confirmed", "declared", "augmented", "predicted", "sa
 
 
 class Effect(Enum):
-    """How the walk reached a node, which says where it may go on. A walk that turned freely would reach everything."""
+    """How a change affects a node. It limits which edges are followed next, or else a walk would reach everything."""
 
     CHANGED = auto()
-    """It changes as a whole: on to its parts, and to what is more concrete."""
+    """The node changes as a whole, which affects its parts and the more concrete artifacts that it links to."""
     EDITED = auto()
-    """Its own lines changed, and maybe none of its parts."""
+    """The node's own lines changed, but its parts may not have."""
     DEPENDENT = auto()
-    """Code that relies on changed code."""
+    """The node is code that relies on changed code."""
     ABOVE = auto()
-    """It contains, or is the reason for, something that is touched."""
+    """The node contains an affected artifact, or is the reason for one."""
     END = auto()
+    """The node is reported, and none of its edges is followed."""
 
 
 class Step(NamedTuple):
@@ -43,12 +44,12 @@ class Step(NamedTuple):
 
 class Impact:
     def __init__(self, snapshot: Snapshot, depth: int) -> None:
-        """`depth` is how many calls or other uses to follow back from changed code."""
+        """Prepare to follow at most `depth` calls or other uses back from changed code."""
         self._snapshot, self._depth, self._traces = snapshot, depth, Traces(snapshot)
         self._edges: dict[tuple[str, bool], dict[str, list[str]]] = {}
 
     def rows(self, starts: Mapping[Ref, Effect], lost: Mapping[Ref, list[Step]] | None = None) -> Rows:
-        """`lost` holds the steps from each start that is gone from the graph."""
+        """Return a row for each affected artifact. `lost` gives the steps from the starts that the graph has lost."""
         found, seen, order = dict[Ref, tuple[str | None, list[str]]](), dict[tuple[Ref, Effect], int](), count()
         # Paths of trusted links come first, however long, so that a guess never hides a fact.
         waiting = [(False, 0, next(order), node, effect, 0, 0, [str(node)]) for node, effect in sorted(starts.items())]
@@ -79,7 +80,7 @@ class Impact:
         return Rows(COLUMNS, sorted(rows, key=lambda row: (ROLES.index(row[0]), row[4], in_natural_order(row[2]))))
 
     def _role(self, node: Ref, effect: Effect = Effect.CHANGED) -> str:
-        """Empty for what is only a step on the way."""
+        """Return a node's role in the report, or an empty string if it only connects other nodes."""
         label = node.label
         if node in self._traces.tests:
             is_part = label == "CodeElement" and (

@@ -1,4 +1,4 @@
-"""A project as an audit sees it."""
+"""One reading of a project, from which every report is made."""
 
 from functools import cached_property
 from pathlib import Path
@@ -37,12 +37,12 @@ class Snapshot(DecidedGraph):
 
     @cached_property
     def stale(self) -> list[str]:
-        """The sources that differ from what the graph was built from."""
+        """Return the sources that have changed since the graph was built."""
         return changed_since_build(self.stored, self.location, self.settings) if self.location else []
 
     @property
     def warning(self) -> str | None:
-        """Why the graph cannot be trusted until the next build."""
+        """Return why the graph cannot be trusted until the next build, or None if it can."""
         if self.store.unfinished(self.name):
             return "The last build did not finish. Run `tracegraph build`."
         notes = skip_note("Sources that changed since the last build", self.stale)

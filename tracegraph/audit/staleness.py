@@ -1,6 +1,6 @@
-"""What has changed since the graph was built. A report on an old graph would pass what it should not.
+"""Finds the sources that changed since the graph was built, because a check of an old graph could pass by mistake.
 
-Each source is listed and read as a build would, so the answer depends on no file's time and on no cache.
+Each source is listed and read as a build would read it, so the answer depends on no file's time and on no cache.
 """
 
 import re
@@ -26,7 +26,7 @@ HISTORY = "the git history"
 
 
 def changed_since_build(graph: Graph, location: Location, settings: Settings) -> list[str]:
-    """Name the files that differ, or else the history if it differs in a way that can change a report."""
+    """Return the files that changed. If none did, return the git history if it changed in a way that matters."""
     top = location.top
     changed = {*_settings(graph, top, settings), *_sources(graph, top)}
     for what, find in (("the code", _code), ("the docs", _docs)):
@@ -35,7 +35,7 @@ def changed_since_build(graph: Graph, location: Location, settings: Settings) ->
 
 
 def _or_all(what: str, find: Callable[[], Iterable[str]]) -> list[str]:
-    """What can no longer be read has changed, and the next build says how."""
+    """Return what `find` finds. If it fails, count all of `what` as changed; the next build reports the error."""
     try:
         return list(find())
     except TracegraphError:
@@ -57,7 +57,7 @@ def _settings(graph: Graph, top: Path, settings: Settings) -> list[str]:
 
 
 def _sources(graph: Graph, top: Path) -> Iterator[str]:
-    """A live tracker is not asked."""
+    """Yield the changed sources of requirements, links, test results and issues. A live tracker is not asked."""
     digests = graph.digests
     for kind in ("requirements", "links", "tests", "issues"):
         for layer in layers_of(graph, kind):
@@ -97,7 +97,10 @@ def _others(graph: Graph, location: Location, settings: Settings) -> dict[str, F
 
 
 def _history_differs(graph: Graph, top: Path) -> bool:
-    """Further commits matter only if one names an issue. The reports read the rest of what they need from git."""
+    """Return whether git's history differs from the graph's in a way that can change a report.
+
+    New commits matter only if one names an issue, because the reports read everything else about them from git.
+    """
     if any(
         commit_named(top / path, "HEAD") != head
         for layer, (_, path) in other_repositories(graph).items()

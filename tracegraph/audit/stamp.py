@@ -1,4 +1,4 @@
-"""What a report was made from. It holds no time and no machine's path, so the same input gives the same report."""
+"""Records what a report was made from, without times or absolute paths, so the same input gives the same report."""
 
 from hashlib import sha256
 from importlib.metadata import version

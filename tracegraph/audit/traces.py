@@ -1,4 +1,4 @@
-"""What is known of each requirement: what implements it, what tests it, and how those tests ended."""
+"""Works out each requirement's status: what implements it, what tests it, and how those tests ended."""
 
 from collections import defaultdict
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -14,11 +14,11 @@ from tracegraph.graph_schema import TRUSTED
 
 Link = dict[str, Any]
 Steps = Generator[list[Ref], list[str], str]
-"""Works out one requirement's status. It yields the requirements that this depends on, and is sent their statuses."""
+"""A generator that yields the requirements whose statuses it needs, is sent those, and returns its own status."""
 
 
 class Traces:
-    """Only declared and confirmed links count, and of those no passing reference and no documentation."""
+    """The TRACES links by source (`down`) and by target (`up`), and the statuses that follow from those that count."""
 
     def __init__(self, snapshot: Snapshot) -> None:
         self._snapshot = snapshot
@@ -33,19 +33,22 @@ class Traces:
 
     @cached_property
     def tests(self) -> set[str]:
-        """Test cases, and code in files of tests."""
+        """Return the references of the test cases, and of the code in test files."""
         graph = self._snapshot.graph
         cases = graph["Requirement"].filter(is_test_case(pl.col("type"))).select(ref_column("id", "Requirement"))
         code = graph["CodeElement"].filter(is_test_code(pl.col("id"))).select(ref_column("id", "CodeElement"))
         return {*cases["id"], *code["id"]}
 
     def implemented(self, requirement: Ref) -> str:
-        """`yes`, `partly` or `no`. One that is refined needs all its refinements."""
-        return _evaluated(self._implemented, requirement, self._implementations, in_a_circle="no")
+        """Return `yes`, `partly` or `no`. A refined requirement is implemented only if all its refinements are."""
+        return _evaluated(self._implemented, requirement, self._implementations, in_a_cycle="no")
 
     def verified(self, requirement: Ref) -> str:
-        """`passed`, `failed`, `not run` or `no test`. Without tests of its own, it is the worst of its refinements."""
-        return _evaluated(self._verified, requirement, self._verifications, in_a_circle="no test")
+        """Return `passed`, `failed`, `not run` or `no test`.
+
+        A requirement without tests of its own has the worst status of its refinements.
+        """
+        return _evaluated(self._verified, requirement, self._verifications, in_a_cycle="no test")
 
     def _implemented(self, requirement: Ref) -> Steps:
         parts = yield self._refinements(requirement, "unimplemented")
@@ -68,13 +71,13 @@ class Traces:
         return next((worst for worst in ("failed", "no test", "not run", "passed") if worst in found), "no test")
 
     def result(self, test: Ref) -> str:
-        """`passed`, `failed` or `not run`, for a test case or for all the tests in a piece of code."""
+        """Return `passed`, `failed` or `not run`, for a test case or for all the tests in a piece of code."""
         if test.label == "Requirement":
             return self.verified(test).replace("no test", "not run")
         return self._outcome([test] if test.label == "TestResult" else self.results[test])
 
     def around(self, code: Ref) -> Iterator[Ref]:
-        """The element, then all that contains it."""
+        """Yield the element, and then each element that contains it, from the inside out."""
         current: Ref | None = code
         while current:
             yield current
@@ -83,7 +86,7 @@ class Traces:
 
     @cached_property
     def results(self) -> dict[Ref, list[Ref]]:
-        """The test results of each requirement, and of each element and what it contains."""
+        """Return the test results by requirement and by element. An element has those of everything in it."""
         results = defaultdict(list)
         for result, test in map(ends_of, self._snapshot.graph["RESULT_OF"].iter_rows(named=True)):
             for each in self.around(test):
@@ -111,11 +114,11 @@ class Traces:
         return dict(self._snapshot.graph["CONTAINS"].select(ref_column("target"), ref_column("source")).iter_rows())
 
 
-def _evaluated(status: Callable[[Ref], Steps], requirement: Ref, known: dict[Ref, str], in_a_circle: str) -> str:
-    """Run `status` depth first on a stack of our own, since a chain of requirements can be longer than Python's."""
+def _evaluated(status: Callable[[Ref], Steps], requirement: Ref, known: dict[Ref, str], in_a_cycle: str) -> str:
+    """Run `status` depth first without recursion, since a chain of requirements can exceed Python's stack."""
 
     def visit(name: Ref) -> Iterator[Ref]:
-        known[name], steps = in_a_circle, status(name)
+        known[name], steps = in_a_cycle, status(name)
         try:
             needed = next(steps)
             while True:
@@ -134,4 +137,5 @@ def _evaluated(status: Callable[[Ref], Steps], requirement: Ref, known: dict[Ref
 
 
 def counts(link: Link) -> bool:
+    """Return whether a link is coverage: it is declared or confirmed, and no mere reference or documentation."""
     return link["origin"] in TRUSTED and link["kind"] not in ("references", "documents")

@@ -57,14 +57,16 @@ class Page:
     notes: list[str]
 
 
-class Atlas:
+class GraphView:
     """One revision of a graph. It never changes, and serves any number of threads.
 
     `find` turns any name that a command takes into a label and an id. What `previous` worked out from the
     artifacts alone is kept if those are the same, as they are after a decision.
     """
 
-    def __init__(self, graph: Graph, find: Callable[[str], tuple[str, str]], previous: "Atlas | None" = None) -> None:
+    def __init__(
+        self, graph: Graph, find: Callable[[str], tuple[str, str]], previous: "GraphView | None" = None
+    ) -> None:
         self._graph, self._find = graph, find
         tables = (*ARTIFACT_LABELS, *CODE_RELATIONSHIPS)
         if previous and all(graph[name].equals(previous._graph[name]) for name in tables):

@@ -1,4 +1,4 @@
-"""One artifact, and why two are linked. Plain Cypher that both stores run, so it needs no tables."""
+"""Shows one artifact, and why two are linked. It runs plain Cypher on either store, and so loads no tables."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,12 +12,12 @@ LINK_COLUMNS = ("relationship", "direction", "label", "id", "title", "origin", "
 REASON_COLUMNS = ("source", "relationship", "target", "origin", "kind", "score", "evidence")
 NEAREST_COLUMNS = ("id", "kind", "similarity")
 RELATIONSHIP_ORDER = tuple(dict.fromkeys([*LINK_TYPES, "RESULT_OF", "CHANGES", "MENTIONS", *RELATIONSHIPS]))
-"""The most telling first."""
+"""The order in which an artifact's edges are listed, the most informative first."""
 BOOKKEEPING = (
     *("project", "layer", "embedding", "terms", "tracker_key", "reqif_id", "links"),
     *("current_paths", "definitions", "current_definitions", "old_names", "new_names"),
 )
-"""The properties that jobs read, and people do not."""
+"""The properties that only jobs read, which are not shown to users."""
 _OTHER_NAMES = {
     "Issue": "n.tracker_key = $id OR '#' + n.tracker_key = $id",
     "Commit": "size($id) >= 7 AND n.id STARTS WITH $id",
@@ -35,7 +35,7 @@ class NotFound(TracegraphError):
 
 @dataclass(frozen=True)
 class ArtifactDetails:
-    """A node, and a row of LINK_COLUMNS for each of its edges. Code also has its `nearest` by code vector."""
+    """A node's properties, and a row of LINK_COLUMNS for each edge. `nearest` lists code with a similar code vector."""
 
     label: str
     id: str
@@ -74,7 +74,7 @@ class Lookup:
         return self._nearest(self._node(name))
 
     def why(self, one: str, other: str) -> Rows:
-        """The edges between the two. If there is none, those to what both are connected with."""
+        """Return the edges between two artifacts. If there is none, return the edges to the neighbours that they share."""
         ends = [self.find(one), self.find(other)]
         first, second = ([(end, *edge) for edge in self._edges(*end)] for end in ends)
         chosen = [edge for edge in first if (edge[2], edge[3]["id"]) == ends[1]]
@@ -93,7 +93,7 @@ class Lookup:
         return Rows(REASON_COLUMNS, rows)
 
     def find(self, name: str) -> tuple[str, str]:
-        """`ID` or `Label:ID`. A commit may be shortened, and code may go by its name."""
+        """Return the label and the id for `ID`, `Label:ID`, the start of a commit's hash, or the name of code."""
         label, _, rest = name.partition(":")
         labels, wanted = ([label], rest) if label in ARTIFACT_LABELS and rest else (list(ARTIFACT_LABELS), name)
         for find in (self._with_id, self._with_other_name):
@@ -142,7 +142,7 @@ class Lookup:
         return found
 
     def _from(self, label: str, identity: str, rest: str) -> Rows:
-        """A query that starts at the node `n`."""
+        """Run a query that matches the artifact as `n` and goes on with `rest`."""
         key = self._store.key(self._project, identity)
         return self._store.query(f"MATCH (n:{label} {{{', '.join(f'{each}: ${each}' for each in key)}}}){rest}", key)
 
@@ -151,7 +151,7 @@ class Lookup:
 
 
 def is_current(store: Store, node: str) -> str:
-    """A condition that leaves out users' own nodes, and those that stay only for what users put on them."""
+    """Return a Cypher condition that leaves out users' own nodes, and removed nodes kept only for users' additions."""
     return f"{node}.layer IS NOT NULL AND {node}.removed IS NULL" if store.shared else "true"
 
 

@@ -1,7 +1,7 @@
-"""Search by words. Each must begin a word of the artifact, or of a part of a camelCase or snake_case name.
+"""Searches artifacts by words. Each must begin a word of the artifact, or a part of a camelCase or snake_case name.
 
-An artifact's score depends on nothing but itself, so an index of only those that hold the words ranks them as an
-index of all does. `matching` uses that to answer one search without reading the whole graph.
+An artifact's score does not depend on other artifacts. So `matching` can fetch only those that hold the words, and an
+index of those ranks them as an index of the whole graph would.
 """
 
 import re
@@ -37,9 +37,9 @@ _ALSO_SHOWN = {
     "CodeElement": ["kind", "path", "start_line", "end_line"],
     "TestResult": ["status"],
 }
-_LEAD = {"class": 0.1, "interface": 0.1, "file": -0.3, "package": -0.3, "method": -0.4, "field": -0.7}
+_KIND_BONUS = {"class": 0.1, "interface": 0.1, "file": -0.3, "package": -0.3, "method": -0.4, "field": -0.7}
 _PREFIX_ONLY = 0.7
-_CALLED_SO = 3.0
+_EXACT_NAME_BONUS = 3.0
 _RERANKED = 200
 _LONGEST_QUERY = 500
 # Chinese and Japanese have no spaces, so each of their characters is a word.
@@ -48,6 +48,8 @@ _WORD = rf"[{_UNSPACED}]|[\p{{L}}\p{{N}}\p{{M}}--[{_UNSPACED}]]+"
 
 
 class Index:
+    """An inverted index of the words in the artifacts' names and texts."""
+
     def __init__(self, nodes: Nodes) -> None:
         self._nodes = nodes
         fields = pl.concat(
@@ -68,37 +70,37 @@ class Index:
         self._starts = np.searchsorted(postings["place"].to_numpy(), np.arange(1, len(self._words) + 2))
         self._numbers, self._weights = postings["number"].to_numpy(), postings["weight"].to_numpy()
         is_code = pl.col("label") == "CodeElement"
-        lead = pl.when(is_code).then(pl.col("kind").replace_strict(_LEAD, default=0.0)).otherwise(0.2)
+        bonus = pl.when(is_code).then(pl.col("kind").replace_strict(_KIND_BONUS, default=0.0)).otherwise(0.2)
         length = pl.when(is_code | (pl.col("label") == "Doc")).then("name").otherwise("about").str.len_chars()
-        self._prior = nodes.table.select(lead - 0.2 * length.log1p()).to_series().to_numpy().copy()
-        # Of namesakes, the larger is more often meant.
+        self._prior = nodes.table.select(bonus - 0.2 * length.log1p()).to_series().to_numpy().copy()
+        # When two elements have the same name, the longer one is more often the one that is wanted.
         code = nodes.tables["CodeElement"]
         lines = (code["end_line"] - code["start_line"]).fill_null(0).to_numpy()
         self._prior[nodes.first["CodeElement"] :][: code.height] += 0.05 * np.log1p(lines)
         self._names = nodes.table.select(pl.col("id", "name").str.to_lowercase())
 
     def search(self, text: str, labels: Sequence[str] = (), limit: int = 20) -> Rows:
-        """The best matches first."""
+        """Return the artifacts that hold every word of `text`, the best match first."""
         words, wanted = _words_of(text), text.strip().lower()
         if not words:
             return Rows(COLUMNS)
         scores = self._scores_of_all(words, labels)
         found = np.flatnonzero(scores)
-        is_called = (self._names["id"] == wanted) | (self._names["name"] == wanted)
-        totals = (scores + self._prior + _CALLED_SO * is_called.to_numpy())[found]
+        is_exact = (self._names["id"] == wanted) | (self._names["name"] == wanted)
+        totals = (scores + self._prior + _EXACT_NAME_BONUS * is_exact.to_numpy())[found]
         if len(found) > (most := max(_RERANKED, limit + 1)):
             kept = totals >= np.partition(totals, -most)[-most]
             found, totals = found[kept], totals[kept]
         best = np.argsort(-totals, kind="stable")[:most]
         rows = self._nodes.table[found[best]].drop("key").rows()
-        closeness = [_closeness(wanted, name.lower(), about.lower()) for _, _, name, about, _ in rows]
-        order = np.argsort(-totals[best] - closeness, kind="stable")
+        bonuses = [_phrase_bonus(wanted, name.lower(), about.lower()) for _, _, name, about, _ in rows]
+        order = np.argsort(-totals[best] - bonuses, kind="stable")
         pattern = re.compile("|".join(re.escape(whole) for whole, *_ in words), re.IGNORECASE)
         ranked = ((*rows[each], self._excerpt(found[best[each]], rows[each][0], pattern)) for each in order)
         return Rows(COLUMNS, ranked, limit)
 
     def _scores_of_all(self, words: Sequence[Sequence[str]], labels: Sequence[str]) -> NDArray[np.float32]:
-        """The sum of the words' weights, or 0 if one is missing. A word may also be found as its parts."""
+        """Return each artifact's sum of weights, or 0 if it lacks a word. A compound word may match by its parts."""
         scores = np.zeros(len(self._nodes), np.float32)
         for label in _checked(labels):
             scores[self._nodes.first[label] :][: self._nodes.tables[label].height] = 1
@@ -110,7 +112,7 @@ class Index:
         return scores
 
     def _scores(self, word: str) -> NDArray[np.float32]:
-        """Each artifact's weight for a word. A single character is no prefix."""
+        """Return each artifact's weight for a word. A single character matches only a whole word, never a prefix."""
         first, after = bisect_left(self._words, word), bisect_left(self._words, word + "\0")
         last = bisect_left(self._words, word + "\U0010ffff") if len(word) > 1 else after
         scores = np.zeros(len(self._nodes), np.float32)
@@ -129,7 +131,7 @@ class Index:
 
 
 def matching(store: Store, project: str, text: str, labels: Sequence[str]) -> Nodes:
-    """The artifacts whose text holds every word somewhere."""
+    """Fetch from the store the artifacts whose text holds every word of `text` somewhere."""
     parts = {f"word{n}": part for n, part in enumerate({p for word in _words_of(text) for p in word[1:] or word})}
     tables = {label: table_of(label) for label in ARTIFACT_LABELS}
     for label in _checked(labels) if parts else ():
@@ -145,7 +147,7 @@ def matching(store: Store, project: str, text: str, labels: Sequence[str]) -> No
 
 
 def _with_parts(word: pl.Expr) -> pl.Expr:
-    """`NIOServer` gives nioserver, nio and server."""
+    """Return a word and its parts in lower case: `NIOServer` gives nioserver, nio and server."""
     split = word
     for boundary in POLARS_BOUNDARIES:
         split = split.str.replace_all(boundary, "$1 $2")
@@ -167,10 +169,10 @@ def _checked(labels: Sequence[str]) -> Sequence[str]:
     return labels or ARTIFACT_LABELS
 
 
-def _closeness(wanted: str, name: str, about: str) -> float:
-    """What an artifact gains by holding the search just as it was typed."""
+def _phrase_bonus(wanted: str, name: str, about: str) -> float:
+    """Return the bonus for an artifact whose name or summary holds the search exactly as it was typed."""
     if name.endswith((f"-{wanted}", f"#{wanted}")):
-        return _CALLED_SO
+        return _EXACT_NAME_BONUS
     if name.endswith(f".{wanted}"):
         return 0.8
     return 0.5 if wanted in name or wanted in about else 0.0

@@ -1,4 +1,4 @@
-"""The calls that decide links and report on them."""
+"""The methods of `Project` that decide links and report on them."""
 
 from __future__ import annotations
 
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 class Auditing(Workspace):
     def review(self, artifact: str | None = None, *, suspect: bool = False, limit: int | None = None) -> Rows:
-        """The undecided links, or those of one artifact, the most useful first, with both texts and the reasons."""
+        """Return the undecided links, or one artifact's, the most useful first, with both texts and the reasons."""
         from tracegraph.audit.queue import queue
         from tracegraph.decisions.queue import COLUMNS, with_texts
 
@@ -32,7 +32,7 @@ class Auditing(Workspace):
 
     @contextmanager
     def reviewing(self) -> Iterator[Review[Snapshot]]:
-        """For many decisions: each goes to the file at once, and the graph is written when the block ends."""
+        """Open a block for many decisions. Each is saved at once, and the graph is written when the block ends."""
         from tracegraph.decisions.review import Review
 
         snapshot = self._snapshot()
@@ -45,37 +45,37 @@ class Auditing(Workspace):
     def confirm(
         self, one: str, other: str, *, by: str | None = None, reason: str | None = None, kind: str | None = None
     ) -> Decision:
-        """Say that two artifacts are linked, as they are now. `by` is by default git's `user.name`."""
+        """Record that two artifacts, as they are now, are linked. `by` is by default git's `user.name`."""
         with self.reviewing() as review:
             return review.confirm(one, other, by=by, reason=reason, kind=kind)
 
     def reject(self, one: str, other: str, *, by: str | None = None, reason: str | None = None) -> Decision:
-        """Say that two artifacts are not linked."""
+        """Record that two artifacts are not linked."""
         with self.reviewing() as review:
             return review.reject(one, other, by=by, reason=reason)
 
     def undo(
         self, one: str | None = None, other: str | None = None, *, by: str | None = None, reason: str | None = None
     ) -> Decision:
-        """Take back the decision that stands on a pair, or else that person's latest."""
+        """Take back the decision in force on a pair. Without a pair, take back the latest decision of `by`."""
         with self.reviewing() as review:
             return review.undo(one, other, by=by, reason=reason)
 
     def decisions(self) -> Rows:
-        """Every line of the decisions file, the oldest first, and whether it stands."""
+        """Return the project's decisions, the oldest first, and whether each is still in force."""
         snapshot, columns = self._snapshot(warn=False), ("at", "by", "verdict", "source", "target", "kind", "reason")
-        standing = {link.latest.id for link in snapshot.decided_links}
-        rows = ([*(getattr(each, name) for name in columns), each.id in standing] for each in snapshot.decisions)
+        in_force = {link.latest.id for link in snapshot.decided_links}
+        rows = ([*(getattr(each, name) for name in columns), each.id in in_force] for each in snapshot.decisions)
         return Rows((*columns, "standing"), rows)
 
     def suspect(self) -> Rows:
-        """The links that a change has put in doubt, and the docs that name removed code, each with its commit."""
+        """Return the links that a change has put in doubt, and the docs that name removed code, with the commits."""
         from tracegraph.audit.suspect import suspect_rows
 
         return suspect_rows(self._snapshot())
 
     def coverage(self, of: str | None = None) -> Rows:
-        """A row for each requirement and file; or, with `of="issues"`, for each finished issue and each commit."""
+        """Return a row for each requirement and file, or with `of="issues"` for each finished issue and commit."""
         from tracegraph.audit.coverage import coverage_rows
         from tracegraph.audit.traces import Traces
 
@@ -83,13 +83,13 @@ class Auditing(Workspace):
         return coverage_rows(snapshot, Traces(snapshot), of)
 
     def matrix(self, since: str | Path | None = None) -> Matrix:
-        """The trace matrix. `since` is an earlier one's file, and gives `changes`."""
+        """Return the trace matrix. If `since` is the file of an earlier matrix, `changes` lists the differences."""
         from tracegraph.audit.matrix import matrix_of
 
         return matrix_of(self._snapshot(), Path(since) if since else None)
 
     def impact(self, artifact: str | None = None, *, diff: str | None = None, depth: int = 2) -> Rows:
-        """What a change to one artifact touches, or what the commits in `diff` do, each with its path."""
+        """Return what a change to one artifact affects, or what the commits in `diff` affect, with the path to each."""
         from tracegraph.audit.impact import Effect, Impact
         from tracegraph.audit.touched import touched_by
 
@@ -105,7 +105,7 @@ class Auditing(Workspace):
     def check(
         self, rules: Sequence[str] = (), *, baseline: str | Path | None = None, update_baseline: bool = False
     ) -> Check:
-        """The findings of those rules, or of all. It has `passed` if the baseline holds every one."""
+        """Run the named rules, or all of them. The result has `passed` if the baseline holds every finding."""
         from tracegraph.audit.check import check
 
         return check(self._snapshot(warn=False), rules, Path(baseline) if baseline else None, update_baseline)

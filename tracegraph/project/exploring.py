@@ -1,4 +1,4 @@
-"""The calls that ask the graph, and those that take it elsewhere."""
+"""The methods of `Project` that query the graph and export it."""
 
 from __future__ import annotations
 
@@ -14,27 +14,27 @@ from tracegraph.saving import save
 from tracegraph.store import Limits, Rows, open_store
 
 if TYPE_CHECKING:
-    from tracegraph.explore.browsing import Atlas
+    from tracegraph.explore.browsing import GraphView
 
 
 class Exploring(Workspace):
     @property
     def name(self) -> str:
-        """The project's name in the graph."""
+        """Return the project's name in the graph."""
         return self._existing_name()
 
     @property
     def location(self) -> str:
-        """The graph's folder or URL."""
+        """Return the graph's folder or URL."""
         return self._store.location
 
     def pin(self) -> str:
-        """Keep to the project that is meant now, whichever others the graph gains. Returns its name."""
+        """Keep to the current project, even if the graph later gains others, and return its name."""
         self._name = self.name
         return self._name
 
     def revision(self) -> str:
-        """A value that changes when a write to the project ends."""
+        """Return a value that changes whenever a write to the project ends."""
         return self._store.revision(self._usual_name())
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
@@ -46,28 +46,28 @@ class Exploring(Workspace):
         return self._store.query(cypher, {**own, **(parameters or {})}, limits)
 
     def search(self, text: str, labels: Sequence[str] = (), limit: int = 20) -> Rows:
-        """The artifacts that hold every word of `text`, the best first."""
+        """Return the artifacts that hold every word of `text`, the best match first."""
         from tracegraph.explore.search import Index, matching
 
         return Index(matching(self._store, self.name, text, labels)).search(text, labels, limit)
 
     def show(self, artifact: str) -> ArtifactDetails:
-        """A node and its edges, by `ID` or `Label:ID`."""
+        """Return an artifact's properties and edges. Name it by `ID` or `Label:ID`."""
         return Lookup(self._store, self.name).show(artifact)
 
     def nearest(self, artifact: str) -> Rows:
-        """The code elements of the same kind whose code vectors are nearest, by cosine."""
+        """Return the code elements of the same kind whose code vectors are nearest, by cosine."""
         return Lookup(self._store, self.name).nearest(artifact)
 
     def why(self, one: str, other: str) -> Rows:
-        """The edges between two artifacts with their evidence, or else those to what they share."""
+        """Return the edges between two artifacts with their evidence, or else the edges to their shared neighbours."""
         return Lookup(self._store, self.name).why(one, other)
 
-    def atlas(self, previous: Atlas | None = None) -> Atlas:
-        """The graph as it is now, in memory, for many quick searches, neighbourhoods and paths."""
-        from tracegraph.explore.browsing import Atlas
+    def atlas(self, previous: GraphView | None = None) -> GraphView:
+        """Load the graph into memory, for many quick searches, neighbourhoods and paths."""
+        from tracegraph.explore.browsing import GraphView
 
-        return Atlas(self.tables(), Lookup(self._store, self.name).find, previous)
+        return GraphView(self.tables(), Lookup(self._store, self.name).find, previous)
 
     def export(
         self,
@@ -95,7 +95,7 @@ class Exploring(Workspace):
             _write(map(str.encode, tables.graphml(tables.exported_tables(self.tables(), vectors))), output)
 
     def copy_to(self, graph: str | Path, *, overwrite: bool = False) -> None:
-        """Put this project, as it is, into another graph: a neo4j:// URL or a folder."""
+        """Copy this project into another graph, given as a neo4j:// URL or a folder."""
         from tracegraph.export.copying import copy_project
 
         with closing(open_store(graph)) as destination:

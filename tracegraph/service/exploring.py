@@ -7,7 +7,7 @@ import anyio
 from fastapi import APIRouter, Depends, Query
 from pydantic import BaseModel, Field
 
-from tracegraph.explore.browsing import Atlas, Page
+from tracegraph.explore.browsing import GraphView, Page
 from tracegraph.explore.code_map import CodeMap
 from tracegraph.explore.network import Filter
 from tracegraph.explore.overview import Overview
@@ -61,7 +61,7 @@ def routes(live: Live, desk: Desk, limits: Limits) -> APIRouter:
     router = APIRouter(tags=["exploring"])
     turns = anyio.CapacityLimiter(_QUERIES_AT_ONCE)
 
-    def atlas() -> Atlas:
+    def atlas() -> GraphView:
         desk.save()
         return live.atlas()
 

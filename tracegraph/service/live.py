@@ -5,7 +5,7 @@ import time
 from concurrent.futures import Future, ThreadPoolExecutor, wait
 
 from tracegraph.errors import TracegraphError
-from tracegraph.explore.browsing import Atlas
+from tracegraph.explore.browsing import GraphView
 from tracegraph.project import Project
 
 # A small graph loads within this, so the request after a build sees it. A large one goes on loading behind.
@@ -22,9 +22,9 @@ class Live:
         self.name = ""
         self.revision: str | None = None
         """That of the atlas being served."""
-        self._atlas: Atlas | None = None
+        self._atlas: GraphView | None = None
         self._loader = ThreadPoolExecutor(1)
-        self._loading: tuple[Future[Atlas], float] | None = None
+        self._loading: tuple[Future[GraphView], float] | None = None
         self._lock = threading.Lock()
 
     def stored_revision(self) -> str:
@@ -34,7 +34,7 @@ class Live:
         except TracegraphError as error:
             raise Unavailable(error) from error
 
-    def atlas(self) -> Atlas:
+    def atlas(self) -> GraphView:
         """The newest that is loaded. A newer revision in the store starts to load."""
         revision = self.stored_revision()
         with self._lock:
@@ -47,7 +47,7 @@ class Live:
             return self._atlas
         return loading.result()
 
-    def _load(self, revision: str) -> Atlas:
+    def _load(self, revision: str) -> GraphView:
         atlas = self.project.atlas(self._atlas)
         atlas.prepare()
         with self._lock:

@@ -1,4 +1,4 @@
-"""The graph's artifacts, one at a time, each known as `Label:ID`."""
+"""Looks up the artifacts of a graph one at a time: their rows, texts and versions."""
 
 import re
 from collections import defaultdict
@@ -22,13 +22,17 @@ _COLUMNS = (
 
 @cache
 def _releases() -> bytes:
-    """Ours and the grammars'."""
+    """Return the releases of Tracegraph and of its grammars, on which a cached hash depends."""
     grammars = re.findall(r"tree-sitter[\w-]*", " ".join(requires("tracegraph") or ()))
     return " ".join(map(version, ["tracegraph", *grammars])).encode()
 
 
 class Artifacts:
-    """`as_written` gives a label's row with the secrets that the graph masks. Only versions are made from those."""
+    """The artifacts of a graph, by reference.
+
+    `as_written` takes a label and a row, and restores the secrets that the graph masks. It is used only to make
+    versions, so no secret appears in a row or a text.
+    """
 
     def __init__(self, graph: Graph, as_written: Callable[[str, Row], Row] = lambda label, row: row) -> None:
         self.graph = graph
@@ -45,7 +49,7 @@ class Artifacts:
         return self.of(artifact.label)[artifact.id]
 
     def of(self, label: str) -> dict[str, dict[str, Any]]:
-        """A label's rows by id, without their vectors and terms."""
+        """Return a label's rows by id, without their vectors and terms."""
         if label not in self._rows:
             table = self.graph[label]
             rows = table.select(column for column in _COLUMNS if column in table.columns).iter_rows(named=True)
@@ -60,7 +64,7 @@ class Artifacts:
         return row.get("title") or row.get("qualified_name") or ""
 
     def text(self, artifact: Ref) -> str:
-        """For code its source, and for a package the names of its files."""
+        """Return an artifact's text. That is the source for code, and the names of its files for a package."""
         row = self[artifact]
         if row.get("kind") == "package":
             return "\n".join(file.id for file in self.files_under(artifact))
@@ -74,7 +78,7 @@ class Artifacts:
         return "\n".join(source.split("\n")[row["start_line"] - 1 : row["end_line"]])
 
     def files_under(self, code: Ref) -> list[Ref]:
-        """A package's files at any depth, or else the element's own file."""
+        """Return a package's files at any depth, or the file that any other element is in."""
         row = self[code]
         return self._files_by_package[row["id"]] if row["kind"] == "package" else [Ref.of("CodeElement", row["path"])]
 
@@ -88,7 +92,7 @@ class Artifacts:
         return self.versions_in(artifact.label, artifact.path)[artifact.fragment]
 
     def hashes(self, artifacts: Iterable[Ref]) -> dict[Ref, str]:
-        """Those of `version`. Code takes long to hash, so the cache keeps its hashes by its file's text."""
+        """Return the hash of each artifact's version. Hashing code is slow, so it is cached by the file's text."""
         wanted, new = set(artifacts), []
         with open_cache("fingerprints") as kept:
             for each in sorted(wanted - self._hashes.keys()):
@@ -105,7 +109,7 @@ class Artifacts:
         return {each: self._hashes[each] for each in wanted}
 
     def versions_in(self, label: str, path: str) -> dict[str, Version]:
-        """What a file holds now. Empty if the graph has no such file."""
+        """Return the versions of the artifacts in a file, by fragment. There are none if the graph lacks the file."""
         if (label, path) not in self._versions:
             if label == "CodeElement":
                 file = self.of(label).get(path)
