@@ -21,7 +21,7 @@ _PLACEHOLDERS = ("__init__.py", "package-info.java", "module-info.java")
 
 @dataclass(frozen=True)
 class Coverage:
-    """One artifact's coverage. `lacks` names the rules that it breaks, and `others` pairs each link with its far end."""
+    """One artifact's coverage. `lacks` names the rules it breaks, and `others` pairs each link with its far end."""
 
     artifact: Ref
     lacks: list[str]

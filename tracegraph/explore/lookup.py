@@ -74,7 +74,7 @@ class Lookup:
         return self._nearest(self._node(name))
 
     def why(self, one: str, other: str) -> Rows:
-        """Return the edges between two artifacts. If there is none, return the edges to the neighbours that they share."""
+        """Return the edges between two artifacts, or if there is none, those to the neighbours that they share."""
         ends = [self.find(one), self.find(other)]
         first, second = ([(end, *edge) for edge in self._edges(*end)] for end in ends)
         chosen = [edge for edge in first if (edge[2], edge[3]["id"]) == ends[1]]
