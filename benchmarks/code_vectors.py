@@ -113,9 +113,9 @@ def rgcn(elements, training):
 def ranks(scores, count, tested, triples):
     for triple in tested:
         for end in (0, 2):
-            rivals = np.tile(triple, (count, 1))
-            rivals[:, end] = np.arange(count)
-            values = scores(*torch.from_numpy(rivals).T).numpy()
+            candidates = np.tile(triple, (count, 1))
+            candidates[:, end] = np.arange(count)
+            values = scores(*torch.from_numpy(candidates).T).numpy()
             true = triples[(triples[:, [1, 2 - end]] == triple[[1, 2 - end]]).all(axis=1), end]
             others, own = np.delete(values, true), values[triple[end]]
             yield 1 + (others > own).sum() + (others == own).sum() / 2

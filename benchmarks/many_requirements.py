@@ -15,16 +15,16 @@ import polars as pl
 from tracegraph import Project
 from tracegraph.embeddings.text import text_vectors
 from tracegraph.linking import shortlist
-from tracegraph.linking.requirements import blocks
-from tracegraph.linking.requirements.corpus import Corpus
-from tracegraph.linking.requirements.linker import KNOWN_COLUMNS, Linker
-from tracegraph.linking.requirements.ranker import Ranker
-from tracegraph.linking.requirements.sides import code_side, requirement_side
+from tracegraph.linking.requirements import batches
+from tracegraph.linking.requirements.artifact_sets import file_set, requirement_set
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.requirements.linker import KNOWN_COLUMNS, RequirementLinker
+from tracegraph.linking.requirements.ranker import RequirementRanker
 
 graph = Project(sys.argv[1]).tables()
 files, no_history = graph["CodeElement"].filter(kind="file"), pl.DataFrame(schema={"id": str, "history": str})
-sources = requirement_side(graph["Issue"].select("id", "title", pl.col("text").str.head(200)))
-targets = code_side(files, graph["CodeElement"], graph.code_relationships, no_history)
+sources = requirement_set(graph["Issue"].select("id", "title", pl.col("text").str.head(200)))
+targets = file_set(files, graph["CodeElement"], graph.code_relationships, no_history)
 small = graph["Commit"].filter(pl.col("paths").list.len() < 8).select(target="id", path="current_paths")
 fixes = graph["TRACES"].filter(origin="declared", kind="fixes").join(small, on="target").explode("path")
 truth = fixes.select(source=sources.rows(fixes["source"]), target=targets.rows(fixes["path"]), right=True)
@@ -32,10 +32,10 @@ truth = truth.drop_nulls().unique()
 
 print(f"{len(sources):,} by {len(targets):,}, with {truth.height:,} links\n\n| compared | seconds | MRR | F1 |")
 for name, most in (("all", sys.maxsize), ("shortlisted", shortlist.MOST_COMPARED)):
-    corpus = Corpus(sources, targets, text_vectors)
+    corpus = RequirementCorpus(sources, targets, text_vectors)
     _, start = corpus.vectors, time.perf_counter()
-    with patch.multiple(blocks, MOST_COMPARED=most, MOST_PAIRS=0), patch.object(shortlist, "MOST_COMPARED", most):
-        pairs = Linker(corpus, Ranker.shipped()).link(pl.DataFrame(schema=KNOWN_COLUMNS)).pairs
+    with patch.multiple(batches, MOST_COMPARED=most, MOST_PAIRS=0), patch.object(shortlist, "MOST_COMPARED", most):
+        pairs = RequirementLinker(corpus, RequirementRanker.shipped()).link(pl.DataFrame(schema=KNOWN_COLUMNS)).pairs
     seconds, pairs = time.perf_counter() - start, pairs.join(truth, on="source", how="semi")
     place = pl.col("score").rank("ordinal", descending=True).over("source")
     right = pairs.with_columns(place=place).join(truth, on=["source", "target"])

@@ -11,11 +11,11 @@ import numpy as np
 from tracegraph.embeddings.text import text_vectors
 from tracegraph.evaluation import Options, Report
 from tracegraph.evaluation.datasets import Dataset
-from tracegraph.evaluation.requirement_data import traced
+from tracegraph.evaluation.requirement_data import load_requirement_data
 from tracegraph.evaluation.requirement_links import all_pairs, methods_for, results_of
-from tracegraph.linking.requirements.corpus import Corpus
-from tracegraph.linking.requirements.linker import Linker
-from tracegraph.linking.requirements.ranker import Ranker
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.requirements.linker import RequirementLinker
+from tracegraph.linking.requirements.ranker import RequirementRanker
 
 ROWS = {
     "cold": {
@@ -30,8 +30,10 @@ ROWS = {
 
 
 def figures(dataset, protocols):
-    data = traced(dataset)
-    linker = Linker(Corpus(data.sources, data.targets, text_vectors), Ranker.blind_to(data.name, data.sources))
+    data = load_requirement_data(dataset)
+    linker = RequirementLinker(
+        RequirementCorpus(data.sources, data.targets, text_vectors), RequirementRanker.blind_to(data.name, data.sources)
+    )
     methods = methods_for(linker, all_pairs(data))
     for protocol in protocols:
         results = results_of(data, {name: methods[name] for name in ROWS[protocol]}, protocol, Options())

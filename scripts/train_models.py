@@ -20,7 +20,7 @@ from tracegraph.embeddings.text import text_vectors
 from tracegraph.evaluation.authors_labels import authors_labels
 from tracegraph.evaluation.datasets import Dataset
 from tracegraph.evaluation.documents import code_graph
-from tracegraph.evaluation.requirement_data import Traced, traced
+from tracegraph.evaluation.requirement_data import RequirementData, load_requirement_data
 from tracegraph.evaluation.requirement_links import all_pairs
 from tracegraph.evaluation.salience import CLASSIFIERS, salience_examples
 from tracegraph.evaluation.twin_training import train_lstm
@@ -28,27 +28,29 @@ from tracegraph.graph import Graph
 from tracegraph.jobs.embed import with_code_vectors, with_text_vectors
 from tracegraph.jobs.twins import SHIPPED_LSTM
 from tracegraph.linking.commits.candidates import candidates
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.features import feature_table
-from tracegraph.linking.commits.ranker import Examples
-from tracegraph.linking.commits.training import Trainer
-from tracegraph.linking.requirements import corpus, features, training
+from tracegraph.linking.commits.ranker import CommitExamples
+from tracegraph.linking.commits.training import CommitTrainer
+from tracegraph.linking.requirements import features
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.requirements.training import RequirementExamples, RequirementTrainer
 from tracegraph.linking.salience import AUTHORS_LABELS, DIRECTIONS
 
 # flask and keras hold linked issues only, and so teach nothing of the issues that no commit fixed.
 COMMIT_PROJECTS = ("activemq", "alloy", "pgcli", "secp256k1", "zookeeper")
 
 
-def commit_examples(dataset: Dataset) -> Examples:
+def commit_examples(dataset: Dataset) -> CommitExamples:
     data = dataset.with_history()
-    corpus = Corpus(*with_text_vectors(data.issues, data.commits, DEFAULT_ENCODER))
-    return Examples(corpus, feature_table(corpus, candidates(corpus)), corpus.link_rows(data.links))
+    corpus = CommitCorpus(*with_text_vectors(data.issues, data.commits, DEFAULT_ENCODER))
+    return CommitExamples(corpus, feature_table(corpus, candidates(corpus)), corpus.link_rows(data.links))
 
 
 def commits(data: Path, code: Path) -> None:
     """The default, and one without each project, so that `evaluate` can score that project fairly."""
     projects = {name: commit_examples(Dataset(data / "issue-commit" / name, code)) for name in COMMIT_PROJECTS}
-    trainer = Trainer(projects)
+    trainer = CommitTrainer(projects)
     with ThreadPoolExecutor(2) as pool:
         rankers = pool.map(trainer.ranker, (None, *projects))
     for without, each in zip((None, *projects), rankers, strict=True):
@@ -58,15 +60,17 @@ def commits(data: Path, code: Path) -> None:
 def requirements(data: Path, code: Path) -> None:
     """Architecture documents are left out: their links follow from components, which a rule finds."""
     folders = sorted(each for each in (data / "requirements").iterdir() if not each.name.startswith("ardoco"))
-    trainer = training.Trainer({folder.name: requirement_examples(traced(Dataset(folder, code))) for folder in folders})
+    trainer = RequirementTrainer(
+        {folder.name: requirement_examples(load_requirement_data(Dataset(folder, code))) for folder in folders}
+    )
     for without in (None, *(folder.name for folder in folders)):
         trainer.ranker(without).save(without)
 
 
-def requirement_examples(data: Traced) -> training.Examples:
-    compared = corpus.Corpus(data.sources, data.targets, text_vectors)
+def requirement_examples(data: RequirementData) -> RequirementExamples:
+    compared = RequirementCorpus(data.sources, data.targets, text_vectors)
     table = features.feature_table(compared).join(all_pairs(data), on=["source", "target"], maintain_order="left")
-    return training.Examples(compared, table)
+    return RequirementExamples(compared, table)
 
 
 def salience(data: Path, code: Path) -> None:
@@ -83,7 +87,8 @@ def salience(data: Path, code: Path) -> None:
         for way, table in authors_labels(graph).items()
     ).write_parquet(AUTHORS_LABELS)
     examples, classifier = salience_examples(tutorials, graphs["android-sdk"]), CLASSIFIERS["default"]
-    replace(classifier.model(examples), threshold=round(classifier.cut(examples), 2)).save([tutorials.name, *graphs])
+    threshold = round(classifier.cut(examples), 2)
+    replace(classifier.model(examples), trained_on=[tutorials.name, *graphs], threshold=threshold).save()
 
 
 def built(repository: Path, issues: list[Path]) -> Graph:

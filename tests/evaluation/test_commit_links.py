@@ -14,9 +14,9 @@ from tracegraph.evaluation.commit_links import evaluate_commit_links
 from tracegraph.evaluation.datasets import Dataset
 from tracegraph.evaluation.twin_training import train_lstm
 from tracegraph.jobs.embed import with_text_vectors
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.linker import link_commits
-from tracegraph.linking.commits.ranker import Ranker
+from tracegraph.linking.commits.ranker import CommitRanker
 
 
 def write_csv(path, header, rows):
@@ -106,33 +106,33 @@ def test_pseudo_links_touch_no_test_artifact(data, twins):
 
 
 def test_a_shipped_model_is_never_scored_on_a_project_that_trained_it(data):
-    projects = Ranker.shipped().trained_on
+    projects = CommitRanker.shipped().trained_on
     for name, sample in projects.items():
         others = sorted(set(projects) - {name})
-        assert sorted(Ranker.blind_to(name, pl.Series([], dtype=pl.String)).trained_on) == others
-        assert sorted(Ranker.blind_to("renamed", pl.Series([sample[0] + "0" * 30])).trained_on) == others
+        assert sorted(CommitRanker.blind_to(name, pl.Series([], dtype=pl.String)).trained_on) == others
+        assert sorted(CommitRanker.blind_to("renamed", pl.Series([sample[0] + "0" * 30])).trained_on) == others
     assert (
         "alloy"
         not in evaluate_commit_links(replace(data, name="alloy"), "history", Options(methods=["shipped"])).trained_on
     )
     with pytest.raises(TracegraphError, match="Every shipped model"):
-        Ranker.blind_to("alloy", pl.Series([projects["pgcli"][0] + "0" * 30]))
+        CommitRanker.blind_to("alloy", pl.Series([projects["pgcli"][0] + "0" * 30]))
 
 
 @pytest.mark.parametrize("lacks", [["created_at", "closed_at"], ["closed_at", "assignee", "text"]])
 def test_the_ranker_copes_with_missing_fields(data, lacks):
     issues = data.issues.with_columns(pl.lit(None, data.issues[name].dtype).alias(name) for name in lacks)
-    corpus = Corpus(*with_text_vectors(issues, data.commits, Options().encoder))
-    pairs = corpus.with_ids(link_commits(corpus, corpus.link_rows(data.links.clear()), Ranker.shipped()).pairs)
+    corpus = CommitCorpus(*with_text_vectors(issues, data.commits, Options().encoder))
+    pairs = corpus.with_ids(link_commits(corpus, corpus.link_rows(data.links.clear()), CommitRanker.shipped()).pairs)
     best = pairs.sort("score").unique("source", keep="last")
     assert best.join(data.links, on=["source", "target"]).height >= 54
 
 
 def test_narrowing_very_many_candidates_keeps_the_right_ones(data, monkeypatch):
-    corpus = Corpus(*with_text_vectors(data.issues, data.commits, Options().encoder))
-    whole = link_commits(corpus, corpus.link_rows(data.links.clear()), Ranker.shipped()).pairs
+    corpus = CommitCorpus(*with_text_vectors(data.issues, data.commits, Options().encoder))
+    whole = link_commits(corpus, corpus.link_rows(data.links.clear()), CommitRanker.shipped()).pairs
     monkeypatch.setattr("tracegraph.linking.commits.linker.MOST_PAIRS", 1)
-    narrowed = link_commits(corpus, corpus.link_rows(data.links.clear()), Ranker.shipped()).pairs
+    narrowed = link_commits(corpus, corpus.link_rows(data.links.clear()), CommitRanker.shipped()).pairs
     assert narrowed.group_by("issue").len()["len"].max() == 10 < whole.group_by("issue").len()["len"].max()
     assert narrowed.filter("linked")["issue", "commit"].equals(whole.filter("linked")["issue", "commit"])
 
@@ -224,6 +224,6 @@ def test_a_repository_that_is_described_wrongly_is_named(tmp_path, description):
 def test_without_the_held_out_models_only_a_project_that_trained_the_ranker_is_refused(monkeypatch, tmp_path):
     monkeypatch.setattr("tracegraph.linking.shipped.HELD_OUT", tmp_path)
     commits = pl.Series([], dtype=pl.String)
-    assert "alloy" in Ranker.blind_to("shop", commits).trained_on
+    assert "alloy" in CommitRanker.blind_to("shop", commits).trained_on
     with pytest.raises(TracegraphError, match=r"trained on alloy.*pip install --editable"):
-        Ranker.blind_to("alloy", commits)
+        CommitRanker.blind_to("alloy", commits)

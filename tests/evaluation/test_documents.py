@@ -101,7 +101,7 @@ def test_changing_a_folds_labels_changes_none_of_its_scores_or_decisions(example
 
 
 def test_a_projects_own_labels_refine_salience_only_if_they_teach_something(examples):
-    shipped = SalienceModel.load()
+    shipped = SalienceModel.shipped()
     contrary = examples.with_columns(label=~pl.col("label"))
     scores = shipped.refined(contrary).scores(contrary)
     assert scores[contrary["label"].to_numpy()].min() > scores[~contrary["label"].to_numpy()].max()
@@ -139,7 +139,7 @@ def test_too_few_documents_for_the_folds_are_refused(examples, rows):
 
 def test_own_labels_that_nearly_all_belong_to_one_text_still_give_scores(examples):
     lopsided = examples.head(22).with_columns(source=pl.int_range(pl.len()).clip(0, 2))
-    assert pl.Series(SalienceModel.load().refined(lopsided).scores(lopsided)).is_between(0, 1).all()
+    assert pl.Series(SalienceModel.shipped().refined(lopsided).scores(lopsided)).is_between(0, 1).all()
 
 
 @pytest.mark.parametrize(

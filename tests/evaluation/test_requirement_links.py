@@ -8,7 +8,7 @@ from tests.linking.test_requirements import CODE, NEEDS
 from tests.repositories import write
 from tracegraph.evaluation import evaluate
 from tracegraph.evaluation.datasets import Dataset
-from tracegraph.evaluation.requirement_data import traced
+from tracegraph.evaluation.requirement_data import load_requirement_data
 
 LINKS = [(name, path) for name, (_, path) in NEEDS.items()]
 
@@ -52,7 +52,8 @@ def test_changing_a_folds_links_changes_none_of_its_scores(tmp_path, code):
 
 
 def test_markers_are_stripped_from_the_code(tmp_path, code):
-    assert not traced(Dataset(data_set(tmp_path / "shop"), code)).targets.artifacts["text"].str.contains("SW-1").any()
+    data = load_requirement_data(Dataset(data_set(tmp_path / "shop"), code))
+    assert not data.targets.artifacts["text"].str.contains("SW-1").any()
 
 
 def test_a_data_set_that_trained_the_shipped_ranker_is_scored_without_it(tmp_path, code):

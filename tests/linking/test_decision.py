@@ -1,7 +1,7 @@
 import polars as pl
 
 from tracegraph.graph import table_of
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.decision import decided
 from tracegraph.loaders.history import load_history
 
@@ -10,7 +10,7 @@ NO_LINKS = pl.DataFrame(schema={"source": pl.String, "target": pl.String})
 
 
 def linked(repository, scores, known=NO_LINKS):
-    corpus = Corpus(ISSUES, load_history(repository.path).tables["Commit"])
+    corpus = CommitCorpus(ISSUES, load_history(repository.path).tables["Commit"])
     pairs = pl.DataFrame(
         [(*pair, score) for pair, score in scores.items()], ["source", "target", "score"], orient="row"
     )

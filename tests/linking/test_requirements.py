@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests.repositories import write
 from tracegraph.graph import Graph, Layer, edges, table_of
 from tracegraph.jobs.link_requirements import requirement_link_layer
-from tracegraph.linking.requirements.decision import believed
+from tracegraph.linking.requirements.decision import above_best_cut
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import Folder
 
@@ -131,14 +131,14 @@ def test_any_texts_get_probabilities(upper, lower):
 @given(st.lists(st.floats(0, 1), max_size=30))
 def test_no_believed_pair_scores_less_than_another(scores):
     scores = np.array(scores)
-    assert scores[believed(scores)].min(initial=2) > scores[~believed(scores)].max(initial=-1)
+    assert scores[above_best_cut(scores)].min(initial=2) > scores[~above_best_cut(scores)].max(initial=-1)
 
 
 def test_a_project_too_large_to_compare_all_with_all_gets_the_same_links(code, monkeypatch):
     whole = traces(code, level(1, TEXTS))
     limits = {"MOST_COMPARED": 2, "_RANDOM_SOURCES": 2, "_RANDOM_TARGETS": 5, "_SOURCES_AT_ONCE": 2, "_SHORTLISTED": 1}
     for name, value in (limits | {"MOST_PAIRS": 0}).items():
-        monkeypatch.setattr(f"tracegraph.linking.requirements.blocks.{name}", value)
+        monkeypatch.setattr(f"tracegraph.linking.requirements.batches.{name}", value)
     monkeypatch.setattr("tracegraph.linking.shortlist.MOST_COMPARED", 2)
     narrowed = traces(code, level(1, TEXTS))
     assert {(name, path) for name, (_, path) in NEEDS.items()} <= pairs(narrowed)

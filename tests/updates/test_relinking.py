@@ -13,7 +13,7 @@ from tracegraph.graph import Graph, Layer, between, edges
 from tracegraph.jobs import link_commits
 from tracegraph.linking import shortlist, twins
 from tracegraph.linking.commits import candidates
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 
 
 @pytest.fixture(scope="module")
@@ -68,7 +68,7 @@ def test_when_the_best_commit_is_rejected_the_next_is_judged_without_it(graph, s
 
 
 def test_a_project_too_large_to_compare_all_with_all_keeps_its_fixes_and_twins(graph, shop, monkeypatch):
-    corpus = Corpus(graph["Issue"], graph["Commit"])
+    corpus = CommitCorpus(graph["Issue"], graph["Commit"])
     vectors, rows = corpus.words.tfidf(corpus.words.counts["issue"]), np.arange(corpus.issues.height)
     exact = twins.nearest_twins("issue", vectors, rows[:20], rows[20:])
     for module in (candidates, shortlist):

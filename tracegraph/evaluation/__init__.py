@@ -7,13 +7,13 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.evaluation.commit_links import evaluate_commit_links
-from tracegraph.evaluation.datasets import Dataset, Linked
+from tracegraph.evaluation.datasets import CommitData, Dataset
 from tracegraph.evaluation.documents import code_graph
 from tracegraph.evaluation.mentions import evaluate_mentions
 from tracegraph.evaluation.options import Options, check_among
 from tracegraph.evaluation.protocols import PROTOCOLS
 from tracegraph.evaluation.report import Report
-from tracegraph.evaluation.requirement_data import traced
+from tracegraph.evaluation.requirement_data import load_requirement_data
 from tracegraph.evaluation.requirement_links import evaluate_requirement_links
 from tracegraph.evaluation.salience import evaluate_salience, salience_examples
 from tracegraph.graph import Graph
@@ -43,7 +43,7 @@ def evaluate(folder: str | Path, **options: Any) -> Report:
     if dataset.task == "salience":
         return evaluate_salience(dataset.name, salience_examples(dataset, code_graph(dataset)), chosen)
     if dataset.task == "requirements":
-        return evaluate_requirement_links(traced(dataset), chosen)
+        return evaluate_requirement_links(load_requirement_data(dataset), chosen)
     if dataset.task != "issue-commit":
         raise TracegraphError(
             f"{folder} is a data set for {dataset.task}. Use issue-commit, requirements, mentions or salience."
@@ -63,7 +63,7 @@ def evaluate_graph(name: str, graph: Graph, **options: Any) -> Report:
     if chosen.encoder != encoder_of(graph):
         issues = issues.with_columns(embedding=pl.lit(None, pl.List(pl.Float32)))
     return evaluate_commit_links(
-        Linked.checked(name, issues, graph["Commit"], links), _protocol(chosen, "history"), chosen
+        CommitData.checked(name, issues, graph["Commit"], links), _protocol(chosen, "history"), chosen
     )
 
 

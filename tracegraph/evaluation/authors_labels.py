@@ -55,12 +55,12 @@ def from_fixes(graph: Graph, index: CodeIndex) -> pl.DataFrame:
 def authors_labels(graph: Graph) -> dict[str, pl.DataFrame]:
     index = CodeIndex(graph["CodeElement"], graph.code_relationships)
     commented = graph["CodeElement"].filter(_LONG_COMMENT)
-    ways = {
+    heuristics = {
         "comments": (from_doc_comments, commented),
         "directives": (from_directives, graph["Doc"]),
         "fixes": (from_fixes, graph["Issue"]),
     }
-    return {name: way(graph, index) for name, (way, texts) in ways.items() if texts.height}
+    return {name: heuristic(graph, index) for name, (heuristic, texts) in heuristics.items() if texts.height}
 
 
 def _labelled(table: pl.DataFrame, about: pl.DataFrame) -> pl.DataFrame:

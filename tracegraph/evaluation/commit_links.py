@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 
 from tracegraph.errors import TracegraphError
-from tracegraph.evaluation.datasets import Linked
+from tracegraph.evaluation.datasets import CommitData
 from tracegraph.evaluation.methods import AUGMENTED, METHODS, Run, Scored
 from tracegraph.evaluation.metrics import at_best_threshold, at_decisions, per_query
 from tracegraph.evaluation.options import Options, check_among
@@ -16,12 +16,12 @@ from tracegraph.evaluation.protocols import PROTOCOLS, Fold, training_part
 from tracegraph.evaluation.report import FoldResult, Report
 from tracegraph.evaluation.twin_training import train_lstm
 from tracegraph.jobs.twins import TWIN_FINDERS, LstmTwins
-from tracegraph.linking.commits.ranker import Ranker
+from tracegraph.linking.commits.ranker import CommitRanker
 from tracegraph.loaders.formats.text import skip_note
 
 
-def evaluate_commit_links(data: Linked, protocol: str, options: Options) -> Report:
-    shipped = Ranker.blind_to(data.name, data.commits["id"])
+def evaluate_commit_links(data: CommitData, protocol: str, options: Options) -> Report:
+    shipped = CommitRanker.blind_to(data.name, data.commits["id"])
     runs = dict(_runs(options, shipped))
     if options.validation:
         data = training_part(data)
@@ -94,7 +94,7 @@ def _named(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _runs(options: Options, shipped: Ranker) -> Iterator[tuple[str, Run]]:
+def _runs(options: Options, shipped: CommitRanker) -> Iterator[tuple[str, Run]]:
     """Each method, and for those that train, each kind of twin at each share."""
     finders = dict(TWIN_FINDERS)
     check_among(options.methods, METHODS, "method for issues and commits")

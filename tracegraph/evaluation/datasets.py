@@ -48,7 +48,7 @@ _SPLITS = ("train", "valid", "test")
 
 
 @dataclass(frozen=True)
-class Linked:
+class CommitData:
     """Issues, commits, and `links` of `source`, `target`, `in_message` and `evidence`."""
 
     name: str
@@ -119,16 +119,16 @@ class Dataset:
             return [self.code]
         return [self.code / name for name in names]
 
-    def with_history(self) -> Linked:
+    def with_history(self) -> CommitData:
         """The tracker's issues, and the repository's commits."""
         tracker = issues.load_issues(self.folder / "issues.jsonl")
-        return Linked.checked(self.name, tracker, self.history(), _read_links([self.folder / "links.csv"]))
+        return CommitData.checked(self.name, tracker, self.history(), _read_links([self.folder / "links.csv"]))
 
     def history(self) -> pl.DataFrame:
         revision = self.code_entries[0].get("commit", "HEAD")
         return load_history(self.code_folders()[0], revision).tables.get("Commit", table_of("Commit"))
 
-    def with_paper_texts(self) -> Linked:
+    def with_paper_texts(self) -> CommitData:
         """The texts that T-BERT saw. Any artifact that no link names is there for the unlabelled pool."""
         if files := self._csv_files():
             issue_files, commit_files, link_files = zip(*files, strict=True)
@@ -148,7 +148,7 @@ class Dataset:
         if self.code is not None:
             others = self.history().filter(~pl.col("id").is_in(commits["id"].implode()))
             commits = pl.concat([commits, others.filter(pl.col("committed_at") <= commits["committed_at"].max())])
-        return Linked.checked(self.name, texts, commits, known)
+        return CommitData.checked(self.name, texts, commits, known)
 
     def _csv_files(self) -> list[tuple[Path, ...]]:
         for folders in ([self.folder], [self.folder / split for split in _SPLITS]):

@@ -12,7 +12,7 @@ from tracegraph.embeddings.worker import in_worker
 from tracegraph.evaluation.options import Options
 from tracegraph.evaluation.protocols import Task
 from tracegraph.linking.commits.linker import TwinFinder, find_twins, link_commits
-from tracegraph.linking.commits.ranker import Ranker
+from tracegraph.linking.commits.ranker import CommitRanker
 from tracegraph.linking.twins import first_share, pseudo_links
 from tracegraph.linking.vsm import Matrix, paired_products
 from tracegraph.progress import stage
@@ -26,7 +26,7 @@ class Run:
 
     method: str
     options: Options
-    shipped: Ranker
+    shipped: CommitRanker
     finder: TwinFinder
     share: float | None = None
 

@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from tracegraph.errors import TracegraphError
-from tracegraph.evaluation.datasets import Linked
+from tracegraph.evaluation.datasets import CommitData
 from tracegraph.graph import conformed
 from tracegraph.graph.merges import brought_in, outermost
 from tracegraph.jobs.embed import with_text_vectors
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.window import DAY
 from tracegraph.linking.folds import folds_by
 from tracegraph.loaders.links.commits import with_other_fixes
@@ -25,7 +25,7 @@ _TRAINING_SHARE = 0.8
 class Task:
     """All that a method sees: no test link is in here. `known` and `asked` hold rows of the corpus."""
 
-    corpus: Corpus
+    corpus: CommitCorpus
     known: pl.DataFrame
     asked: np.ndarray
     by_time: bool
@@ -58,7 +58,7 @@ class Fold:
     """The test issues whose link not even a branch's name states."""
 
 
-def paper(data: Linked, encoder: str, seed: int, also: Sequence[str] = ()) -> Iterator[Fold]:
+def paper(data: CommitData, encoder: str, seed: int, also: Sequence[str] = ()) -> Iterator[Fold]:
     """Five folds by link; a fold's issues against its commits; texts alone, and the commits' `also`."""
     if data.links.height < _PAPER_FOLDS:
         raise TracegraphError(f"The paper protocol needs {_PAPER_FOLDS} links, and {data.name} has fewer.")
@@ -74,7 +74,7 @@ def paper(data: Linked, encoder: str, seed: int, also: Sequence[str] = ()) -> It
         .sort("id")
         for table, end in ((issues, "source"), (commits, "target"))
     )
-    corpus = Corpus(issues, commits)
+    corpus = CommitCorpus(issues, commits)
 
     def rows(chosen: pl.DataFrame) -> pl.DataFrame:
         return corpus.link_rows(
@@ -92,7 +92,7 @@ def paper(data: Linked, encoder: str, seed: int, also: Sequence[str] = ()) -> It
         yield Fold(block, task, truth, np.arange(commits.height), np.zeros(0, int))
 
 
-def history(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
+def history(data: CommitData, encoder: str, seed: int) -> Iterator[Fold]:
     """Train on the oldest 80% of the linked issues, and test on the rest."""
     linked, split = _oldest_first(data)
     training = data.links.filter(pl.col("source").is_in(linked["source"][:split].implode()))
@@ -100,7 +100,7 @@ def history(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
     yield _fold_by_time(data, encoder, training, linked["source"][split:], newer)
 
 
-def missing(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
+def missing(data: CommitData, encoder: str, seed: int) -> Iterator[Fold]:
     """Train on the links that messages state, and test on the issues that no message names."""
     training = data.links.filter("in_message")
     tested = _in_window(data).filter(~pl.col("source").is_in(training["source"].implode()))["source"].unique()
@@ -110,7 +110,7 @@ def missing(data: Linked, encoder: str, seed: int) -> Iterator[Fold]:
     yield replace(fold, unstated=fold.task.corpus.issue_rows(tested.filter(~tested.is_in(by_branch))))
 
 
-def training_part(data: Linked) -> Linked:
+def training_part(data: CommitData) -> CommitData:
     """The data set without what `history` and `missing` test on, to choose among ideas without touching that."""
     linked, split = _oldest_first(data)
     issues = data.issues.filter(pl.col("created_at") < linked["created_at"][split])
@@ -119,7 +119,7 @@ def training_part(data: Linked) -> Linked:
     return replace(data, issues=issues, links=data.links.filter(pl.col("source").is_in(issues["id"].implode())))
 
 
-PROTOCOLS: dict[str, Callable[[Linked, str, int], Iterator[Fold]]] = {
+PROTOCOLS: dict[str, Callable[[CommitData, str, int], Iterator[Fold]]] = {
     "paper": paper,
     "paper-paths": partial(paper, also=["paths"]),
     "history": history,
@@ -127,7 +127,7 @@ PROTOCOLS: dict[str, Callable[[Linked, str, int], Iterator[Fold]]] = {
 }
 
 
-def _in_window(data: Linked) -> pl.DataFrame:
+def _in_window(data: CommitData) -> pl.DataFrame:
     links = data.links.join(data.issues.select("created_at", source="id"), on="source").join(
         data.commits.select("committed_at", target="id"), on="target"
     )
@@ -135,7 +135,7 @@ def _in_window(data: Linked) -> pl.DataFrame:
     return links.filter(gap.is_between(-DAY, 365 * DAY))
 
 
-def _oldest_first(data: Linked) -> tuple[pl.DataFrame, int]:
+def _oldest_first(data: CommitData) -> tuple[pl.DataFrame, int]:
     """A row for each issue that has a commit in its window, and how many of them are for training."""
     linked = _in_window(data).unique("source").sort("created_at", "source")
     if linked.is_empty():
@@ -143,14 +143,14 @@ def _oldest_first(data: Linked) -> tuple[pl.DataFrame, int]:
     return linked, int(_TRAINING_SHARE * linked.height)
 
 
-def _nothing_to_test(data: Linked) -> TracegraphError:
+def _nothing_to_test(data: CommitData) -> TracegraphError:
     return TracegraphError(
         f"A split by time finds no issue to test in {data.name}: none that it could hide has a creation time "
         "and a linked commit in the year after. Try another protocol, and no --validation."
     )
 
 
-def _fold_by_time(data: Linked, encoder: str, training: pl.DataFrame, tested: pl.Series, hidden: pl.Expr) -> Fold:
+def _fold_by_time(data: CommitData, encoder: str, training: pl.DataFrame, tested: pl.Series, hidden: pl.Expr) -> Fold:
     """The issues that `hidden` selects lose their `resolution`."""
     if tested.is_empty():
         raise _nothing_to_test(data)
@@ -162,7 +162,7 @@ def _fold_by_time(data: Linked, encoder: str, training: pl.DataFrame, tested: pl
         & pl.col("resolution").str.contains(r"(?i)duplicate|invalid|won.?t ?fix|not.?planned")
         & ~pl.col("id").is_in(data.links["source"].implode())
     )
-    corpus = Corpus(issues.with_columns(resolution=pl.when(~hidden).then("resolution")), commits)
+    corpus = CommitCorpus(issues.with_columns(resolution=pl.when(~hidden).then("resolution")), commits)
     answers = np.arange(commits.height)
     merges = outermost(brought_in(commits))
     answers[corpus.commit_rows(merges["commit"])] = corpus.commit_rows(merges["merge"])

@@ -9,8 +9,8 @@ import polars as pl
 from tracegraph.errors import TracegraphError
 from tracegraph.evaluation.datasets import Dataset
 from tracegraph.graph import Graph, Layer, table_of
-from tracegraph.jobs.link_requirements import files_sides
-from tracegraph.linking.requirements.sides import Side, requirement_side
+from tracegraph.jobs.link_requirements import file_set_factory
+from tracegraph.linking.requirements.artifact_sets import ArtifactSet, requirement_set
 from tracegraph.loaders.code import load_code
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder
 from tracegraph.loaders.formats.tables import read_csv
@@ -22,24 +22,24 @@ _LINK_FIELDS = {"source": ("source_id", "source"), "target": ("target_id", "targ
 
 
 @dataclass(frozen=True)
-class Traced:
+class RequirementData:
     """`links` has the rows of the `source` and the `target` of every true link."""
 
     name: str
-    sources: Side
-    targets: Side
+    sources: ArtifactSet
+    targets: ArtifactSet
     links: pl.DataFrame
     notes: tuple[str, ...] = ()
 
 
-def traced(dataset: Dataset) -> Traced:
+def load_requirement_data(dataset: Dataset) -> RequirementData:
     folder = dataset.folder
-    sources = requirement_side(load_requirements(folder / "sources.csv"))
+    sources = requirement_set(load_requirements(folder / "sources.csv"))
     if (folder / "targets.csv").exists():
-        targets = requirement_side(load_requirements(folder / "targets.csv"))
+        targets = requirement_set(load_requirements(folder / "targets.csv"))
     else:
         graph = _code(dataset, read_text(folder / "candidates.txt", FILE_MEGABYTES).split("\n"))
-        targets = files_sides(graph)(graph["CodeElement"].filter(kind="file"))
+        targets = file_set_factory(graph)(graph["CodeElement"].filter(kind="file"))
     named = named_links(folder)
     links = named.select(source=sources.rows(named["source"]), target=targets.rows(named["target"]))
     lost = named.filter(links.select(pl.any_horizontal(pl.all().is_null())).to_series())
@@ -48,7 +48,9 @@ def traced(dataset: Dataset) -> Traced:
             f"{dataset.name} has no link between its sources and its targets, so nothing to evaluate."
         )
     notes = skip_note("Links left out, because their source or target is missing", lost["source"].to_list())
-    return Traced(dataset.name, sources, targets, links.drop_nulls().unique().sort("source", "target"), tuple(notes))
+    return RequirementData(
+        dataset.name, sources, targets, links.drop_nulls().unique().sort("source", "target"), tuple(notes)
+    )
 
 
 def named_links(folder: Path) -> pl.DataFrame:

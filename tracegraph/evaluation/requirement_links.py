@@ -11,11 +11,11 @@ from tracegraph.errors import TracegraphError
 from tracegraph.evaluation.metrics import at_best_threshold, at_decisions, per_query
 from tracegraph.evaluation.options import Options, check_among
 from tracegraph.evaluation.report import FoldResult, Report
-from tracegraph.evaluation.requirement_data import Traced
+from tracegraph.evaluation.requirement_data import RequirementData
 from tracegraph.linking.folds import folds_by
-from tracegraph.linking.requirements.corpus import Corpus
-from tracegraph.linking.requirements.linker import KNOWN_COLUMNS, Linker
-from tracegraph.linking.requirements.ranker import Ranker
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.requirements.linker import KNOWN_COLUMNS, RequirementLinker
+from tracegraph.linking.requirements.ranker import RequirementRanker
 from tracegraph.linking.vsm import paired_products
 from tracegraph.progress import track
 
@@ -62,21 +62,21 @@ def by_pair(pairs: pl.DataFrame, seed: int) -> Iterator[Split]:
 SPLITS = {"cold": cold, "new-source": new_source, "few-sources": few_sources, "pairs": by_pair}
 
 
-def evaluate_requirement_links(data: Traced, options: Options) -> Report:
+def evaluate_requirement_links(data: RequirementData, options: Options) -> Report:
     protocol = options.protocol or "cold"
     check_among([protocol], [*SPLITS, "review"], "protocol for requirements")
     if len(data.sources) * len(data.targets) > _MOST_PAIRS:
         raise TracegraphError(f"{data.name} has over {_MOST_PAIRS:,} pairs. Evaluate a part of it.")
-    corpus = Corpus(data.sources, data.targets, partial(text_vectors, encoder=options.encoder))
-    ranker = Ranker.blind_to(data.name, data.sources)
-    methods = methods_for(Linker(corpus, ranker), all_pairs(data))
+    corpus = RequirementCorpus(data.sources, data.targets, partial(text_vectors, encoder=options.encoder))
+    ranker = RequirementRanker.blind_to(data.name, data.sources)
+    methods = methods_for(RequirementLinker(corpus, ranker), all_pairs(data))
     check_among(options.methods, methods, "method for requirements")
     usual = ("ranker", "vsm") if protocol == "cold" else methods
     chosen = {name: methods[name] for name in options.methods or usual}
     return Report(data.name, protocol, list(ranker.trained_on), results_of(data, chosen, protocol, options), data.notes)
 
 
-def all_pairs(data: Traced) -> pl.DataFrame:
+def all_pairs(data: RequirementData) -> pl.DataFrame:
     sources, targets = (
         pl.select(pl.int_range(len(side)).alias(name))
         for name, side in zip(PAIR, (data.sources, data.targets), strict=True)
@@ -85,7 +85,7 @@ def all_pairs(data: Traced) -> pl.DataFrame:
     return pairs.with_columns(pl.col("label").fill_null(False)).sort(PAIR)
 
 
-def methods_for(linker: Linker, pairs: pl.DataFrame) -> dict[str, Method]:
+def methods_for(linker: RequirementLinker, pairs: pl.DataFrame) -> dict[str, Method]:
     """The baseline links each source's best target."""
     tfidf = linker.corpus.tfidf
     cosines = paired_products(tfidf["source"], tfidf["target"], *(pairs[end].to_numpy() for end in PAIR))
@@ -99,7 +99,7 @@ def methods_for(linker: Linker, pairs: pl.DataFrame) -> dict[str, Method]:
 
 
 def results_of(
-    data: Traced, methods: dict[str, Method], protocol: str, options: Options
+    data: RequirementData, methods: dict[str, Method], protocol: str, options: Options
 ) -> dict[str, list[FoldResult]]:
     pairs = all_pairs(data)
     drawn = SPLITS.get(protocol, cold)(pairs, options.seed)
@@ -117,7 +117,9 @@ def results_of(
     return results
 
 
-def _judged(data: Traced, number: int, method: Method, known: pl.DataFrame, tested: pl.DataFrame) -> FoldResult:
+def _judged(
+    data: RequirementData, number: int, method: Method, known: pl.DataFrame, tested: pl.DataFrame
+) -> FoldResult:
     rows = method(known).select(*PAIR, "score", "linked").join(tested, on=PAIR, maintain_order="left")
     rows, links = rows.with_columns(query="source", right="label"), tested.filter("label")
     queries = per_query(rows, links.group_by(query="source").agg(links=pl.len()))

@@ -6,7 +6,7 @@ from tracegraph.graph import ENDS, Graph
 from tracegraph.graph_schema import TRUSTED
 
 
-def verdicts(graph: Graph) -> pl.DataFrame:
+def known_labels(graph: Graph) -> pl.DataFrame:
     """ENDS, `kind` and `label`: true for declared and confirmed links, and false for rejected ones."""
     believed = graph["TRACES"].filter(pl.col("origin").is_in(TRUSTED))
     return pl.concat(

@@ -18,8 +18,8 @@ from tracegraph.linking.commits.window import Times, seconds, window
 from tracegraph.loaders.links.commits import with_other_fixes
 
 if TYPE_CHECKING:
-    from tracegraph.linking.commits.corpus import Corpus
-    from tracegraph.linking.commits.linker import Linking
+    from tracegraph.linking.commits.corpus import CommitCorpus
+    from tracegraph.linking.commits.linker import CommitLinking
 
 LAYER = "commit links"
 # Enough for the weights of words, and the refinement, to be much as they are in the whole project.
@@ -39,13 +39,13 @@ def commit_link_layer(graph: Graph, twins: str = "vsm", share: float | None = No
     if graph["Issue"].is_empty() or graph["Commit"].is_empty():
         return Layer(LAYER)
     from tracegraph.jobs.twins import TWIN_FINDERS
-    from tracegraph.linking.commits.corpus import Corpus
+    from tracegraph.linking.commits.corpus import CommitCorpus
     from tracegraph.linking.commits.linker import link_commits
-    from tracegraph.linking.commits.ranker import Ranker
+    from tracegraph.linking.commits.ranker import CommitRanker
 
-    corpus = Corpus(graph["Issue"], with_other_fixes(graph["Issue"], graph["Commit"]))
+    corpus = CommitCorpus(graph["Issue"], with_other_fixes(graph["Issue"], graph["Commit"]))
     known, rejected = map(corpus.link_rows, (known_links(graph), between("Issue", "Commit", graph["REJECTED"])))
-    linking = link_commits(corpus, known, Ranker.shipped(), TWIN_FINDERS[twins], share, rejected)
+    linking = link_commits(corpus, known, CommitRanker.shipped(), TWIN_FINDERS[twins], share, rejected)
     place = pl.col("score").rank("ordinal", descending=True).over("issue", "linked")
     in_linked_change = pl.col("linked").any().over("issue", "change")
     worth_a_look = (pl.col("score") >= _LEAST_SCORE) | pl.col("side").is_not_null()
@@ -66,7 +66,7 @@ def commit_link_layer(graph: Graph, twins: str = "vsm", share: float | None = No
     return Layer(LAYER, tables, source=_described(linking))
 
 
-def _twin_reasons(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
+def _twin_reasons(corpus: CommitCorpus, pairs: pl.DataFrame) -> pl.Series:
     def reason(side: str | None, twin: int, similarity: float) -> list[str]:
         if side is None:
             return []
@@ -81,7 +81,7 @@ def _twin_reasons(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
     )
 
 
-def _twin_edges(linking: Linking) -> pl.DataFrame:
+def _twin_edges(linking: CommitLinking) -> pl.DataFrame:
     parts = []
     for side, label in (("issue", "Issue"), ("commit", "Commit")):
         twins, ids = linking.twins.filter(side=side), linking.examples.corpus.table(side)["id"]
@@ -90,7 +90,7 @@ def _twin_edges(linking: Linking) -> pl.DataFrame:
     return pl.concat(parts)
 
 
-def _described(linking: Linking) -> str:
+def _described(linking: CommitLinking) -> str:
     shipped = f"the shipped ranker (trained on {', '.join(linking.refinement.ranker.trained_on)})"
     if not linking.refinement.refined:
         return shipped

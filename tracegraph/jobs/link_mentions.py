@@ -11,7 +11,7 @@ import polars as pl
 
 from tracegraph.graph import ENDS, Graph, Layer, edges
 from tracegraph.graph.changes import changed_links, changed_rows, lost_rows, rows_of_layer
-from tracegraph.jobs.known import verdicts
+from tracegraph.jobs.known import known_labels
 from tracegraph.linking.mentions import CodeIndex, find_mentions, whole_texts
 from tracegraph.linking.mentions.changes import ChangedNames, changed_names
 from tracegraph.loaders.collector import without_collector
@@ -31,15 +31,15 @@ def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame, labe
     mentions = find_mentions(index, texts, artifacts["path"].to_list() if "path" in artifacts.columns else None)
     if mentions.is_empty():
         return pl.DataFrame()
-    from tracegraph.linking.salience import Setting, feature_table
+    from tracegraph.linking.salience import SalienceCorpus, feature_table
 
-    setting = Setting(texts, mentions, graph["CodeElement"], graph.code_relationships)
+    corpus = SalienceCorpus(texts, mentions, graph["CodeElement"], graph.code_relationships)
     if label and artifacts.height < graph[label].height:
         others = graph["MENTIONS"].filter(~pl.col("source").is_in(artifacts["id"].implode()), source_label=label)
-        setting = replace(
-            setting, other_texts=graph[label].height - len(texts), named_elsewhere=Counter(others["target"])
+        corpus = replace(
+            corpus, other_texts=graph[label].height - len(texts), named_elsewhere=Counter(others["target"])
         )
-    table = feature_table(setting)
+    table = feature_table(corpus)
     return table.with_columns(
         source=artifacts["id"].gather(table["text"]),
         target=graph["CodeElement"]["id"].gather(table["element"]),
@@ -61,8 +61,8 @@ def mention_layer(graph: Graph, texts: Mapping[str, pl.DataFrame] | None = None)
     from tracegraph.linking.salience import SalienceModel
 
     table = pl.concat(parts).with_columns(kind=pl.col("source_label").replace_strict(KINDS))
-    labelled = table.drop_nulls("kind").join(verdicts(graph).drop("kind"), on=ENDS, maintain_order="left")
-    model = SalienceModel.load().refined(labelled)
+    labelled = table.drop_nulls("kind").join(known_labels(graph).drop("kind"), on=ENDS, maintain_order="left")
+    model = SalienceModel.shipped().refined(labelled)
     table = table.with_columns(salience=model.scores(table).round(4))
     salient = table.drop_nulls("kind").filter(pl.col("salience") >= model.threshold)
     links = salient.with_columns(origin=pl.lit("salient"), score="salience", evidence=model.reasons(salient))
@@ -79,7 +79,7 @@ def relinked(before: Graph, graph: Graph) -> list[Layer]:
         return []
 
     # The model is refined on the texts that have verdicts, so it must see those too.
-    judged = verdicts(graph).filter(target_label="CodeElement")
+    judged = known_labels(graph).filter(target_label="CodeElement")
     for label in filter(KINDS.get, KINDS):
         ids = pl.concat([texts[label]["id"], judged.filter(source_label=label)["source"]]).implode()
         texts[label] = _with_their_documents(label, graph[label], pl.col("id").is_in(ids))

@@ -9,12 +9,12 @@ from tracegraph.embeddings.text import text_vectors
 from tracegraph.graph import Graph, Layer, between, edges
 from tracegraph.graph.direction import directed, is_test_case, is_test_code
 from tracegraph.jobs.embed import encoder_of
-from tracegraph.jobs.known import verdicts
-from tracegraph.jobs.work_paths import file_histories, worked_on
-from tracegraph.linking.requirements.corpus import Corpus
-from tracegraph.linking.requirements.linker import Linker
-from tracegraph.linking.requirements.ranker import Ranker
-from tracegraph.linking.requirements.sides import Side, code_side, requirement_side
+from tracegraph.jobs.file_history import file_histories, history_hints
+from tracegraph.jobs.known import known_labels
+from tracegraph.linking.requirements.artifact_sets import ArtifactSet, file_set, requirement_set
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.requirements.linker import RequirementLinker
+from tracegraph.linking.requirements.ranker import RequirementRanker
 
 _LAYER = "requirement links"
 _RUNNERS_UP = 8
@@ -25,8 +25,8 @@ _EMPTY_FILE = 20
 def requirement_link_layer(graph: Graph) -> Layer:
     if graph["Requirement"].is_empty():
         return Layer(_LAYER)
-    ranker, worked = Ranker.shipped(), worked_on(graph)
-    parts = [part for sides in _sides(graph) for part in _links(graph, ranker, worked, *sides)]
+    ranker, history = RequirementRanker.shipped(), history_hints(graph)
+    parts = [part for sides in _set_pairs(graph) for part in _links(graph, ranker, history, *sides)]
     if not parts:
         return Layer(_LAYER)
     links = directed(pl.concat(parts, how="diagonal"), graph).with_columns(
@@ -36,24 +36,24 @@ def requirement_link_layer(graph: Graph) -> Layer:
     return Layer(_LAYER, tables, source=f"the shipped ranker (trained on {', '.join(ranker.trained_on)})")
 
 
-def files_sides(graph: Graph) -> Callable[[pl.DataFrame], Side]:
+def file_set_factory(graph: Graph) -> Callable[[pl.DataFrame], ArtifactSet]:
     """A function from some of the graph's files to their side."""
     about = {"elements": graph["CodeElement"], "history": file_histories(graph)}
-    return partial(code_side, relationships=graph.code_relationships, **about)
+    return partial(file_set, relationships=graph.code_relationships, **about)
 
 
-def _sides(graph: Graph) -> Iterator[tuple[Side, Side]]:
+def _set_pairs(graph: Graph) -> Iterator[tuple[ArtifactSet, ArtifactSet]]:
     """Each level beside the next and beside the test cases; and the last one beside the code and its tests.
 
     A higher level goes to the code too, if some of it is known to.
     """
     requirements = graph["Requirement"].with_columns(tests=is_test_case(pl.col("type")))
-    levels = list(map(requirement_side, requirements.filter(tests=False).sort("level").partition_by("level")))
-    cases = [requirement_side(each) for each in requirements.filter("tests").partition_by("tests")]
+    levels = list(map(requirement_set, requirements.filter(tests=False).sort("level").partition_by("level")))
+    cases = [requirement_set(each) for each in requirements.filter("tests").partition_by("tests")]
     files = graph["CodeElement"].filter(pl.col("text").str.strip_chars().str.len_chars() > _EMPTY_FILE)
-    in_tests, side_of = is_test_code(pl.col("id")), files_sides(graph)
-    code, tests = ([side_of(some)] if some.height else [] for some in (files.filter(~in_tests), files.filter(in_tests)))
-    coded = between("Requirement", "CodeElement", verdicts(graph)).filter("label")["source"]
+    in_tests, set_of = is_test_code(pl.col("id")), file_set_factory(graph)
+    code, tests = ([set_of(some)] if some.height else [] for some in (files.filter(~in_tests), files.filter(in_tests)))
+    coded = between("Requirement", "CodeElement", known_labels(graph)).filter("label")["source"]
     for number, level in enumerate(levels, 1):
         to_code = number == len(levels) or level.rows(coded).is_not_null().any()
         for targets in (*levels[number : number + 1], *cases, *((*code, *tests) if to_code else ())):
@@ -61,9 +61,13 @@ def _sides(graph: Graph) -> Iterator[tuple[Side, Side]]:
     yield from ((each, targets) for each in cases for targets in tests)
 
 
-def _links(graph: Graph, ranker: Ranker, worked: pl.DataFrame, sources: Side, targets: Side) -> Iterator[pl.DataFrame]:
-    linker = Linker(Corpus(sources, targets, partial(text_vectors, encoder=encoder_of(graph))), ranker)
-    hints = _as_rows(worked, sources, targets) if targets.label == "CodeElement" else None
+def _links(
+    graph: Graph, ranker: RequirementRanker, history: pl.DataFrame, sources: ArtifactSet, targets: ArtifactSet
+) -> Iterator[pl.DataFrame]:
+    linker = RequirementLinker(
+        RequirementCorpus(sources, targets, partial(text_vectors, encoder=encoder_of(graph))), ranker
+    )
+    hints = _as_rows(history, sources, targets) if targets.label == "CodeElement" else None
     linking = linker.link(_as_rows(_known(graph, targets), sources, targets), hints)
     place = pl.col("score").rank("ordinal", descending=True).over("source", "linked")
     pairs = linking.pairs.filter(pl.col("linked") | ((place <= _RUNNERS_UP) & (pl.col("score") >= _LEAST_SCORE)))
@@ -81,15 +85,15 @@ def _links(graph: Graph, ranker: Ranker, worked: pl.DataFrame, sources: Side, ta
     yield edges("Requirement", targets.label, packages.with_columns(pl.col("evidence").list.head(1), target="package"))
 
 
-def _known(graph: Graph, targets: Side) -> pl.DataFrame:
+def _known(graph: Graph, targets: ArtifactSet) -> pl.DataFrame:
     """A link to a definition is one to its file. The rejection of a definition says nothing of the file's others."""
-    known = between("Requirement", targets.label, verdicts(graph))
+    known = between("Requirement", targets.label, known_labels(graph))
     if targets.label == "CodeElement":
         known = known.join(graph["CodeElement"].select("path", target="id"), on="target")
         known = known.filter(pl.col("label") | (pl.col("target") == pl.col("path"))).with_columns(target="path")
     return known.group_by("source", "target").agg(pl.col("label").any())
 
 
-def _as_rows(pairs: pl.DataFrame, sources: Side, targets: Side) -> pl.DataFrame:
+def _as_rows(pairs: pl.DataFrame, sources: ArtifactSet, targets: ArtifactSet) -> pl.DataFrame:
     rows = pairs.with_columns(source=sources.rows(pairs["source"]), target=targets.rows(pairs["target"]))
     return rows.drop_nulls(["source", "target"]).sort("source", "target")

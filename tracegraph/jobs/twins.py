@@ -9,7 +9,7 @@ from scipy.spatial.distance import cdist
 
 from tracegraph.embeddings.models import DEFAULT_ENCODER, pinned
 from tracegraph.embeddings.worker import in_worker
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.linker import TwinFinder, vsm_twins
 from tracegraph.linking.shipped import MODELS
 from tracegraph.linking.shortlist import comparisons
@@ -26,7 +26,7 @@ class LstmTwins:
     weights: bytes | None = None
     glove: Path | None = None
 
-    def __call__(self, corpus: Corpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+    def __call__(self, corpus: CommitCorpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
         if not len(unlinked) or not len(linked):
             return twin_table(side, unlinked[:0], linked[:0], [])
         texts = corpus.texts(side)
@@ -39,13 +39,13 @@ class LstmTwins:
         vectors = np.zeros((len(texts), encoded.shape[1]), encoded.dtype)
         vectors[np.concatenate([unlinked, linked])] = encoded
         parts = []
-        for rows, rivals in comparisons(corpus.words.tfidf(corpus.words.counts[side]), unlinked, linked):
-            distances = cdist(vectors[rows], vectors[rivals], "cityblock")
-            parts.append(twin_table(side, rows, rivals[distances.argmin(axis=1)], np.exp(-distances.min(axis=1))))
+        for rows, candidates in comparisons(corpus.words.tfidf(corpus.words.counts[side]), unlinked, linked):
+            distances = cdist(vectors[rows], vectors[candidates], "cityblock")
+            parts.append(twin_table(side, rows, candidates[distances.argmin(axis=1)], np.exp(-distances.min(axis=1))))
         return pl.concat(parts)
 
 
-def random_twins(corpus: Corpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+def random_twins(corpus: CommitCorpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
     """The paper's control."""
     random, rows = np.random.default_rng(0), unlinked if len(linked) else unlinked[:0]
     return twin_table(side, rows, random.choice(linked, len(rows)), random.random(len(rows)))

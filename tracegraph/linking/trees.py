@@ -31,6 +31,9 @@ class Trees:
 
     boosters: tuple[lightgbm.Booster, ...] = ()
 
+    def __add__(self, later: Self) -> Self:
+        return type(self)((*self.boosters, *later.boosters))
+
     def logits(self, table: pl.DataFrame) -> Numbers:
         total = np.zeros(table.height)
         for booster in self.boosters if table.height else ():
@@ -46,8 +49,9 @@ class Trees:
                 total[name] = total.get(name, 0) + column
         return total
 
-    def boosted(
-        self,
+    @classmethod
+    def fit(
+        cls,
         table: pl.DataFrame,
         directions: Mapping[str, int],
         options: Mapping[str, Any],
@@ -63,11 +67,11 @@ class Trees:
             _matrix(table, names),
             label=table["label"].cast(pl.Float32).to_numpy(),
             weight=table["weight"].to_numpy() if "weight" in table.columns else None,
-            init_score=self.logits(table) if start is None and self.boosters else start,
+            init_score=start,
             feature_name=names,
         )
         parameters: dict[str, Any] = _COMMON | {"monotone_constraints": list(directions.values())} | dict(options)
-        return type(self)((*self.boosters, lightgbm.train(parameters, data, parameters.pop("trees"))))
+        return cls((lightgbm.train(parameters, data, parameters.pop("trees")),))
 
     def to_json(self) -> list[str]:
         return [booster.model_to_string() for booster in self.boosters]

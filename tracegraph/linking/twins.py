@@ -12,9 +12,9 @@ TWIN_COLUMNS = {"side": pl.String, "unlinked": pl.Int64, "twin": pl.Int64, "simi
 def nearest_twins(side: str, vectors: Matrix, unlinked: Positions, linked: Positions) -> pl.DataFrame:
     """Each unlinked row's nearest linked row, by the dot product of their vectors."""
     parts = [pl.DataFrame(schema=TWIN_COLUMNS)]
-    for rows, rivals in comparisons(vectors, unlinked, linked):
-        products = all_products(vectors[rows], vectors[rivals])
-        parts.append(twin_table(side, rows, rivals[products.argmax(axis=1)], products.max(axis=1)))
+    for rows, candidates in comparisons(vectors, unlinked, linked):
+        products = all_products(vectors[rows], vectors[candidates])
+        parts.append(twin_table(side, rows, candidates[products.argmax(axis=1)], products.max(axis=1)))
     return pl.concat(parts)
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from numpy.typing import NDArray
 from scipy import sparse
 
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.window import Times, window
 from tracegraph.linking.shortlist import MOST_COMPARED, Shortlist, heaviest
 from tracegraph.linking.vsm import Positions, all_products
@@ -18,7 +18,7 @@ _BY_WORDS, _BY_MEANING, _BY_CLOSING, _BY_OPENING = 24, 10, 12, 6
 _BY_WORDS_ALONE = 160
 
 
-def candidates(corpus: Corpus) -> pl.DataFrame:
+def candidates(corpus: CommitCorpus) -> pl.DataFrame:
     """`issue` and `commit` rows, all `retrieved`: those nearest by words, by meaning and by time."""
     search = _Search(corpus)
     order = np.argsort(corpus.created, kind="stable")
@@ -33,7 +33,7 @@ def candidates(corpus: Corpus) -> pl.DataFrame:
 
 
 class _Search:
-    def __init__(self, corpus: Corpus) -> None:
+    def __init__(self, corpus: CommitCorpus) -> None:
         self._corpus = corpus
         space = corpus.words
         self._issue_words, self._commit_words = (

@@ -23,7 +23,7 @@ _UNFIXED = (
 )
 
 
-class Corpus:
+class CommitCorpus:
     """Artifacts are known by their row in `issues` and `commits`. Times are seconds, and NaN where unknown.
 
     Both tables may have a `block`. An issue's candidates are then the commits of its own block, and only
@@ -95,7 +95,7 @@ class Corpus:
         return np.asarray(np.isnan(self.closed) & (~np.isnan(self.closed)).any())
 
     @cached_property
-    def spoken_for(self) -> NDArray[np.int64]:
+    def fixes_of_other_issues(self) -> NDArray[np.int64]:
         marked = self.commits.get_column("fixes_other", default=pl.Series([], dtype=pl.Boolean))
         return self.change.take(marked.arg_true().to_numpy())
 

@@ -2,31 +2,33 @@
 
 import polars as pl
 
-from tracegraph.linking.commits.corpus import Corpus
-from tracegraph.linking.commits.rivalry import change_columns
+from tracegraph.linking.commits.calibration import change_columns
+from tracegraph.linking.commits.corpus import CommitCorpus
 
 # On validation, against 0.6, this cut the links given to dismissed issues by a fifth to a half.
 THRESHOLD = 0.8
 
 
-def decided(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+def decided(corpus: CommitCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """The pairs that are not known yet, with their `change` and whether each is `linked`."""
     pairs, taken = (each.with_columns(change=corpus.change[each["commit"].to_numpy()]) for each in (pairs, known))
     # An issue that has its commits gains another only through a twin.
     wanted = ~pl.col("issue").is_in(known["issue"].implode()) | pl.col("side").is_not_null()
     pairs = pairs.join(taken, on=["issue", "change"], how="anti", maintain_order="left").filter(wanted)
-    passes = (pairs["score"] >= THRESHOLD) & ~_barred(corpus, pairs, known)
-    return pairs.with_columns(linked=passes & ~_stood_for(corpus, pairs, passes))
+    passes = (pairs["score"] >= THRESHOLD) & ~_ruled_out(corpus, pairs, known)
+    return pairs.with_columns(linked=passes & ~_redundant(corpus, pairs, passes))
 
 
-def _barred(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
+def _ruled_out(corpus: CommitCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
     """However well it matches, another issue's fix did not fix one that is still open: that is a duplicate."""
-    claimed = change_columns(corpus, pairs).is_in([*change_columns(corpus, known), *(2 * corpus.spoken_for).tolist()])
+    claimed = change_columns(corpus, pairs).is_in(
+        [*change_columns(corpus, known), *(2 * corpus.fixes_of_other_issues).tolist()]
+    )
     still_open = pl.Series(corpus.still_open).gather(pairs["issue"])
     return corpus.issues["dismissed"].gather(pairs["issue"]) | (claimed & still_open)
 
 
-def _stood_for(corpus: Corpus, pairs: pl.DataFrame, passes: pl.Series) -> pl.Series:
+def _redundant(corpus: CommitCorpus, pairs: pl.DataFrame, passes: pl.Series) -> pl.Series:
     """A small merge gives way to the commits that do the work. A large one stands for them."""
     commits = pairs["commit"].to_numpy()
     pairs = pairs.with_columns(

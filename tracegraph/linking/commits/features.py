@@ -8,17 +8,17 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.vsm import Positions, Space, paired_products
 from tracegraph.progress import track
 
-Compute = Callable[[Corpus, Positions, Positions], NDArray[Any]]
+Compute = Callable[[CommitCorpus, Positions, Positions], NDArray[Any]]
 Source = Literal["text", "diff", "opening", "closing", "people"]
 """The fields that a feature needs, and that a project may lack."""
 
 
 @dataclass(frozen=True)
-class Feature:
+class CommitFeature:
     """`relative` adds the feature's standing among the issue's candidates, and among the commit's."""
 
     name: str
@@ -32,7 +32,7 @@ class Feature:
 def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Compute:
     """An issue's view against a commit's. NaN where the issue's is empty."""
 
-    def compute(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    def compute(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
         within: Space = getattr(corpus, space)
         products = paired_products(*within.weighed(measure, ours, theirs), issues, commits)
         return np.where(within.counts[ours].getnnz(axis=1)[issues] > 0, products, np.nan)
@@ -40,7 +40,7 @@ def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Co
     return compute
 
 
-def _meaning(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+def _meaning(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
     empty = (corpus.commits["headline"] == "").to_numpy()
     return np.where(empty[commits], np.nan, paired_products(*corpus.vectors, issues, commits))
 
@@ -48,7 +48,7 @@ def _meaning(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[A
 def _gap(issue_time: str, commit_time: str) -> Compute:
     """The signed logarithm of the minutes from the issue's time to the commit's."""
 
-    def compute(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    def compute(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
         seconds = getattr(corpus, commit_time)[commits] - getattr(corpus, issue_time)[issues]
         return np.asarray(np.sign(seconds) * np.log1p(abs(seconds) / 60))
 
@@ -62,7 +62,7 @@ def _nearness(issue_time: str, commit_time: str) -> Compute:
 def _commits_between(issue_time: str) -> Compute:
     """How many changes landed between the two, which does not depend on how busy a project is."""
 
-    def compute(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+    def compute(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
         landings, times = np.unique(corpus.landed), getattr(corpus, issue_time)[issues]
         steps = np.searchsorted(landings, corpus.landed[commits]) - np.searchsorted(landings, times, "right") + 0.5
         return np.where(np.isnan(times + corpus.landed[commits]), np.nan, steps)
@@ -70,11 +70,11 @@ def _commits_between(issue_time: str) -> Compute:
     return compute
 
 
-def _lifetime(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+def _lifetime(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
     return np.asarray(np.log1p(abs(corpus.closed - corpus.created) / 60)[issues])
 
 
-def _author_rarity(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+def _author_rarity(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
     """That the assignee wrote a commit says little if they wrote all the others too."""
     authors = corpus.commits["author"].rank("dense").fill_null(0).to_numpy()[commits]
     _, groups, sizes = np.unique(issues * (len(corpus.change) + 1) + authors, return_inverse=True, return_counts=True)
@@ -89,12 +89,12 @@ def _of_commit(column: pl.Expr) -> Compute:
     return lambda corpus, issues, commits: corpus.commits.select(column).to_series().to_numpy()[commits]
 
 
-def _change_size(corpus: Corpus, issues: Positions, commits: Positions) -> NDArray[Any]:
+def _change_size(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
     return np.bincount(corpus.change)[corpus.change[commits]]
 
 
-def _plain(name: str, compute: Compute, source: Source = "text") -> Feature:
-    return Feature(name, compute, source=source, direction=0, relative=False)
+def _plain(name: str, compute: Compute, source: Source = "text") -> CommitFeature:
+    return CommitFeature(name, compute, source=source, direction=0, relative=False)
 
 
 _TITLE = "The commit's message shares words with the issue's title."
@@ -106,58 +106,58 @@ _CLOSING = "The commit landed {closing_gap} the issue was closed."
 _OPENING = "The commit was made {opening_gap} the issue was opened."
 
 FEATURES = (
-    Feature("meaning", _meaning, "The commit's subject and the issue's title are close in meaning."),
-    Feature("title_subject", _compared("words", "title", "subject"), _TITLE),
-    Feature("title_letters", _compared("letters", "title", "subject"), _TITLE),
-    Feature("title_in_message", _compared("words", "title", "message", "covered"), _TITLE),
-    Feature("subject_in_issue", _compared("words", "issue", "subject", "covers"), _BODY),
-    Feature("issue_message", _compared("words", "issue", "message"), _BODY),
-    Feature(
+    CommitFeature("meaning", _meaning, "The commit's subject and the issue's title are close in meaning."),
+    CommitFeature("title_subject", _compared("words", "title", "subject"), _TITLE),
+    CommitFeature("title_letters", _compared("letters", "title", "subject"), _TITLE),
+    CommitFeature("title_in_message", _compared("words", "title", "message", "covered"), _TITLE),
+    CommitFeature("subject_in_issue", _compared("words", "issue", "subject", "covers"), _BODY),
+    CommitFeature("issue_message", _compared("words", "issue", "message"), _BODY),
+    CommitFeature(
         "issue_change",
         _compared("words", "issue", "change"),
         _BODY,
     ),
-    Feature("title_diff", _compared("words", "title", "diff", "bm25"), _DIFF, "diff"),
-    Feature("issue_diff", _compared("words", "issue", "diff"), _DIFF, "diff"),
-    Feature("issue_commit", _compared("words", "issue", "commit", "bm25"), _DIFF, "diff"),
-    Feature("title_in_commit", _compared("words", "title", "commit", "covered"), _DIFF, "diff"),
-    Feature("code_names", _compared("names", "issue", "commit"), "Both name the same identifiers.", "diff"),
-    Feature("issue_paths", _compared("words", "issue", "paths"), _FILES, "diff"),
-    Feature("named_files", _compared("names", "said", "files", "covers"), _FILES, "diff"),
-    Feature("title_definitions", _compared("words", "title", "definitions"), _DEFINITIONS, "diff"),
-    Feature("named_definitions", _compared("names", "said", "definitions", "covers"), _DEFINITIONS, "diff"),
-    Feature("near_closing", _nearness("closed", "landed"), _CLOSING, "closing"),
-    Feature("made_near_closing", _nearness("closed", "committed"), _CLOSING, "closing"),
-    Feature("near_opening", _nearness("created", "authored"), _OPENING, "opening"),
-    Feature(
+    CommitFeature("title_diff", _compared("words", "title", "diff", "bm25"), _DIFF, "diff"),
+    CommitFeature("issue_diff", _compared("words", "issue", "diff"), _DIFF, "diff"),
+    CommitFeature("issue_commit", _compared("words", "issue", "commit", "bm25"), _DIFF, "diff"),
+    CommitFeature("title_in_commit", _compared("words", "title", "commit", "covered"), _DIFF, "diff"),
+    CommitFeature("code_names", _compared("names", "issue", "commit"), "Both name the same identifiers.", "diff"),
+    CommitFeature("issue_paths", _compared("words", "issue", "paths"), _FILES, "diff"),
+    CommitFeature("named_files", _compared("names", "said", "files", "covers"), _FILES, "diff"),
+    CommitFeature("title_definitions", _compared("words", "title", "definitions"), _DEFINITIONS, "diff"),
+    CommitFeature("named_definitions", _compared("names", "said", "definitions", "covers"), _DEFINITIONS, "diff"),
+    CommitFeature("near_closing", _nearness("closed", "landed"), _CLOSING, "closing"),
+    CommitFeature("made_near_closing", _nearness("closed", "committed"), _CLOSING, "closing"),
+    CommitFeature("near_opening", _nearness("created", "authored"), _OPENING, "opening"),
+    CommitFeature(
         "by_assignee",
         _compared("people", "assignee", "author", "covered"),
         "The issue's assignee wrote the commit.",
         "people",
         relative=False,
     ),
-    Feature(
+    CommitFeature(
         "by_reporter",
         _compared("people", "reporter", "author", "covered"),
         "The issue's reporter wrote the commit.",
         "people",
         relative=False,
     ),
-    Feature(
+    CommitFeature(
         "assignee_committed",
         _compared("people", "assignee", "committer", "covered"),
         "The issue's assignee committed it.",
         "people",
         relative=False,
     ),
-    Feature(
+    CommitFeature(
         "credits_assignee",
         _compared("credits", "assignee", "message", "covered"),
         "The message names the issue's assignee.",
         "people",
         relative=False,
     ),
-    Feature(
+    CommitFeature(
         "credits_reporter",
         _compared("credits", "reporter", "message", "covered"),
         "The message names the issue's reporter.",
@@ -165,11 +165,11 @@ FEATURES = (
         relative=False,
     ),
     _plain("author_rarity", _author_rarity, "people"),
-    Feature("after_closing", _gap("closed", "landed"), _CLOSING, "closing", 0, relative=False),
-    Feature("steps_after_closing", _commits_between("closed"), _CLOSING, "closing", 0, relative=False),
-    Feature("after_opening", _gap("created", "committed"), _OPENING, "opening", 0, relative=False),
-    Feature("written_after_opening", _gap("created", "authored"), _OPENING, "opening", 0, relative=False),
-    Feature("steps_after_opening", _commits_between("created"), _OPENING, "opening", 0, relative=False),
+    CommitFeature("after_closing", _gap("closed", "landed"), _CLOSING, "closing", 0, relative=False),
+    CommitFeature("steps_after_closing", _commits_between("closed"), _CLOSING, "closing", 0, relative=False),
+    CommitFeature("after_opening", _gap("created", "committed"), _OPENING, "opening", 0, relative=False),
+    CommitFeature("written_after_opening", _gap("created", "authored"), _OPENING, "opening", 0, relative=False),
+    CommitFeature("steps_after_opening", _commits_between("created"), _OPENING, "opening", 0, relative=False),
     _plain("lifetime", _lifetime, "closing"),
     _plain("is_request", _of_issue(pl.col("is_request"))),
     _plain("title_length", _of_issue(pl.col("headline").str.len_chars())),
@@ -180,9 +180,9 @@ FEATURES = (
     _plain("diff_length", _of_commit(pl.col("terms").list.len()), "diff"),
 )
 _RELATIVE_FORMS: dict[str, Callable[[pl.Expr, pl.Expr], pl.Expr]] = {
-    "z": lambda value, rivals: (value - rivals.mean().over("issue")) / (rivals.std().over("issue") + 1e-3),
-    "of_best": lambda value, rivals: value / (pl.max_horizontal(value, rivals.max().over("issue")) + 1e-3),
-    "of_commit_best": lambda value, rivals: value / (pl.max_horizontal(value, rivals.max().over("commit")) + 1e-3),
+    "z": lambda value, others: (value - others.mean().over("issue")) / (others.std().over("issue") + 1e-3),
+    "of_best": lambda value, others: value / (pl.max_horizontal(value, others.max().over("issue")) + 1e-3),
+    "of_commit_best": lambda value, others: value / (pl.max_horizontal(value, others.max().over("commit")) + 1e-3),
 }
 COLUMNS = {
     column: feature
@@ -191,7 +191,7 @@ COLUMNS = {
 }
 
 
-def feature_table(corpus: Corpus, pairs: pl.DataFrame) -> pl.DataFrame:
+def feature_table(corpus: CommitCorpus, pairs: pl.DataFrame) -> pl.DataFrame:
     """`pairs` with every column of COLUMNS. Only the `retrieved` pairs are the others' rivals.
 
     This is most of the memory that linking takes. Trees see only 63 levels of a column, so 16 bits are plenty.

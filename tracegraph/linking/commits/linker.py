@@ -7,17 +7,17 @@ import numpy as np
 import polars as pl
 
 from tracegraph.linking.commits.candidates import candidates
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.decision import decided
 from tracegraph.linking.commits.features import COLUMNS, feature_table
-from tracegraph.linking.commits.ranker import Examples, Ranker
+from tracegraph.linking.commits.ranker import CommitExamples, CommitRanker
 from tracegraph.linking.commits.refinement import SHARES, Refinement, refine
 from tracegraph.linking.reasons import strongest_reasons
 from tracegraph.linking.twins import first_share, nearest_twins, pseudo_links
 from tracegraph.linking.vsm import Positions
 from tracegraph.progress import stage
 
-TwinFinder = Callable[[Corpus, str, Positions, Positions], pl.DataFrame]
+TwinFinder = Callable[[CommitCorpus, str, Positions, Positions], pl.DataFrame]
 """Given a side, its unlinked rows and its linked rows, a table as `twin_table` makes them."""
 
 LEAST_SIMILARITY = 0.4
@@ -26,11 +26,11 @@ _FEWEST_KEPT = 10
 _PAIR = ["issue", "commit"]
 
 
-def vsm_twins(corpus: Corpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
+def vsm_twins(corpus: CommitCorpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
     return nearest_twins(side, corpus.words.tfidf(corpus.words.counts[side]), unlinked, linked)
 
 
-def find_twins(corpus: Corpus, known: pl.DataFrame, finder: TwinFinder) -> pl.DataFrame:
+def find_twins(corpus: CommitCorpus, known: pl.DataFrame, finder: TwinFinder) -> pl.DataFrame:
     """A commit of a linked change is linked already, and borrows nothing."""
     issues, commits = (np.unique(known[side].to_numpy()) for side in _PAIR)
     taken = np.flatnonzero(np.isin(corpus.change, corpus.change[commits]))
@@ -43,13 +43,13 @@ def find_twins(corpus: Corpus, known: pl.DataFrame, finder: TwinFinder) -> pl.Da
 
 
 @dataclass(frozen=True)
-class Linking:
+class CommitLinking:
     """`pairs` has `issue`, `commit`, `score`, `linked`, and a pseudo-link's `side`, `twin` and `similarity`."""
 
     pairs: pl.DataFrame
     twins: pl.DataFrame
     trained_pseudo: pl.DataFrame
-    examples: Examples
+    examples: CommitExamples
     refinement: Refinement
 
     def reasons(self, pairs: pl.DataFrame) -> pl.Series:
@@ -67,13 +67,13 @@ class Linking:
 
 
 def link_commits(
-    corpus: Corpus,
+    corpus: CommitCorpus,
     known: pl.DataFrame,
-    shipped: Ranker,
+    shipped: CommitRanker,
     finder: TwinFinder = vsm_twins,
     share: float | None = None,
     rejected: pl.DataFrame | None = None,
-) -> Linking:
+) -> CommitLinking:
     """Score every issue's candidates. `share` is TraceFUN's p; None chooses it on validation.
 
     The `rejected` pairs are learned from, and then leave the field to the next best.
@@ -87,7 +87,7 @@ def link_commits(
         borrowed = pl.concat([for_training, alike]).select(*_PAIR, retrieved=False)
         pairs = candidates(corpus)
         pairs = pl.concat([pairs, borrowed.unique().join(pairs, on=_PAIR, how="anti")]).sort(_PAIR)
-    examples = Examples(corpus, _promising(feature_table(corpus, pairs), shipped), known)
+    examples = CommitExamples(corpus, _promising(feature_table(corpus, pairs), shipped), known)
     pairs = examples.table.select(pairs.columns)
     refused = pairs.select(pl.struct(_PAIR).is_in(rejected.select(pl.struct(_PAIR)).to_series().implode())).to_series()
     with stage("Ranking commits"):
@@ -100,7 +100,7 @@ def link_commits(
         # A pseudo-link is judged by a ranker that was not trained on it.
         score=pl.when(pl.col("side").is_null()).then(pl.Series(scores)).otherwise(pl.Series(unaugmented))
     )
-    return Linking(
+    return CommitLinking(
         decided(corpus, pairs, known),
         twins.filter(pl.col("similarity") >= LEAST_SIMILARITY),
         first_share(pseudo, refinement.share, known.height),
@@ -109,7 +109,7 @@ def link_commits(
     )
 
 
-def _promising(table: pl.DataFrame, shipped: Ranker) -> pl.DataFrame:
+def _promising(table: pl.DataFrame, shipped: CommitRanker) -> pl.DataFrame:
     """Of very many pairs, only each issue's best by the shipped trees are refined and set against their rivals."""
     if table.height <= MOST_PAIRS:
         return table

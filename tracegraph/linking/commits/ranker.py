@@ -1,20 +1,19 @@
 """The ranker: trees that score a pair by its features, and trees that calibrate that score among its rivals."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, field
+from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from tracegraph.linking.commits import rivalry
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.calibration import calibration_table
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.commits.features import COLUMNS
-from tracegraph.linking.shipped import blind_model, model_path, read_model, write_model
+from tracegraph.linking.shipped import blind_model
+from tracegraph.linking.tree_model import TreeModel
 from tracegraph.linking.trees import Numbers, Trees
 
-KIND = "commits"
 DIRECTIONS = {name: feature.direction for name, feature in COLUMNS.items()}
 PAIR_OPTIONS = {
     "trees": 300,
@@ -30,10 +29,10 @@ _TIE_BREAK = 0.01
 
 
 @dataclass(frozen=True)
-class Examples:
+class CommitExamples:
     """One project's candidate pairs with their features, and its `known` links as `issue` and `commit` rows."""
 
-    corpus: Corpus
+    corpus: CommitCorpus
     table: pl.DataFrame
     known: pl.DataFrame
 
@@ -53,33 +52,20 @@ class Examples:
 
 
 @dataclass(frozen=True)
-class Ranker:
+class CommitRanker(TreeModel):
+    kind = "commits"
     pair: Trees
     calibration: Trees
-    trained_on: Mapping[str, Sequence[str]]
-    """Each project that made it, with a sample of its commits by which to know it under another name."""
-    one_to_one: bool = False
+    one_to_one: bool = field(default=False, kw_only=True)
     """Assume that each issue has exactly one change. That holds in some data sets, and in no real tracker."""
-
-    @classmethod
-    def shipped(cls) -> Self:
-        return cls._of(read_model(model_path(KIND)))
 
     @classmethod
     def blind_to(cls, name: str, commits: pl.Series) -> Self:
         """A shipped model that never saw the project with that name or those commits."""
         sample = set(commit_sample(commits))
-        return cls._of(blind_model(KIND, name, lambda known: not sample.isdisjoint(known)))
+        return cls.from_json(blind_model(cls.kind, name, lambda known: not sample.isdisjoint(known)))
 
-    @classmethod
-    def _of(cls, model: Mapping[str, Any]) -> Self:
-        return cls(Trees.from_json(model["pair"]), Trees.from_json(model["calibration"]), model["trained_on"])
-
-    def save(self, without: str | None) -> None:
-        trees = {"pair": self.pair.to_json(), "calibration": self.calibration.to_json()}
-        write_model(model_path(KIND, without), trees | {"trained_on": self.trained_on})
-
-    def scores(self, examples: Examples, logits: Numbers | None = None) -> Numbers:
+    def scores(self, examples: CommitExamples, logits: Numbers | None = None) -> Numbers:
         """The probability of each pair of `examples.table`. It is 0 for a pseudo-link that was not retrieved.
 
         `logits` spares running the pair trees again.
@@ -90,8 +76,8 @@ class Ranker:
             examples.table.select("issue", "commit", "after_opening", "after_closing").filter(retrieved),
             logits[retrieved],
         )
-        rivals = rivalry.rivalry_table(examples.corpus, pairs, logits, examples.known)
-        log_odds = rivals["assigned"].to_numpy() if self.one_to_one else self.calibration.logits(rivals)
+        context = calibration_table(examples.corpus, pairs, logits, examples.known)
+        log_odds = context["assigned"].to_numpy() if self.one_to_one else self.calibration.logits(context)
         scores = np.zeros(len(retrieved))
         scores[retrieved] = expit(log_odds + _TIE_BREAK * logits)
         return scores

@@ -6,53 +6,56 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from tracegraph.linking.commits import rivalry
+from tracegraph.linking.commits import calibration
 from tracegraph.linking.commits.features import COLUMNS
-from tracegraph.linking.commits.ranker import DIRECTIONS, PAIR_OPTIONS, Examples, Ranker, commit_sample
+from tracegraph.linking.commits.ranker import DIRECTIONS, PAIR_OPTIONS, CommitExamples, CommitRanker, commit_sample
 from tracegraph.linking.folds import folds_by
 from tracegraph.linking.trees import Numbers, Trees
 
-_RIVALRY_OPTIONS = PAIR_OPTIONS | {"trees": 150, "num_leaves": 8, "feature_fraction": 0.6}
+_CALIBRATION_OPTIONS = PAIR_OPTIONS | {"trees": 150, "num_leaves": 8, "feature_fraction": 0.6}
 # Trackers and data sets lack these, so some training issues do without them too.
-_LACKS = (("people",), ("closing",), ("closing", "people"), ("opening", "closing", "people"))
+_MISSING_FIELDS = (("people",), ("closing",), ("closing", "people"), ("opening", "closing", "people"))
 _ONE_IN = 8
 _MOST_ISSUES = 1500
 
 
-class Trainer:
-    def __init__(self, projects: Mapping[str, Examples]) -> None:
-        self._views = {name: [whole, *(_lacking(whole, each) for each in _LACKS)] for name, whole in projects.items()}
+class CommitTrainer:
+    def __init__(self, projects: Mapping[str, CommitExamples]) -> None:
+        self._views = {
+            name: [whole, *(_without_fields(whole, each) for each in _MISSING_FIELDS)]
+            for name, whole in projects.items()
+        }
         self._rows = {name: _pair_rows(views) for name, views in self._views.items()}
         self._trees: dict[tuple[str, ...], Trees] = {}
 
-    def ranker(self, without: str | None = None) -> Ranker:
+    def ranker(self, without: str | None = None) -> CommitRanker:
         """The calibration learns from the scores that each project gets from trees that never saw it."""
         names = [name for name in self._views if name != without]
-        rivals = []
+        context = []
         for name in names:
             trees = self._pair_trees([other for other in names if other != name])
-            rivals.append(
-                _weighted(_mixed([_rivalry_rows(view, trees.logits(view.table)) for view in self._views[name]]))
+            context.append(
+                _weighted(_mixed([_calibration_rows(view, trees.logits(view.table)) for view in self._views[name]]))
             )
-        return Ranker(
-            self._pair_trees(names),
-            Trees().boosted(pl.concat(rivals), rivalry.DIRECTIONS, _RIVALRY_OPTIONS),
+        return CommitRanker(
             {name: commit_sample(self._views[name][0].corpus.commits["id"]) for name in names},
+            self._pair_trees(names),
+            Trees.fit(pl.concat(context), calibration.DIRECTIONS, _CALIBRATION_OPTIONS),
         )
 
     def _pair_trees(self, names: Sequence[str]) -> Trees:
         key = tuple(names)
         if key not in self._trees:
-            self._trees[key] = Trees().boosted(pl.concat(self._rows[name] for name in names), DIRECTIONS, PAIR_OPTIONS)
+            self._trees[key] = Trees.fit(pl.concat(self._rows[name] for name in names), DIRECTIONS, PAIR_OPTIONS)
         return self._trees[key]
 
 
-def _lacking(examples: Examples, sources: Sequence[str]) -> Examples:
+def _without_fields(examples: CommitExamples, sources: Sequence[str]) -> CommitExamples:
     columns = [name for name, feature in COLUMNS.items() if feature.source in sources]
     return replace(examples, table=examples.table.with_columns(pl.lit(None, pl.Float16).alias(c) for c in columns))
 
 
-def _pair_rows(views: Sequence[Examples]) -> pl.DataFrame:
+def _pair_rows(views: Sequence[CommitExamples]) -> pl.DataFrame:
     rows = _mixed([view.labelled().drop_nulls("label") for view in views])
     issues = rows["issue"].unique().sort()
     return _weighted(
@@ -60,14 +63,14 @@ def _pair_rows(views: Sequence[Examples]) -> pl.DataFrame:
     )
 
 
-def _rivalry_rows(examples: Examples, logits: Numbers) -> pl.DataFrame:
+def _calibration_rows(examples: CommitExamples, logits: Numbers) -> pl.DataFrame:
     """Labelled rows as they look with no link known, and with the other half of the issues' links known."""
     labels, issues = examples.labelled()["label"], examples.table["issue"].to_numpy()
     parts = []
     for hidden in (np.ones(len(issues), bool), *folds_by(issues, 2)):
         known = examples.known.filter(pl.col("issue").is_in(np.unique(issues[~hidden])))
-        rivals = rivalry.rivalry_table(examples.corpus, examples.table, logits, known)
-        parts.append(rivals.with_columns(label=labels).filter(hidden).drop_nulls("label"))
+        context = calibration.calibration_table(examples.corpus, examples.table, logits, known)
+        parts.append(context.with_columns(label=labels).filter(hidden).drop_nulls("label"))
     return pl.concat(parts)
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import polars as pl
 
 from tracegraph.linking.mentions.index import CodeIndex, Entry
-from tracegraph.linking.mentions.resolving import Reading
+from tracegraph.linking.mentions.resolving import MentionResolver
 from tracegraph.linking.mentions.scanning import Place
 
 __all__ = ["CodeIndex", "Place", "find_mentions", "whole_texts"]
@@ -24,14 +24,14 @@ def find_mentions(index: CodeIndex, texts: Sequence[str], documents: Sequence[st
 
     Texts with the same value in `documents` are sections of one document, and explain each other.
     """
-    readings = (Reading(index, text) for text in texts)
+    resolvers = (MentionResolver(index, text) for text in texts)
     topics: dict[str | None, Counter[Entry]] = defaultdict(Counter)
-    sections = list(readings) if documents else []
-    for reading, document in zip(sections, documents or (), strict=True):
-        topics[document].update({entry for _, entry in reading.mentions(Counter()) if entry.is_type})
+    sections = list(resolvers) if documents else []
+    for resolver, document in zip(sections, documents or (), strict=True):
+        topics[document].update({entry for _, entry in resolver.mentions(Counter()) if entry.is_type})
     rows = [
         (number, entry.position, name.start, name.end, int(name.place))
-        for number, reading in enumerate(sections or readings)
-        for name, entry in reading.mentions(topics[documents[number] if documents else None])
+        for number, resolver in enumerate(sections or resolvers)
+        for name, entry in resolver.mentions(topics[documents[number] if documents else None])
     ]
     return pl.DataFrame(rows, schema=_COLUMNS, orient="row")

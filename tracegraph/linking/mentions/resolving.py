@@ -26,7 +26,7 @@ _CLEAR_LEAD = 0.25
 _UNIVERSAL = {"equals", "hashCode", "toString", "getClass", "clone"}
 
 
-class Reading:
+class MentionResolver:
     """Reads one text twice: first the names that need no context, then the rest in the light of those."""
 
     def __init__(self, index: CodeIndex, text: str) -> None:
@@ -192,5 +192,5 @@ class Reading:
             for entry in entries
         ]
         best = entries[scores.index(top := max(scores))]
-        rivals = [score for score, entry in zip(scores, entries, strict=True) if entry.parts != best.parts]
-        return best if top - max(rivals, default=-math.inf) >= _CLEAR_LEAD else None
+        others = [score for score, entry in zip(scores, entries, strict=True) if entry.parts != best.parts]
+        return best if top - max(others, default=-math.inf) >= _CLEAR_LEAD else None

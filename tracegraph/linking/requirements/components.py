@@ -7,7 +7,7 @@ from enum import IntEnum
 
 import polars as pl
 
-from tracegraph.linking.requirements.sides import Side
+from tracegraph.linking.requirements.artifact_sets import ArtifactSet
 
 _TOKEN = re.compile(r"[^\W_]+")
 _KIND = re.compile(r"(component|service|module|layer|package|subsystem|provider|tier)s?", re.IGNORECASE)
@@ -18,7 +18,7 @@ _LONGEST_SENTENCE = 600
 # A folder that holds nearly all the code is the product, not a part of it.
 _LARGEST_SHARE = 0.6
 _ARCHITECTURE_SHARE = 0.15
-_TEXTS_PER_CALLING = 250
+_TEXTS_PER_EXTRA_MENTION = 250
 _COLUMNS = {"source": pl.Int64, "target": pl.Int64, "package": pl.String, "named": pl.Boolean, "whole": pl.Boolean}
 
 
@@ -31,7 +31,7 @@ class Spelling(IntEnum):
     """the Billing service"""
 
 
-def component_table(sources: Side, targets: Side) -> pl.DataFrame:
+def component_table(sources: ArtifactSet, targets: ArtifactSet) -> pl.DataFrame:
     """Each `source` beside each `target` in a `package` that it speaks of.
 
     `named` is false where a sentence goes on about the last one's subject. `whole` is false where it demands
@@ -57,16 +57,16 @@ def _components(found: Sequence[Mapping[str, Spelling]]) -> set[str]:
 
     Among thousands of texts any word is called a service by someone, so it then takes more.
     """
-    least = len(found) // _TEXTS_PER_CALLING
-    callings = Counter(name for names in found for name, spelling in names.items() if spelling is Spelling.CALLED)
-    called = {name for name, count in callings.items() if count > least}
+    least = len(found) // _TEXTS_PER_EXTRA_MENTION
+    counts = Counter(name for names in found for name, spelling in names.items() if spelling is Spelling.CALLED)
+    called = {name for name, count in counts.items() if count > least}
     marked = [[name for name, spelling in names.items() if spelling > Spelling.PLAIN] for names in found]
     if sum(bool(called.intersection(names)) for names in marked) < _ARCHITECTURE_SHARE * len(found):
         return called
     return called | {name for name, count in Counter(n for names in marked for n in names).items() if count > least + 1}
 
 
-def _files_by_folder_name(targets: Side) -> dict[str, list[tuple[int, str]]]:
+def _files_by_folder_name(targets: ArtifactSet) -> dict[str, list[tuple[int, str]]]:
     files = defaultdict(list)
     for row, folder in enumerate(targets.artifacts["folder"]):
         for name, package in dict(reversed(list(_folder_names(folder)))).items():

@@ -11,8 +11,8 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 
 from tracegraph.identifiers import spaced
+from tracegraph.linking.requirements.artifact_sets import ArtifactSet
 from tracegraph.linking.requirements.neighbours import similar
-from tracegraph.linking.requirements.sides import Side
 from tracegraph.linking.vsm import Floats, Matrix, Positions, Space, centred
 from tracegraph.linking.words import trigrams, words
 
@@ -21,10 +21,10 @@ Encode = Callable[[Sequence[str]], Floats]
 _STEM = 6
 
 
-class Corpus:
+class RequirementCorpus:
     """Artifacts are known by their row in `sources` and `targets`."""
 
-    def __init__(self, sources: Side, targets: Side, encode: Encode) -> None:
+    def __init__(self, sources: ArtifactSet, targets: ArtifactSet, encode: Encode) -> None:
         self.sources, self.targets = sources, targets
         self._encode = encode
 
@@ -41,7 +41,7 @@ class Corpus:
             },
             weighed_by=("source", "target"),
         )
-        space.counts["outline"] = holding(self.targets) @ space.counts["part"]
+        space.counts["outline"] = part_matrix(self.targets) @ space.counts["part"]
         return space
 
     @cached_property
@@ -66,7 +66,7 @@ class Corpus:
     @cached_property
     def vectors(self) -> tuple[Floats, Floats]:
         ours, theirs = self.part_vectors
-        return normalize(holding(self.sources) @ ours), normalize(holding(self.targets) @ theirs)
+        return normalize(part_matrix(self.sources) @ ours), normalize(part_matrix(self.targets) @ theirs)
 
     @cached_property
     def tfidf(self) -> dict[str, Matrix]:
@@ -89,13 +89,13 @@ class Corpus:
         return similar(self.tfidf[side], self.vectors[side == "target"], count, among)
 
 
-def holding(side: Side) -> Matrix:
+def part_matrix(side: ArtifactSet) -> Matrix:
     """Artifacts by parts."""
     rows = side.parts["row"].to_numpy()
     return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
 
 
-def first_parts(side: Side) -> Positions:
+def first_parts(side: ArtifactSet) -> Positions:
     return np.searchsorted(side.parts["row"].to_numpy(), np.arange(len(side) + 1))
 
 

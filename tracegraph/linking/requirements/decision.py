@@ -8,7 +8,7 @@ from tracegraph.linking.trees import Numbers
 LEAST_SCORE = 0.1
 
 
-def believed(scores: Numbers) -> NDArray[np.bool_]:
+def above_best_cut(scores: Numbers) -> NDArray[np.bool_]:
     """The cut with the best expected F1: 2 x the sum of the chosen scores / (their count + the sum of all)."""
     ranked = np.sort(scores)[::-1]
     expected = np.cumsum(ranked) / (np.arange(1, len(ranked) + 1) + ranked.sum())

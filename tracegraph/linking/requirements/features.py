@@ -10,14 +10,14 @@ from scipy import sparse
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
-from tracegraph.linking.requirements.blocks import Block, blocks
+from tracegraph.linking.requirements.batches import Batch, batches
 from tracegraph.linking.requirements.components import component_table
-from tracegraph.linking.requirements.corpus import Corpus, first_parts
+from tracegraph.linking.requirements.corpus import RequirementCorpus, first_parts
 from tracegraph.linking.requirements.neighbours import adjacent
 from tracegraph.linking.vsm import Floats, Matrix, Space, all_products, present
 from tracegraph.progress import stage
 
-Compare = Callable[[Block], Floats]
+Compare = Callable[[Batch], Floats]
 """A row for each of its sources, and a column for each of its targets."""
 _SENTENCES_AT_ONCE = 128
 _MOST_PAIRS = 500_000
@@ -27,59 +27,59 @@ _CANDIDATES = (60, 300)
 @dataclass(frozen=True)
 class Similarity:
     name: str
-    prepare: Callable[[Corpus], Compare]
+    prepare: Callable[[RequirementCorpus], Compare]
     reason: str
 
 
 def _products(ours: Matrix, theirs: Matrix) -> Compare:
-    return lambda block: all_products(ours[block.sources], theirs[block.targets])
+    return lambda batch: all_products(ours[batch.sources], theirs[batch.targets])
 
 
-def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Callable[[Corpus], Compare]:
-    def prepare(corpus: Corpus) -> Compare:
+def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Callable[[RequirementCorpus], Compare]:
+    def prepare(corpus: RequirementCorpus) -> Compare:
         within: Space = getattr(corpus, space)
         return _products(*within.weighed(measure, ours, theirs))
 
     return prepare
 
 
-def _best_part(corpus: Corpus) -> Compare:
+def _best_part(corpus: RequirementCorpus) -> Compare:
     ours, parts = corpus.tfidf["source"], corpus.tfidf["part"]
-    return lambda block: np.maximum.reduceat(all_products(ours[block.sources], parts[block.parts]), block.starts, 1)
+    return lambda batch: np.maximum.reduceat(all_products(ours[batch.sources], parts[batch.parts]), batch.starts, 1)
 
 
-def _meaning(corpus: Corpus) -> Compare:
+def _meaning(corpus: RequirementCorpus) -> Compare:
     return _products(*corpus.vectors)
 
 
-def _opening_meaning(corpus: Corpus) -> Compare:
+def _opening_meaning(corpus: RequirementCorpus) -> Compare:
     sides = zip(corpus.part_vectors, (corpus.sources, corpus.targets), strict=True)
     return _products(*(vectors[first_parts(side)[:-1]] for vectors, side in sides))
 
 
-def _part_meaning(corpus: Corpus) -> Compare:
+def _part_meaning(corpus: RequirementCorpus) -> Compare:
     """Each sentence's best match among the target's parts: the mean of the best sentence's and of all."""
     (ours, theirs), firsts = corpus.part_vectors, first_parts(corpus.sources)
 
-    def compare(block: Block) -> Floats:
-        sentences = np.concatenate([ours[firsts[row] : firsts[row + 1]] for row in block.sources])
-        parts = theirs[block.parts].T
+    def compare(batch: Batch) -> Floats:
+        sentences = np.concatenate([ours[firsts[row] : firsts[row + 1]] for row in batch.sources])
+        parts = theirs[batch.parts].T
         runs = np.split(sentences, range(_SENTENCES_AT_ONCE, len(sentences), _SENTENCES_AT_ONCE))
-        best = np.concatenate([np.maximum.reduceat(run @ parts, block.starts, axis=1) for run in runs])
-        matches = np.split(best, np.cumsum(np.diff(firsts)[block.sources])[:-1])
+        best = np.concatenate([np.maximum.reduceat(run @ parts, batch.starts, axis=1) for run in runs])
+        matches = np.split(best, np.cumsum(np.diff(firsts)[batch.sources])[:-1])
         return np.stack([(each.max(axis=0) + each.mean(axis=0)) / 2 for each in matches])
 
     return compare
 
 
-def _topics(corpus: Corpus) -> Compare:
+def _topics(corpus: RequirementCorpus) -> Compare:
     """Latent semantic indexing: words that occur together count as alike."""
     both = sparse.vstack([corpus.tfidf["source"], corpus.tfidf["target"]])
     left, values, _ = randomized_svd(both, min(100, both.shape[0] // 4 + 2), random_state=0)
     return _products(*np.split(normalize(left * values), [len(corpus.sources)]))
 
 
-def _through_other_sources(corpus: Corpus) -> Compare:
+def _through_other_sources(corpus: RequirementCorpus) -> Compare:
     """The words of the sources that resemble this one or stand beside it, which may say what it leaves out."""
     others = normalize(corpus.similar("source", 3) + 0.3 * adjacent(len(corpus.sources)), "l1")
     return _products(others @ corpus.tfidf["source"], corpus.tfidf["target"])
@@ -123,7 +123,7 @@ DIRECTIONS = dict.fromkeys(REASONS, 1) | {
 }
 
 
-def feature_table(corpus: Corpus) -> pl.DataFrame:
+def feature_table(corpus: RequirementCorpus) -> pl.DataFrame:
     """`source` and `target` rows of each source's best candidates, with the features and the components."""
     sources, targets = len(corpus.sources), len(corpus.targets)
     compares = {each.name: each.prepare(corpus) for each in SIMILARITIES}
@@ -132,42 +132,42 @@ def feature_table(corpus: Corpus) -> pl.DataFrame:
     neighbours = {name: normalize(sparse.csr_matrix(each), "l1") for name, each in neighbours.items()}
     keep = int(np.clip(_MOST_PAIRS // sources, *_CANDIDATES))
     parts, sums = [], {name: np.zeros((3, targets)) for name in [*compares, "match"]}
-    count, all_blocks = blocks(corpus, components)
+    count, all_batches = batches(corpus, components)
     with stage("Comparing requirements", count) as advance:
-        for block in all_blocks:
-            values = _standings(block, compares, neighbours)
+        for batch in all_batches:
+            values = _row_features(batch, compares, neighbours)
             for name, total in sums.items():
-                usual = values[name][:, block.usual]
-                total[:, block.targets[block.usual]] += [(usual**power).sum(axis=0) for power in range(3)]
-            parts.append(_candidates(block, values, keep, components))
+                unbiased = values[name][:, batch.unbiased]
+                total[:, batch.targets[batch.unbiased]] += [(unbiased**power).sum(axis=0) for power in range(3)]
+            parts.append(_candidates(batch, values, keep, components))
             advance(1)
-    table = _with_targets_view(corpus, pl.concat(parts).sort("source", "target"), sums)
+    table = _with_column_features(corpus, pl.concat(parts).sort("source", "target"), sums)
     return table.join(components, on=["source", "target"], how="left", maintain_order="left")
 
 
-def _standings(block: Block, compares: dict[str, Compare], neighbours: dict[str, Matrix]) -> dict[str, Floats]:
+def _row_features(batch: Batch, compares: dict[str, Compare], neighbours: dict[str, Matrix]) -> dict[str, Floats]:
     """Each similarity beside its standing among the source's targets. `match` is the mean of those standings."""
-    values = {name: compare(block) for name, compare in compares.items()}
+    values = {name: compare(batch) for name, compare in compares.items()}
     for name in compares:
-        values[f"{name}_z"] = _z(values[name], block.usual)
+        values[f"{name}_z"] = _z(values[name], batch.unbiased)
         values[f"{name}_of_best"] = values[name] / (abs(values[name].max(axis=1, keepdims=True)) + 1e-3)
     match = values["match"] = np.mean([values[f"{name}_z"] for name in compares], axis=0)
-    values |= {"match_z": _z(match, block.usual), "match_gap": match - match.max(axis=1, keepdims=True)}
+    values |= {"match_z": _z(match, batch.unbiased), "match_gap": match - match.max(axis=1, keepdims=True)}
     # A neighbour outside the block counts as 0, which is the mean.
-    return values | {name: (each[block.targets][:, block.targets] @ match.T).T for name, each in neighbours.items()}
+    return values | {name: (each[batch.targets][:, batch.targets] @ match.T).T for name, each in neighbours.items()}
 
 
-def _candidates(block: Block, values: dict[str, Floats], keep: int, components: pl.DataFrame) -> pl.DataFrame:
+def _candidates(batch: Batch, values: dict[str, Floats], keep: int, components: pl.DataFrame) -> pl.DataFrame:
     """Each source's `keep` best targets, and those of the components that it speaks of."""
     ranks = (-values["match"]).argsort(axis=1, kind="stable").argsort(axis=1)
-    chosen, spoken_of = ranks < keep, components.filter(pl.col("source").is_in(block.sources))
-    chosen[block.sources.searchsorted(spoken_of["source"]), block.targets.searchsorted(spoken_of["target"])] = True
+    chosen, named = ranks < keep, components.filter(pl.col("source").is_in(batch.sources))
+    chosen[batch.sources.searchsorted(named["source"]), batch.targets.searchsorted(named["target"])] = True
     rows, columns = np.nonzero(chosen)
     features = {name: each[rows, columns].astype(np.float32) for name, each in (values | {"rank": ranks}).items()}
-    return pl.DataFrame({"source": block.sources[rows], "target": block.targets[columns]} | features)
+    return pl.DataFrame({"source": batch.sources[rows], "target": batch.targets[columns]} | features)
 
 
-def _with_targets_view(corpus: Corpus, table: pl.DataFrame, sums: dict[str, np.ndarray]) -> pl.DataFrame:
+def _with_column_features(corpus: RequirementCorpus, table: pl.DataFrame, sums: dict[str, np.ndarray]) -> pl.DataFrame:
     """Each similarity's standing among the target's sources, and what the target is like."""
     targets, uses, columns = table["target"].to_numpy(), corpus.targets.uses, {}
     for name, total in sums.items():
@@ -187,6 +187,6 @@ def _with_targets_view(corpus: Corpus, table: pl.DataFrame, sums: dict[str, np.n
     ).select("source", "target", pl.col(list(DIRECTIONS)).cast(pl.Float32).round(4))
 
 
-def _z(values: Floats, usual: NDArray[np.bool_] | slice = slice(None)) -> Floats:
-    sample = values[:, usual]
+def _z(values: Floats, unbiased: NDArray[np.bool_] | slice = slice(None)) -> Floats:
+    sample = values[:, unbiased]
     return np.asarray((values - sample.mean(axis=1, keepdims=True)) / (sample.std(axis=1, keepdims=True) + 1e-6))

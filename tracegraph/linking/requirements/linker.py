@@ -8,9 +8,9 @@ from scipy.special import expit
 
 from tracegraph.linking.reasons import strongest_reasons
 from tracegraph.linking.requirements import features, votes
-from tracegraph.linking.requirements.corpus import Corpus, first_parts
-from tracegraph.linking.requirements.decision import believed
-from tracegraph.linking.requirements.ranker import Ranker
+from tracegraph.linking.requirements.corpus import RequirementCorpus, first_parts
+from tracegraph.linking.requirements.decision import above_best_cut
+from tracegraph.linking.requirements.ranker import RequirementRanker
 from tracegraph.linking.requirements.refinement import refinement
 from tracegraph.linking.trees import Trees
 from tracegraph.linking.vsm import all_products
@@ -21,23 +21,23 @@ _LEAST_EVIDENCE = 0.15
 
 
 @dataclass(frozen=True)
-class Linking:
+class RequirementLinking:
     """`pairs` are the undecided candidates, with a `score` and whether they are `linked`. `trees` scored them."""
 
     pairs: pl.DataFrame
     trees: Trees
 
 
-class Linker:
+class RequirementLinker:
     """Compares the texts once, and then scores as often as more becomes known."""
 
-    def __init__(self, corpus: Corpus, ranker: Ranker) -> None:
+    def __init__(self, corpus: RequirementCorpus, ranker: RequirementRanker) -> None:
         self.corpus, self._ranker = corpus, ranker
         self._table = features.feature_table(corpus)
         self._first_parts = first_parts(corpus.targets)
         self._cold = ranker.cold_logits(corpus, self._table)
 
-    def link(self, known: pl.DataFrame, hints: pl.DataFrame | None = None) -> Linking:
+    def link(self, known: pl.DataFrame, hints: pl.DataFrame | None = None) -> RequirementLinking:
         """`known` has KNOWN_COLUMNS. Its `label` is true for a link, and false for a rejection.
 
         `hints` has `source`, `target`, `chance` and `reason`: evidence from elsewhere, taken as independent.
@@ -46,12 +46,11 @@ class Linker:
         # The project's own trees never saw a source that has links and no rejection.
         applies = pairs.select((pl.col("source_links") == 0) | (pl.col("source_decided") > 0)).to_series().to_numpy()
         scores = expit(pairs["logit"].to_numpy() + own.logits(pairs) * applies)
-        warm = self._ranker.warm.boosters if known.height else ()
-        trees = Trees((*self._ranker.cold.boosters, *warm, *own.boosters))
+        trees = self._ranker.cold + (self._ranker.warm if known.height else Trees()) + own
         pairs = _with_hints(pairs.with_columns(score=scores), hints, known)
-        return Linking(pairs.with_columns(linked=believed(pairs["score"].to_numpy())), trees)
+        return RequirementLinking(pairs.with_columns(linked=above_best_cut(pairs["score"].to_numpy())), trees)
 
-    def reasons(self, linking: Linking, pairs: pl.DataFrame) -> list[list[str]]:
+    def reasons(self, linking: RequirementLinking, pairs: pl.DataFrame) -> list[list[str]]:
         """For some of the linking's pairs."""
         general = strongest_reasons(linking.trees, pairs, features.REASONS | votes.REASONS).to_list()
         rows = pairs.select("source", "target", "package", "named", "reason").iter_rows()

@@ -13,19 +13,21 @@ def similar(words: Matrix, vectors: Matrix, count: int, among: Positions | None 
     among = np.arange(size) if among is None else among
     if not len(among):
         return sparse.csr_matrix((size, size), dtype=np.float32)
-    blocks = []
-    for rows, rivals in comparisons(words, np.arange(size), among):
-        values = (all_products(words[rows], words[rivals]) + all_products(vectors[rows], vectors[rivals])).clip(0) / 2
-        values[rows[:, None] == rivals] = 0
-        kept = min(count, len(rivals))
+    batches = []
+    for rows, candidates in comparisons(words, np.arange(size), among):
+        values = (all_products(words[rows], words[candidates]) + all_products(vectors[rows], vectors[candidates])).clip(
+            0
+        ) / 2
+        values[rows[:, None] == candidates] = 0
+        kept = min(count, len(candidates))
         best = np.argpartition(-values, kept - 1, axis=1)[:, :kept]
         entries = (
             np.take_along_axis(values, best, axis=1).ravel(),
-            rivals[best].ravel(),
+            candidates[best].ravel(),
             np.arange(len(rows) + 1) * kept,
         )
-        blocks.append(sparse.csr_matrix(entries, shape=(len(rows), size)))
-    return sparse.vstack(blocks).tocsr()
+        batches.append(sparse.csr_matrix(entries, shape=(len(rows), size)))
+    return sparse.vstack(batches).tocsr()
 
 
 def adjacent(size: int) -> Matrix:

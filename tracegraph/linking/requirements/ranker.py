@@ -1,21 +1,21 @@
 """The ranker: trees that score a pair by its texts and the code, and trees that add what the known links say."""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import polars as pl
 from scipy.optimize import brentq
 from scipy.special import expit, logit
 
-from tracegraph.linking.requirements.corpus import Corpus
-from tracegraph.linking.requirements.sides import Side
-from tracegraph.linking.shipped import blind_model, model_path, read_model, write_model
+from tracegraph.linking.requirements.artifact_sets import ArtifactSet
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.shipped import blind_model
+from tracegraph.linking.tree_model import TreeModel
 from tracegraph.linking.trees import Numbers, Trees
 
-KIND = "requirements"
 # The trees correct this multiple of `match`, so a project unlike any that they saw still gets a sound order.
 MATCH_LOG_ODDS = 1.2
 _NAMED_COMPONENT, _MEANT_COMPONENT = 0.8, 0.6
@@ -25,40 +25,26 @@ _FEW_DECISIONS = 8
 
 
 @dataclass(frozen=True)
-class Ranker:
+class RequirementRanker(TreeModel):
+    kind = "requirements"
     cold: Trees
     """Orders one project's pairs. How many of them are links differs too much between projects to learn per pair."""
     density: Sequence[float]
     """The logarithm of a source's number of links over its `room`, as a linear function of `traits`."""
     warm: Trees
-    trained_on: Mapping[str, Sequence[str]]
-    """Each data set that made it, with hashes of its sources by which to know it under another name."""
 
     @classmethod
-    def shipped(cls) -> Self:
-        return cls._of(read_model(model_path(KIND)))
-
-    @classmethod
-    def blind_to(cls, name: str, sources: Side) -> Self:
+    def blind_to(cls, name: str, sources: ArtifactSet) -> Self:
         """A shipped model that never saw the data set with that name or those sources."""
         hashes = set(source_hashes(sources))
-        return cls._of(blind_model(KIND, name, lambda known: len(hashes.intersection(known)) > 2))
+        return cls.from_json(blind_model(cls.kind, name, lambda known: len(hashes.intersection(known)) > 2))
 
-    @classmethod
-    def _of(cls, model: Mapping[str, Any]) -> Self:
-        cold, warm = (Trees.from_json(model[name]) for name in ("cold", "warm"))
-        return cls(cold, model["density"], warm, model["trained_on"])
-
-    def save(self, without: str | None) -> None:
-        trees = {"cold": self.cold.to_json(), "warm": self.warm.to_json()}
-        write_model(model_path(KIND, without), trees | {"density": list(self.density), "trained_on": self.trained_on})
-
-    def cold_logits(self, corpus: Corpus, table: pl.DataFrame) -> Numbers:
+    def cold_logits(self, corpus: RequirementCorpus, table: pl.DataFrame) -> Numbers:
         """Each row's log-odds while no link is known."""
         whole, named = table["whole"].fill_null(False).to_numpy(), table["named"].fill_null(False).to_numpy()
         logits = MATCH_LOG_ODDS * table["match"].to_numpy().astype(float) + self.cold.logits(table)
         logits += _INSIDE_COMPONENT_LOG_ODDS * named
-        per_source = np.exp(np.dot(self.density, traits(corpus))) * room(corpus)
+        per_source = np.exp(np.dot(self.density, density_features(corpus))) * target_count_factor(corpus)
         # A document about components says little of single files.
         per_source *= (1 - table.filter(whole)["source"].n_unique() / len(corpus.sources)) ** 2 + 0.01
         # The best of a source's targets is still no link if the two have next to nothing in common. Other pairs
@@ -77,18 +63,18 @@ class Ranker:
         return np.asarray(cold + self.warm.logits(voted) * decided / (decided + _FEW_DECISIONS) if decided else cold)
 
 
-def source_hashes(sources: Side) -> list[str]:
+def source_hashes(sources: ArtifactSet) -> list[str]:
     letters = sources.artifacts["text"].str.to_lowercase().str.replace_all(r"\P{L}", "")
     return sorted({hashlib.sha256(text.encode()).hexdigest()[:8] for text in letters if len(text) > 40})
 
 
-def traits(corpus: Corpus) -> list[float]:
+def density_features(corpus: RequirementCorpus) -> list[float]:
     """A longer requirement has more links, and so has one among more targets."""
     words = corpus.words.counts["source"].getnnz(axis=1).mean()
     return [1.0, np.log(np.clip(words, 5, 200)), np.log(np.clip(len(corpus.targets) / len(corpus.sources), 0.25, 4))]
 
 
-def room(corpus: Corpus) -> float:
+def target_count_factor(corpus: RequirementCorpus) -> float:
     """From 0 to 1: few targets leave room for few links."""
     return len(corpus.targets) / (len(corpus.targets) + 8)
 

@@ -5,12 +5,13 @@ from collections.abc import Callable
 import numpy as np
 import polars as pl
 
-from tracegraph.linking.folds import folds_by, is_gain
+from tracegraph.linking.folds import folds_by
+from tracegraph.linking.refiner import Refiner, log_losses
 from tracegraph.linking.requirements import features, votes
 from tracegraph.linking.requirements.training import sampled
-from tracegraph.linking.trees import Trees
+from tracegraph.linking.trees import Numbers, Trees
 
-DIRECTIONS = features.DIRECTIONS | {name: d for name, d in votes.DIRECTIONS.items() if name not in votes.OF_PROJECT}
+_DIRECTIONS = features.DIRECTIONS | {name: d for name, d in votes.DIRECTIONS.items() if name not in votes.OF_PROJECT}
 _OPTIONS = {
     "trees": 200,
     "learning_rate": 0.05,
@@ -43,19 +44,13 @@ def refinement(scored: Callable[[pl.DataFrame], pl.DataFrame], known: pl.DataFra
     rows = sampled(pl.concat(parts), _FAR_ROWS)
     if rows["label"].n_unique() < 2 or rows["source"].n_unique() < 3:
         return Trees()
-    return _fitted(rows) if _helps(rows) else Trees()
+    return REFINER.corrections(rows)
 
 
-def _fitted(rows: pl.DataFrame) -> Trees:
-    return Trees().boosted(rows, DIRECTIONS, _OPTIONS, rows["logit"].to_numpy())
+def _source_losses(rows: pl.DataFrame, logits: Numbers) -> Numbers:
+    """Return each source's weighted sum of log losses."""
+    _, sources = np.unique(rows["source"].to_numpy(), return_inverse=True)
+    return np.asarray(np.bincount(sources, log_losses(rows, logits) * rows["weight"].to_numpy()))
 
 
-def _helps(rows: pl.DataFrame) -> bool:
-    """Whether the loss on held-out sources falls by more than its standard error."""
-    added, sources = np.zeros(rows.height), rows["source"].to_numpy()
-    for fold in folds_by(sources, 3):
-        added[fold] = _fitted(rows.filter(~fold)).logits(rows.filter(fold))
-    signs, before = np.where(rows["label"], -1, 1), rows["logit"].to_numpy()
-    saved = np.logaddexp(0, signs * before) - np.logaddexp(0, signs * (before + added))
-    gains = np.bincount(np.unique(sources, return_inverse=True)[1], saved * rows["weight"].to_numpy())
-    return is_gain(gains)
+REFINER = Refiner(_DIRECTIONS, _OPTIONS, "source", _source_losses)

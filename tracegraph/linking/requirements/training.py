@@ -8,8 +8,15 @@ import polars as pl
 from sklearn.linear_model import HuberRegressor
 
 from tracegraph.linking.requirements import features, votes
-from tracegraph.linking.requirements.corpus import Corpus
-from tracegraph.linking.requirements.ranker import MATCH_LOG_ODDS, Ranker, offset, room, source_hashes, traits
+from tracegraph.linking.requirements.corpus import RequirementCorpus
+from tracegraph.linking.requirements.ranker import (
+    MATCH_LOG_ODDS,
+    RequirementRanker,
+    density_features,
+    offset,
+    source_hashes,
+    target_count_factor,
+)
 from tracegraph.linking.trees import Trees
 
 _COLD_OPTIONS = {
@@ -29,10 +36,10 @@ _LINKS = 200
 
 
 @dataclass(frozen=True)
-class Examples:
+class RequirementExamples:
     """One project's feature table, with a `label`."""
 
-    corpus: Corpus
+    corpus: RequirementCorpus
     table: pl.DataFrame
 
     @property
@@ -40,14 +47,14 @@ class Examples:
         return int(self.table["label"].sum())
 
 
-class Trainer:
-    def __init__(self, projects: Mapping[str, Examples]) -> None:
+class RequirementTrainer:
+    def __init__(self, projects: Mapping[str, RequirementExamples]) -> None:
         self._projects = projects
         self._rows = {name: _cold_rows(examples) for name, examples in projects.items()}
         self._episodes = {name: list(_episodes(examples)) for name, examples in projects.items()}
-        self._cold: dict[tuple[str, ...], Ranker] = {}
+        self._cold: dict[tuple[str, ...], RequirementRanker] = {}
 
-    def ranker(self, without: str | None = None) -> Ranker:
+    def ranker(self, without: str | None = None) -> RequirementRanker:
         """The warm trees learn from the log-odds that each project gets from cold trees that never saw it."""
         names, parts = [name for name in self._projects if name != without], []
         for name in names:
@@ -60,30 +67,30 @@ class Trainer:
                 for seed, each in enumerate(self._episodes[name])
             ]
         rows = pl.concat(parts)
-        warm = Trees().boosted(rows, votes.DIRECTIONS, _WARM_OPTIONS, rows["cold"].to_numpy())
+        warm = Trees.fit(rows, votes.DIRECTIONS, _WARM_OPTIONS, rows["cold"].to_numpy())
         return replace(self.cold_ranker(names), warm=warm)
 
-    def cold_ranker(self, names: Sequence[str]) -> Ranker:
+    def cold_ranker(self, names: Sequence[str]) -> RequirementRanker:
         if tuple(names) not in self._cold:
             rows, projects = pl.concat(self._rows[name] for name in names), [self._projects[name] for name in names]
-            trees = Trees().boosted(rows, features.DIRECTIONS, _COLD_OPTIONS, rows["start"].to_numpy())
+            trees = Trees.fit(rows, features.DIRECTIONS, _COLD_OPTIONS, rows["start"].to_numpy())
             density = HuberRegressor(alpha=1).fit(
-                [traits(each.corpus)[1:] for each in projects],
-                [np.log(each.links / len(each.corpus.sources) / room(each.corpus)) for each in projects],
+                [density_features(each.corpus)[1:] for each in projects],
+                [np.log(each.links / len(each.corpus.sources) / target_count_factor(each.corpus)) for each in projects],
             )
             hashes = {name: source_hashes(self._projects[name].corpus.sources) for name in names}
-            self._cold[tuple(names)] = Ranker(trees, [density.intercept_, *density.coef_], Trees(), hashes)
+            self._cold[tuple(names)] = RequirementRanker(hashes, trees, [density.intercept_, *density.coef_], Trees())
         return self._cold[tuple(names)]
 
 
-def _cold_rows(examples: Examples) -> pl.DataFrame:
+def _cold_rows(examples: RequirementExamples) -> pl.DataFrame:
     """Each project starts from its own share of links, so the trees learn only what orders its pairs."""
     logits = MATCH_LOG_ODDS * examples.table["match"].to_numpy().astype(float)
     table = examples.table.with_columns(start=logits + offset(logits, examples.links))
     return sampled(table, _FAR_ROWS, _LINKS / examples.links)
 
 
-def _episodes(examples: Examples) -> Iterator[pl.DataFrame]:
+def _episodes(examples: RequirementExamples) -> Iterator[pl.DataFrame]:
     """The votes when some links are known, in each of the ways that they come to be."""
     table, random = examples.table, np.random.default_rng(0)
     sources, right = table["source"].to_numpy(), table["label"].to_numpy()

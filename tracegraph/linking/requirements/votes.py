@@ -5,7 +5,7 @@ import polars as pl
 from scipy import sparse
 from sklearn.preprocessing import normalize
 
-from tracegraph.linking.requirements.corpus import Corpus
+from tracegraph.linking.requirements.corpus import RequirementCorpus
 from tracegraph.linking.requirements.neighbours import adjacent
 from tracegraph.linking.trees import Numbers
 from tracegraph.linking.vsm import Floats, Matrix, Positions, all_products, paired_products, present
@@ -44,7 +44,7 @@ DIRECTIONS = (
 )
 
 
-def vote_table(corpus: Corpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
+def vote_table(corpus: RequirementCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
     """`pairs` with the votes, and with whether each is `decided` and `linked`.
 
     `known` has `source`, `target` and `label`: true for a link, false for a rejection.
@@ -87,7 +87,7 @@ def with_cold(voted: pl.DataFrame, logits: Numbers) -> pl.DataFrame:
     )
 
 
-def _pair_votes(corpus: Corpus, links: Matrix, rejections: Matrix) -> dict[str, Matrix]:
+def _pair_votes(corpus: RequirementCorpus, links: Matrix, rejections: Matrix) -> dict[str, Matrix]:
     twins = corpus.similar("source", 8, np.flatnonzero(links.getnnz(axis=1)))
     weights = normalize(twins.power(3), "l1")
     nearest = _with_best_only(twins)
@@ -111,7 +111,7 @@ def _pair_votes(corpus: Corpus, links: Matrix, rejections: Matrix) -> dict[str, 
     }
 
 
-def _ridge(corpus: Corpus, links: Matrix, rows: Positions, columns: Positions) -> Floats:
+def _ridge(corpus: RequirementCorpus, links: Matrix, rows: Positions, columns: Positions) -> Floats:
     """For each target, a kernel ridge regression from the linked sources' texts. A source has no say in its own."""
     voters = np.flatnonzero(links.getnnz(axis=1))[:_MOST_VOTERS]
     if not len(voters):
@@ -124,7 +124,7 @@ def _ridge(corpus: Corpus, links: Matrix, rows: Positions, columns: Positions) -
     return paired_products(weights, links[voters].T.toarray(), rows, columns)
 
 
-def _target_votes(corpus: Corpus, links: Matrix, rejections: Matrix) -> dict[str, Numbers]:
+def _target_votes(corpus: RequirementCorpus, links: Matrix, rejections: Matrix) -> dict[str, Numbers]:
     counts = links.getnnz(axis=0)
     popularity = counts / (np.count_nonzero(links.getnnz(axis=1)) + 3)
     folders = corpus.targets.artifacts.select("folder", linked=counts > 0)
@@ -138,7 +138,7 @@ def _target_votes(corpus: Corpus, links: Matrix, rejections: Matrix) -> dict[str
     }
 
 
-def _matrix(corpus: Corpus, pairs: pl.DataFrame) -> Matrix:
+def _matrix(corpus: RequirementCorpus, pairs: pl.DataFrame) -> Matrix:
     entries = np.ones(pairs.height, np.float32), (pairs["source"].to_numpy(), pairs["target"].to_numpy())
     return present(sparse.csr_matrix(entries, shape=(len(corpus.sources), len(corpus.targets))))
 

@@ -1,6 +1,6 @@
 """Which of a text's mentions are what the text is about."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -8,19 +8,19 @@ import numpy as np
 import polars as pl
 from scipy.special import expit
 
-from tracegraph.linking.folds import folds_by, is_gain
 from tracegraph.linking.reasons import strongest_reasons
+from tracegraph.linking.refiner import Refiner, log_losses
+from tracegraph.linking.salience.corpus import SalienceCorpus
 from tracegraph.linking.salience.features import COLUMNS, feature_table
-from tracegraph.linking.salience.setting import Setting
-from tracegraph.linking.shipped import HELD_OUT, model_path, read_model, write_model
+from tracegraph.linking.shipped import HELD_OUT
+from tracegraph.linking.tree_model import TreeModel
 from tracegraph.linking.trees import Numbers, Trees
 
-__all__ = ["AUTHORS_LABELS", "DIRECTIONS", "SalienceModel", "Setting", "feature_table"]
+__all__ = ["AUTHORS_LABELS", "DIRECTIONS", "SalienceCorpus", "SalienceModel", "feature_table"]
 
 DIRECTIONS = {name: feature.direction for name, feature in COLUMNS.items()}
 AUTHORS_LABELS = HELD_OUT / "salience-authors.parquet"
 """Features, `label`, `way` and `project` of the pairs that `evaluation.authors_labels` found."""
-_SHIPPED = model_path("salience")
 _OPTIONS = {
     "trees": 200,
     "learning_rate": 0.03,
@@ -31,15 +31,16 @@ _OPTIONS = {
     "bagging_freq": 1,
 }
 _REFINING = _OPTIONS | {"trees": 60, "learning_rate": 0.08, "min_data_in_leaf": 4, "lambda_l2": 2}
+REFINER = Refiner(DIRECTIONS, _REFINING, "source", log_losses)
 _FEWEST_OWN_LABELS = 20
 # Each way of finding authors' labels counts as this many labels by people.
-_WEIGHT_OF_A_WAY = 72
+_WEIGHT_OF_A_HEURISTIC = 72
 
 
 @dataclass(frozen=True)
-class SalienceModel:
+class SalienceModel(TreeModel):
+    kind = "salience"
     trees: Trees
-    trained_on: tuple[str, ...] = ()
     threshold: float = 0.5
 
     @classmethod
@@ -49,30 +50,19 @@ class SalienceModel:
         """`table` is a feature table with a `label`. `authors` is one like AUTHORS_LABELS."""
         parts = [table.with_columns(weight=1.0)]
         if authors is not None:
-            parts.append(authors.with_columns(weight=_WEIGHT_OF_A_WAY / pl.len().over("way")))
+            parts.append(authors.with_columns(weight=_WEIGHT_OF_A_HEURISTIC / pl.len().over("way")))
         rows = pl.concat(part.select(pl.col(*directions, "label", "weight").cast(pl.Float32)) for part in parts)
-        return cls(Trees().boosted(rows, directions, _OPTIONS))
-
-    @classmethod
-    def load(cls) -> Self:
-        model = read_model(_SHIPPED)
-        return cls(Trees.from_json(model["trees"]), tuple(model["trained_on"]), model["threshold"])
-
-    def save(self, trained_on: Sequence[str]) -> None:
-        write_model(_SHIPPED, {"trees": self.trees.to_json(), "trained_on": trained_on, "threshold": self.threshold})
+        return cls((), Trees.fit(rows, directions, _OPTIONS))
 
     def refined(self, table: pl.DataFrame) -> Self:
         """With more trees for a project's own labels, if those predict its held-out texts better."""
         if table.height < _FEWEST_OWN_LABELS or table["label"].n_unique() < 2 or table["source"].n_unique() < 3:
             return self
-        signs, logits = np.where(table["label"], -1, 1), np.zeros(table.height)
-        for fold in folds_by(table["source"].to_numpy(), 3):
-            logits[fold] = self.trees.boosted(table.filter(~fold), DIRECTIONS, _REFINING).logits(table.filter(fold))
-        gains = np.logaddexp(0, signs * self.trees.logits(table)) - np.logaddexp(0, signs * logits)
-        if not is_gain(gains):
+        corrections = REFINER.corrections(table.with_columns(logit=self.trees.logits(table)))
+        if not corrections.boosters:
             return self
         trained_on = (*self.trained_on, f"{table.height} of this project's own labels")
-        return replace(self, trees=self.trees.boosted(table, DIRECTIONS, _REFINING), trained_on=trained_on)
+        return replace(self, trees=self.trees + corrections, trained_on=trained_on)
 
     def scores(self, table: pl.DataFrame) -> Numbers:
         return np.asarray(expit(self.trees.logits(table)))

@@ -6,7 +6,7 @@ import numpy as np
 import polars as pl
 
 from tracegraph.linking.mentions import Place
-from tracegraph.linking.salience.setting import Feature, Setting
+from tracegraph.linking.salience.corpus import SalienceCorpus, SalienceFeature
 from tracegraph.linking.vsm import Space, as_matrix, paired_products
 from tracegraph.linking.words import words
 
@@ -18,44 +18,44 @@ _SPECIAL_WORDS = re.compile(
 )
 
 
-def tfidf(setting: Setting) -> pl.Expr:
+def tfidf(corpus: SalienceCorpus) -> pl.Expr:
     """Equation 1, (1 + log tf) x log(N / df), over log N, so that it carries over to a corpus of any size."""
-    texts = len(setting.texts) + setting.other_texts + 1
-    elsewhere = pl.Series([setting.named_elsewhere.get(each, 0) for each in setting.of_element("id")], dtype=pl.Int64)
+    texts = len(corpus.texts) + corpus.other_texts + 1
+    elsewhere = pl.Series([corpus.named_elsewhere.get(each, 0) for each in corpus.of_element("id")], dtype=pl.Int64)
     return (1 + pl.col("start").list.len().log()) * (texts / (pl.len().over("element") + elsewhere)).log(texts)
 
 
-def location(setting: Setting) -> pl.Expr:
+def location(corpus: SalienceCorpus) -> pl.Expr:
     """0 in code blocks alone, 1 in the prose alone, 2 in both."""
     places = pl.col("place")
     return (places.list.min() < Place.CODE_BLOCK).cast(pl.Int8) * (1 + (places.list.max() == Place.CODE_BLOCK))
 
 
-def special_words(setting: Setting) -> pl.Series:
+def special_words(corpus: SalienceCorpus) -> pl.Series:
     return pl.Series(
         sum(len(_SPECIAL_WORDS.findall(text, max(0, start - _NEARBY), end + _NEARBY)) for start, end in spans)
-        for text, spans in setting.prose_mentions
+        for text, spans in corpus.prose_mentions
     )
 
 
-def comment_similarity(setting: Setting) -> pl.Series:
-    elements, rows = np.unique(setting.pairs["element"].to_numpy(), return_inverse=True)
-    comments = setting.elements[elements].select("name", pl.col("doc").fill_null("").str.head(3000)).iter_rows()
-    bags = [" ".join(sentence.words for sentence in each).split() for each in setting.sentences]
+def comment_similarity(corpus: SalienceCorpus) -> pl.Series:
+    elements, rows = np.unique(corpus.pairs["element"].to_numpy(), return_inverse=True)
+    comments = corpus.elements[elements].select("name", pl.col("doc").fill_null("").str.head(3000)).iter_rows()
+    bags = [" ".join(sentence.words for sentence in each).split() for each in corpus.sentences]
     space = Space({"text": bags, "comment": [words(" ".join(row)) for row in comments]})
     texts, comments = (space.tfidf(space.counts[view]) for view in ("text", "comment"))
-    return pl.Series(paired_products(texts, comments, setting.pairs["text"].to_numpy(), rows))
+    return pl.Series(paired_products(texts, comments, corpus.pairs["text"].to_numpy(), rows))
 
 
-def is_member(setting: Setting) -> pl.Series:
-    return setting.of_element("kind").is_in(["method", "function", "field"])
+def is_member(corpus: SalienceCorpus) -> pl.Series:
+    return corpus.of_element("kind").is_in(["method", "function", "field"])
 
 
-def relations(setting: Setting) -> pl.Series:
+def relations(corpus: SalienceCorpus) -> pl.Series:
     """How many of the text's other elements it is related to. A type counts its members' relations too."""
-    links = pl.concat([table.select("source", "target") for table in setting.relationships.values()])
-    pairs = setting.pairs.select("text", source=setting.of_element("id"))
-    members = setting.relationships["CONTAINS"].select(owner="source", source="target")
+    links = pl.concat([table.select("source", "target") for table in corpus.relationships.values()])
+    pairs = corpus.pairs.select("text", source=corpus.of_element("id"))
+    members = corpus.relationships["CONTAINS"].select(owner="source", source="target")
     lifted = links.join(members.filter(pl.col("owner").str.contains("::")), on="source").select(
         source="owner", target="target"
     )
@@ -71,22 +71,24 @@ def relations(setting: Setting) -> pl.Series:
     return pairs.join(counts, on=["text", "source"], how="left", maintain_order="left")["len"].fill_null(0)
 
 
-def distance(setting: Setting) -> pl.Series:
+def distance(corpus: SalienceCorpus) -> pl.Series:
     """From the mean of the code vectors of the text's elements."""
-    vectors = as_matrix(setting.of_element("embedding"))
+    vectors = as_matrix(corpus.of_element("embedding"))
     _, firsts, texts, counts = np.unique(
-        setting.pairs["text"].to_numpy(), return_index=True, return_inverse=True, return_counts=True
+        corpus.pairs["text"].to_numpy(), return_index=True, return_inverse=True, return_counts=True
     )
     centres = np.add.reduceat(vectors, firsts) / counts[:, None]
     return pl.Series(np.linalg.norm(vectors - centres[texts], axis=1))
 
 
 PAPER_FEATURES = (
-    Feature("tfidf", tfidf, "This text names it often, and few others do.", relative=True),
-    Feature("location", location, "The prose names it, and not only a code block."),
-    Feature("expwords", special_words, "Words such as 'use' or 'create' stand near it.", relative=True),
-    Feature("doccos", comment_similarity, "Its name and doc comment resemble the text.", relative=True),
-    Feature("type", is_member, "It is the kind of element that texts are about.", direction=0),
-    Feature("relation", relations, "The code relates it to the text's other elements.", relative=True),
-    Feature("distance", distance, "Its code vector is central among the text's elements.", direction=-1, relative=True),
+    SalienceFeature("tfidf", tfidf, "This text names it often, and few others do.", relative=True),
+    SalienceFeature("location", location, "The prose names it, and not only a code block."),
+    SalienceFeature("expwords", special_words, "Words such as 'use' or 'create' stand near it.", relative=True),
+    SalienceFeature("doccos", comment_similarity, "Its name and doc comment resemble the text.", relative=True),
+    SalienceFeature("type", is_member, "It is the kind of element that texts are about.", direction=0),
+    SalienceFeature("relation", relations, "The code relates it to the text's other elements.", relative=True),
+    SalienceFeature(
+        "distance", distance, "Its code vector is central among the text's elements.", direction=-1, relative=True
+    ),
 )

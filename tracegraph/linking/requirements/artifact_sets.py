@@ -19,7 +19,7 @@ _LONGEST_TEXT = 60_000
 
 
 @dataclass(frozen=True)
-class Side:
+class ArtifactSet:
     """The artifacts at one end of the links, in the order of their document or their paths.
 
     `artifacts` has `id`, `name`, `text`, `folder` and `history`. `parts` has the `row` of an artifact, and the `text`
@@ -39,7 +39,7 @@ class Side:
         return ids.cast(pl.Enum(self.artifacts["id"]), strict=False).to_physical().cast(pl.Int64)
 
 
-def requirement_side(requirements: pl.DataFrame) -> Side:
+def requirement_set(requirements: pl.DataFrame) -> ArtifactSet:
     order = sorted(range(requirements.height), key=lambda row: _naturally(requirements["id"][row]))
     text = pl.concat_str("title", "text", separator="\n\n", ignore_nulls=True).str.strip_chars().str.head(_LONGEST_TEXT)
     table = requirements[order].select("id", text=text, folder=pl.lit(""), history=pl.lit(""))
@@ -50,12 +50,12 @@ def requirement_side(requirements: pl.DataFrame) -> Side:
         orient="row",
     )
     names = pl.Series([some[0][:200] for some in sentences], dtype=pl.String)
-    return Side("Requirement", table.with_columns(name=names), parts, sparse.csr_matrix((table.height,) * 2))
+    return ArtifactSet("Requirement", table.with_columns(name=names), parts, sparse.csr_matrix((table.height,) * 2))
 
 
-def code_side(
+def file_set(
     files: pl.DataFrame, elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame], history: pl.DataFrame
-) -> Side:
+) -> ArtifactSet:
     """`files` are some of the `elements`. `history` has, by `id`, the `history` of a file as one text."""
     table = (
         files.select(
@@ -73,7 +73,7 @@ def code_side(
         .sort("folder", "id")
     )
     rows = elements.join(table.select(path="id").with_row_index("row"), on="path").sort("row", "start_line", "id")
-    return Side("CodeElement", table, _definitions(table, rows), _uses(table.height, rows, relationships))
+    return ArtifactSet("CodeElement", table, _definitions(table, rows), _uses(table.height, rows, relationships))
 
 
 def _definitions(files: pl.DataFrame, elements: pl.DataFrame) -> pl.DataFrame:

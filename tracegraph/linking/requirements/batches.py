@@ -7,7 +7,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from tracegraph.linking.requirements.corpus import Corpus, first_parts
+from tracegraph.linking.requirements.corpus import RequirementCorpus, first_parts
 from tracegraph.linking.shortlist import MOST_COMPARED, Shortlist, heaviest
 from tracegraph.linking.vsm import Positions
 
@@ -20,23 +20,23 @@ _SHORTLISTED = 60
 _RANDOM_TARGETS, _RANDOM_SOURCES = 500, 256
 
 
-class Block(NamedTuple):
+class Batch(NamedTuple):
     """Rows of the two sides, in order. `usual` marks the targets that were not chosen for being likely."""
 
     sources: Positions
     targets: Positions
-    usual: NDArray[np.bool_]
+    unbiased: NDArray[np.bool_]
     parts: Positions
     """The rows of the targets' parts. `starts` says where among these each target's begin."""
     starts: Positions
 
 
-def blocks(corpus: Corpus, wanted: pl.DataFrame) -> tuple[int, Iterator[Block]]:
+def batches(corpus: RequirementCorpus, wanted: pl.DataFrame) -> tuple[int, Iterator[Batch]]:
     """How many there are, and the blocks. Each source is in one, with the `target` of each of its `wanted` pairs."""
     sources, targets = np.arange(len(corpus.sources)), np.arange(len(corpus.targets))
     firsts = first_parts(corpus.targets)
     if len(sources) <= 2 * _RANDOM_SOURCES or len(targets) <= max(MOST_COMPARED, MOST_PAIRS // len(sources)):
-        whole, step = _block(sources, targets, targets, firsts), max(1, _CELLS_AT_ONCE // int(firsts[-1]))
+        whole, step = _batch(sources, targets, targets, firsts), max(1, _CELLS_AT_ONCE // int(firsts[-1]))
         runs = np.split(sources, sources[step::step])
         return len(runs), (whole._replace(sources=run) for run in runs)
 
@@ -44,17 +44,17 @@ def blocks(corpus: Corpus, wanted: pl.DataFrame) -> tuple[int, Iterator[Block]]:
     shuffled = np.random.default_rng(0).permutation(targets)
     size = max(min(_RANDOM_TARGETS, len(targets)), _RANDOM_SOURCES * len(targets) // len(sources) + 1)
 
-    def narrowed(number: int) -> Block:
-        some, usual = sources[number::count], shuffled.take(number * size + np.arange(size), mode="wrap")
+    def narrowed(number: int) -> Batch:
+        some, unbiased = sources[number::count], shuffled.take(number * size + np.arange(size), mode="wrap")
         likely = heaviest(shortlist.products(corpus.tfidf["source"][some]), _SHORTLISTED).indices
         named = wanted.filter(pl.col("source") % count == number)["target"].to_numpy()
-        return _block(some, np.unique(np.concatenate([usual, likely, named])), usual, firsts)
+        return _batch(some, np.unique(np.concatenate([unbiased, likely, named])), unbiased, firsts)
 
     return count, map(narrowed, range(count))
 
 
-def _block(sources: Positions, targets: Positions, usual: Positions, firsts: Positions) -> Block:
+def _batch(sources: Positions, targets: Positions, unbiased: Positions, firsts: Positions) -> Batch:
     sizes = np.diff(firsts)[targets]
     starts = np.cumsum(sizes) - sizes
     parts = np.repeat(firsts[targets] - starts, sizes) + np.arange(sizes.sum())
-    return Block(sources, targets, np.isin(targets, usual), parts, starts)
+    return Batch(sources, targets, np.isin(targets, unbiased), parts, starts)

@@ -7,7 +7,7 @@ its row and column. Belief propagation for matchings (Williams and Lau, 2014) wo
 import numpy as np
 import polars as pl
 
-from tracegraph.linking.commits.corpus import Corpus
+from tracegraph.linking.commits.corpus import CommitCorpus
 from tracegraph.linking.trees import Numbers
 
 DIRECTIONS = {
@@ -30,7 +30,7 @@ _TEMPERATURE = 0.7
 _NONE = -12.0
 
 
-def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: pl.DataFrame) -> pl.DataFrame:
+def calibration_table(corpus: CommitCorpus, pairs: pl.DataFrame, logits: Numbers, known: pl.DataFrame) -> pl.DataFrame:
     """`pairs` with the columns of DIRECTIONS. An issue with `known` links claims those changes, and no others."""
     table = pairs.select("issue", "commit").with_columns(
         logit=logits,
@@ -48,7 +48,7 @@ def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: p
         .join(claims.group_by("column").len("claims"), on="column", how="left", maintain_order="left")
         .with_columns(
             claimed=(pl.col("claims").fill_null(0) > pl.col("own").fill_null(0))
-            | pl.col("column").is_in(2 * corpus.spoken_for),
+            | pl.col("column").is_in(2 * corpus.fixes_of_other_issues),
             competes=~pl.col("issue").is_in(known["issue"].implode()),
         )
     )
@@ -67,7 +67,7 @@ def rivalry_table(corpus: Corpus, pairs: pl.DataFrame, logits: Numbers, known: p
     )
 
 
-def change_columns(corpus: Corpus, pairs: pl.DataFrame) -> pl.Series:
+def change_columns(corpus: CommitCorpus, pairs: pl.DataFrame) -> pl.Series:
     """A change can answer both an issue and a pull request, so those compete apart."""
     is_request = corpus.issues["is_request"].to_numpy()[pairs["issue"].to_numpy()]
     return pl.Series(2 * corpus.change[pairs["commit"].to_numpy()] + is_request)
@@ -103,7 +103,7 @@ def _assigned(changes: pl.DataFrame) -> pl.Series:
     return pl.Series(np.log((shares + 1e-9) / (1 - shares + 1e-9)))
 
 
-def _previous_by_author(corpus: Corpus) -> pl.Series:
+def _previous_by_author(corpus: CommitCorpus) -> pl.Series:
     """Each commit's author's commit just before it, if that was within a day."""
     commits = corpus.commits.with_row_index("row").sort("authored_at", "id")
     recent = pl.col("authored_at").diff().over("author") < pl.duration(days=1)

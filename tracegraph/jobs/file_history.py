@@ -22,7 +22,7 @@ def file_histories(graph: Graph) -> pl.DataFrame:
     )
 
 
-def worked_on(graph: Graph) -> pl.DataFrame:
+def history_hints(graph: Graph) -> pl.DataFrame:
     """`source` requirement, `target` file, `chance` and `reason`, where the file was changed for the requirement.
 
     That is so if the commit, or an issue that it fixed, names the requirement or is linked to it.

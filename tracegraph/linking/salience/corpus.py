@@ -25,7 +25,7 @@ class Sentence(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Setting:
+class SalienceCorpus:
     """Texts, their mentions as `find_mentions` gives them, and the code graph. A text's first line is its heading."""
 
     texts: Sequence[str]
@@ -61,7 +61,7 @@ class Setting:
         return [_sentences(text) if number in naming else [] for number, text in enumerate(self.texts)]
 
     @cached_property
-    def speaking(self) -> list[list[int]]:
+    def naming_sentences(self) -> list[list[int]]:
         """For each pair, the sentences that name the element, in code or in plain words such as "shape drawables"."""
         found = []
         for text, name in zip(self.pairs["text"], self.of_element("name"), strict=True):
@@ -74,11 +74,11 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Feature:
+class SalienceFeature:
     """`relative` adds `NAME_share`, its share of its sum over the text, and `NAME_lead`, its ratio to the best."""
 
     name: str
-    compute: Callable[[Setting], pl.Expr | pl.Series]
+    compute: Callable[[SalienceCorpus], pl.Expr | pl.Series]
     reason: str
     direction: int = 1
     relative: bool = False
