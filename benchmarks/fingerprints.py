@@ -10,7 +10,8 @@ import warnings
 from collections import Counter
 from pathlib import Path
 
-from tracegraph.git.revisions import contents, edits_along
+from tracegraph.git.diffs import edits_along
+from tracegraph.git.revisions import contents
 from tracegraph.versions.files import code_versions
 
 EDITS = 1000

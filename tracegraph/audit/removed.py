@@ -11,7 +11,7 @@ import polars as pl
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
-from tracegraph.git.revisions import Edit, edits_between
+from tracegraph.git.diffs import Edit, edits_between
 from tracegraph.graph.refs import Ref
 from tracegraph.identifiers import is_compound
 from tracegraph.linking.mentions import CodeIndex

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from tracegraph.audit.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.git.revisions import Edit, edits_along
+from tracegraph.git.diffs import Edit, edits_along
 from tracegraph.graph.refs import Ref
 from tracegraph.versions.files import Version, successor
 

@@ -9,7 +9,7 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
 from tracegraph.git import GitError, git
-from tracegraph.git.revisions import Edit, edits_between
+from tracegraph.git.diffs import Edit, edits_between
 from tracegraph.graph.refs import Ref
 from tracegraph.versions.files import Version, label_for
 

@@ -8,7 +8,8 @@ from textwrap import dedent
 
 import polars as pl
 
-from tracegraph.git import git
+from tracegraph.errors import TracegraphError
+from tracegraph.git.diffs import commit_patches
 from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref
 from tracegraph.linking.mentions import CodeIndex, Place, find_mentions, whole_texts
@@ -128,23 +129,20 @@ def ingested_paths(graph: Graph) -> set[str]:
 
 
 def diffs(repository: Path, under: str, sha: str, paths: Collection[str], most: int) -> list[Listing]:
-    """A commit's changes to `paths`, each cut at `most` lines. `under` is the repository's prefix in the graph."""
+    """Return a commit's changes to `paths`, each cut at `most` lines. `under` is the repository's path in the graph."""
     if not paths or not re.fullmatch(r"[0-9a-f]+", sha):
         return []
-    options = ("-r", "--root", "--patch", "-M", "--no-commit-id", "--no-ext-diff", "--no-textconv")
     pathspecs = [f":(literal){path.removeprefix(under)}" for path in list(paths)[:MOST_FILES]]
-    patch = git(repository, "-c", "core.quotePath=false", "diff-tree", *options, sha, "--", *pathspecs)
-    listings = []
-    for part in re.split(r"^diff --git ", patch.decode(errors="replace"), flags=re.MULTILINE)[1:]:
-        header, mark, body = part.partition("\n@@")
-        names = re.findall(r'^(?:---|\+\+\+) "?[ab]/(.*?)"?\t?$', header, re.MULTILINE)
-        # A path may be a folder in this commit, and stand for all that is in it.
-        if names and under + names[-1] in paths:
-            hunks = masked_patch(names[-1], (mark[1:] + body).encode()).decode(errors="replace")
-            lines = hunks.removesuffix("\n").split("\n")
-            styles = {"+": "added", "-": "removed", "@": "hunk"}
-            shown = [[Span(_cut(line), styles.get(line[:1]))] for line in lines[:most]]
-            listings.append(Listing(under + names[-1], None, shown, max(0, len(lines) - most)))
+    patches = dict(commit_patches(repository, [sha], "-M", "--patch", "--", *pathspecs)).get(sha)
+    if patches is None:
+        raise TracegraphError(f"{repository} lacks the commit {sha}, or its files. Fetch them first.")
+    listings, styles = [], {"+": "added", "-": "removed", "@": "hunk"}
+    # A path may be a folder in this commit, and git then gives all the files in it.
+    for patch in (each for each in patches if each.hunks and under + each.edit.path in paths):
+        hunks = masked_patch(patch.edit.path, patch.hunks).decode(errors="replace")
+        lines = hunks.removeprefix("\n").removesuffix("\n").split("\n")
+        shown = [[Span(_cut(line), styles.get(line[:1]))] for line in lines[:most]]
+        listings.append(Listing(under + patch.edit.path, None, shown, max(0, len(lines) - most)))
     return listings
 
 

@@ -1,8 +1,8 @@
-"""Running git, without running anything that a repository's own configuration names."""
+"""Everything that runs git. No program that a repository's own configuration names is ever started."""
 
 import os
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError, first_line
@@ -16,6 +16,7 @@ _OPTIONS = (
 )
 # Inside a hook these point at the hook's repository, whatever folder we name.
 _INHERITED = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_ASKED_SINGLY = 8
 
 
 class GitError(TracegraphError):
@@ -23,6 +24,7 @@ class GitError(TracegraphError):
 
 
 def git(folder: Path, *arguments: str, feed: bytes = b"", **variables: str) -> bytes:
+    """Run git in a folder and return its output. `feed` is its input, and `variables` are added to its environment."""
     command = ["git", "-C", str(folder), *(part for option in _OPTIONS for part in ("-c", option)), *arguments]
     environment = {name: value for name, value in os.environ.items() if name not in _INHERITED}
     environment |= {"GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONAL_LOCKS": "0", "LC_ALL": "C"} | variables
@@ -35,19 +37,26 @@ def git(folder: Path, *arguments: str, feed: bytes = b"", **variables: str) -> b
     return done.stdout
 
 
-def diff_tree(repository: Path, commits: Sequence[str], *options: str) -> bytes:
-    """Those commits' changes, read apart from the checkout and its index.
+def names_in(listing: bytes) -> list[str]:
+    """Split the paths that git printed with `-z`."""
+    return listing.decode(errors="replace").split("\0")[:-1]
 
-    Today's `.gitattributes` must not change what an old commit's patch says. Its `diff=java` also triples git's time.
+
+def read_available(read: Callable[[Sequence[str]], dict[str, bytes]], names: Sequence[str]) -> dict[str, bytes]:
+    """Return what `read` gives for those of the names that git can read.
+
+    In a partial clone, git stops at the first object that it lacks. So a batch that fails is split and tried again.
     """
-    folder = os.fsdecode(git(repository, "rev-parse", "--absolute-git-dir").rstrip(b"\n"))
-    apart = {"GIT_DIR": folder, "GIT_WORK_TREE": folder, "GIT_INDEX_FILE": f"{folder}/no-index"}
-    feed = "".join(f"{commit}\n" for commit in commits).encode()
-    return git(Path(folder), "diff-tree", "--stdin", "-r", *options, feed=feed, **apart)
+    try:
+        return read(names) if names else {}
+    except GitError:
+        size = 1 if len(names) <= _ASKED_SINGLY else (len(names) + 1) // 2
+        parts = [names[start : start + size] for start in range(0, len(names), size)] if len(names) > 1 else []
+        return {name: value for part in parts for name, value in read_available(read, part).items()}
 
 
 def in_checkout(folder: Path) -> bool:
-    """A quick test that runs no git."""
+    """Return whether a folder is inside a checkout. This is quick, since it runs no git."""
     return any((each / ".git").exists() for each in (folder, *folder.parents))
 
 
@@ -55,21 +64,29 @@ def is_shallow(repository: Path) -> bool:
     return git(repository, "rev-parse", "--is-shallow-repository").strip() == b"true"
 
 
+def tracked_files(folder: Path, *pathspecs: str) -> list[str]:
+    """Return the files under a folder that git tracks, or those of them that match a pathspec."""
+    return names_in(git(folder, "ls-files", "-z", "--", *pathspecs))
+
+
 def repository_of(path: Path) -> Path | None:
-    """The checkout that tracks something at or under `path`, or `path` if it is a bare repository."""
+    """Return the checkout that tracks something at or under `path`, or `path` if it is a bare repository."""
     path = path.resolve()
     folder = path if path.is_dir() else path.parent
     try:
-        if git(folder, "rev-parse", "--is-bare-repository").strip() == b"true":
-            return folder
-        top = Path(os.fsdecode(git(folder, "rev-parse", "--show-toplevel").rstrip(b"\n"))).resolve()
+        is_bare, *way_up = git(folder, "rev-parse", "--is-bare-repository", "--show-cdup").split(b"\n")[:-1]
     except GitError as error:
         if "not a git repository" in str(error):
             return None
         raise
+    if is_bare == b"true":
+        return folder
+    if not way_up:
+        raise GitError(f"{folder} is inside git's own folder. Name the checkout instead.")
+    top = (folder / os.fsdecode(way_up[0])).resolve()
     return top if top == folder or git(folder, "ls-files", "-z") else None
 
 
 def top_of(path: Path) -> Path:
-    """The repository that a path is in. Outside one, the folder itself, or a file's folder."""
+    """Return the repository that a path is in. Outside one, return the folder itself, or a file's folder."""
     return repository_of(path) or (path if path.is_dir() else path.parent)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.git import git, in_checkout, repository_of
+from tracegraph.git import git, in_checkout, repository_of, tracked_files
 from tracegraph.settings import FILE_NAME, GRAPH_FOLDER
 
 VARIABLE = "TRACEGRAPH_ALLOW_OUTSIDE"
@@ -26,7 +26,7 @@ def check_link(written: Path, top: Path, allowed: Sequence[Path]) -> None:
         each for each in (written, *written.parents) if each.is_symlink() and each.parent.resolve().is_relative_to(top)
     ]
     if links and in_checkout(top) and (objection := _objection(written.resolve(), top, allowed)):
-        for link in (each for each in links if git(each.parent, "ls-files", "--", f":(literal){each.name}")):
+        for link in (each for each in links if tracked_files(each.parent, f":(literal){each.name}")):
             raise TracegraphError(f"{link} is a checked-in link to {objection}")
 
 
@@ -50,7 +50,7 @@ def _objection(path: Path, top: Path, allowed: Sequence[Path]) -> str | None:
 def check_not_checked_in(root: Path) -> None:
     """A graph remembers sources, and a build trusts its rows, so one that came with the repository is not used."""
     may_be = os.path.lexists(root / GRAPH_FOLDER) and in_checkout(root)
-    if may_be and git(root, "ls-files", "--", f":(icase){GRAPH_FOLDER}"):
+    if may_be and tracked_files(root, f":(icase){GRAPH_FOLDER}"):
         raise TracegraphError(
             f"{root / GRAPH_FOLDER} is checked in, so anybody who can commit can change it. "
             f"Run `git rm -r --cached {GRAPH_FOLDER}`, or if you trust it, pass --graph {root / GRAPH_FOLDER}."

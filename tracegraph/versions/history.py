@@ -5,7 +5,8 @@ from functools import cache, lru_cache
 from pathlib import Path
 
 from tracegraph.git import GitError, git, is_shallow
-from tracegraph.git.revisions import commit_named, contents, edits_along, is_ancestor
+from tracegraph.git.diffs import edits_along
+from tracegraph.git.revisions import commit_named, contents, is_ancestor
 from tracegraph.versions.files import Version, versions_of
 
 _PARSED_KEPT = 200

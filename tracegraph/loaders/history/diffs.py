@@ -1,16 +1,16 @@
-"""What each commit changed, from `git diff-tree`."""
+"""The paths, definitions and words that each commit changed."""
 
 import os
 import re
-import uuid
-from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+import stat
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple
 
-from tracegraph.git import GitError, diff_tree, git
+from tracegraph.git import GitError
+from tracegraph.git.diffs import Patch, commit_patches
+from tracegraph.git.revisions import contents
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.formats.text import frequent_words
 from tracegraph.loaders.history.headers import STYLES, Style
@@ -27,29 +27,20 @@ _MOST_TERMS = 200
 _BYTES_PER_FILE = 20_000
 _BYTES_PER_COMMIT = 200_000
 _LONGEST_SECRET = 500
-_RAW_ENTRY = re.compile(rb"\n?:\d+ (\d+) \w+ (\w+) (?:([RC])\d*\0([^\0]*)|([A-Z])\d*)\0([^\0]*)\0")
 _HUNK_RANGES = re.compile(rb"\n@@ [-+0-9, ]+@@|\n\\ No newline at end of file")
 _HUNK = re.compile(r"\n@@ \S+ \+(\d+)(?:,(\d+))? @@.*((?:\n-.*)*+)")
-_NEW_BLOB = re.compile(rb"\nindex \w+\.\.(\w+)")
-_PATCH = ("-M", "--patch", "--unified=0", "--irreversible-delete", "--full-index")
+_PATCH = ("-M", "--patch", "--unified=0", "--irreversible-delete")
 
 
 @dataclass
 class Diff:
-    """`renames` maps old names of files and definitions to new ones, and a deleted file to nothing."""
+    """What one commit changed. `renames` maps files and definitions to their new names, or to '' if deleted."""
 
     paths: list[str] = field(default_factory=list)
     renames: dict[str, str] = field(default_factory=dict)
     definitions: list[str] = field(default_factory=list)
     terms: str | None = None
-    """With spaces between. None where the clone lacks the commit's files."""
-
-
-class _SourcePatch(NamedTuple):
-    path: str
-    blob: str
-    style: Style
-    patch: bytes
+    """The words on the changed lines, joined by spaces. It is None if the clone lacks the commit's files."""
 
 
 def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
@@ -66,75 +57,54 @@ def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
 
 @without_collector()
 def _read_chunk(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
-    """git stops at a blob that it lacks, as in a partial clone. Halving finds the commit, which keeps its paths."""
-    try:
-        records = _records(repository, shas, *_PATCH)
-    except GitError:
-        if len(shas) == 1:
-            return {sha: replace(_parse(body)[0], terms=None) for sha, body in _records(repository, shas).items()}
-        half = len(shas) // 2
-        return _read_chunk(repository, shas[:half]) | _read_chunk(repository, shas[half:])
-    parsed = {sha: _parse(body) for sha, body in records.items()}
-    sources = [(diff, source) for diff, some in parsed.values() for source in some]
+    diffs, sources = {}, list[tuple[Diff, Patch, Style]]()
+    for sha, patches in commit_patches(repository, shas, *_PATCH):
+        diffs[sha] = diff = _diff(patches, _terms(patches))
+        sources += [(diff, patch, style) for patch in patches if (style := _style_of(patch))]
     for start in range(0, len(sources), _BLOBS_PER_CALL):
         batch = sources[start : start + _BLOBS_PER_CALL]
-        for (diff, source), text in zip(batch, _blobs(repository, [s.blob for _, s in batch]), strict=True):
-            names, renames = changed_functions(text, _hunks(source.patch), source.style)
-            diff.definitions += [f"{source.path}::{name}" for name in names]
-            diff.renames |= {f"{source.path}::{old}": f"{source.path}::{new}" for old, new in renames.items()}
-    return {sha: diff for sha, (diff, _) in parsed.items()}
+        files = contents(repository, [patch.edit.blob or "" for _, patch, _ in batch])
+        for (diff, patch, style), content in zip(batch, files, strict=True):
+            path, text = patch.edit.path, content.decode("utf-8-sig", errors="replace")
+            names, renames = changed_functions(text, _hunks(patch.hunks), style)
+            diff.definitions += [f"{path}::{name}" for name in names]
+            diff.renames |= {f"{path}::{old}": f"{path}::{new}" for old, new in renames.items()}
+    # A partial clone still knows the paths of a commit whose files it lacks.
+    if lacking := [sha for sha in shas if sha not in diffs]:
+        diffs |= {sha: _diff(patches, None) for sha, patches in commit_patches(repository, lacking)}
+    if unlisted := [sha for sha in lacking if sha not in diffs]:
+        raise GitError(f"git cannot list the files of {unlisted[0]} in {repository}. Clone it without --filter=tree:0.")
+    return {sha: diffs[sha] for sha in shas}
 
 
-def _records(repository: Path, shas: Sequence[str], *options: str) -> dict[str, bytes]:
-    # A patch can hold any fixed separator, NUL included.
-    separator = uuid.uuid4().hex
-    raw = ("--always", "--root", "-z", "--raw", "--no-ext-diff", "--no-textconv")
-    output = diff_tree(repository, shas, *raw, f"--format={separator}%H", *options)
-    records = (record.partition(b"\0") for record in output.split(separator.encode())[1:])
-    return {sha.decode(): body for sha, _, body in records}
+def _diff(patches: Sequence[Patch], terms: str | None) -> Diff:
+    edits = [patch.edit for patch in patches]
+    gone = (edit for edit in edits if edit.old_path != edit.path or not edit.blob)
+    renames = {edit.old_path: edit.path if edit.blob else "" for edit in gone}
+    return Diff([edit.path for edit in edits], renames, terms=terms)
 
 
-def _parse(record: bytes) -> tuple[Diff, list[_SourcePatch]]:
-    diff, position, sources = Diff(), 0, list[tuple[str, str, Style]]()
-    names: dict[str, str] = {}
-    while entry := _RAW_ENTRY.match(record, position):
-        mode, blob, _, old_path, status, path = (part.decode(errors="replace") for part in entry.groups(b""))
-        diff.paths.append(path)
+def _terms(patches: Sequence[Patch]) -> str:
+    """Return the most frequent words on a commit's changed lines, after masking secrets."""
+    names: dict[str | None, str] = {}
+    for edit, *_ in patches:
         # Content that has had a secret file's name stays secret under any other.
-        names[blob] = next(filter(SECRET_FILE.search, (names.get(blob, ""), old_path)), path)
-        if old_path or status == "D":
-            diff.renames[old_path or path] = path if old_path else ""
-        if mode.startswith("100") and (style := STYLES.get(path.rpartition(".")[2].lower())):
-            sources.append((path, blob, style))
-        position = entry.end()
-    patches = record[position:].split(b"\ndiff --git ")
-    share = min(_BYTES_PER_FILE, _BYTES_PER_COMMIT // len(patches))
-    by_blob, texts = defaultdict[str, list[bytes]](list), []
-    for patch in patches:
-        if (start := patch.find(b"\n@@ ")) >= 0 and (named := _NEW_BLOB.search(patch, 0, start)):
-            # The line that the cut falls in is masked whole.
-            hunks = patch[start : start + share + _LONGEST_SECRET]
-            texts.append(masked_patch(names.get(named[1].decode(), ""), hunks)[:share])
-            by_blob[named[1].decode()].append(patch)
-    diff.terms = frequent_words(_HUNK_RANGES.sub(b"\n", b"".join(texts)), _MOST_TERMS)
-    return diff, [
-        _SourcePatch(path, blob, style, by_blob[blob].pop(0)) for path, blob, style in sources if by_blob[blob]
-    ]
+        names[edit.blob] = next(filter(SECRET_FILE.search, (names.get(edit.blob, ""), edit.old_path)), edit.path)
+    # A file that became a link, or the reverse, counts as a deletion and an addition.
+    files = sum(len({stat.S_IFMT(patch.old_mode), stat.S_IFMT(patch.mode)} - {0}) for patch in patches)
+    share = min(_BYTES_PER_FILE, _BYTES_PER_COMMIT // max(files, 1))
+    # Masking runs past the cut, so that a secret which the cut falls in is still recognised.
+    texts = (masked_patch(names[p.edit.blob], p.hunks[: share + _LONGEST_SECRET])[:share] for p in patches if p.hunks)
+    return frequent_words(_HUNK_RANGES.sub(b"\n", b"".join(texts)), _MOST_TERMS)
 
 
-def _blobs(repository: Path, blobs: Sequence[str]) -> Iterator[str]:
-    output, position = (
-        git(repository, "cat-file", "--batch=%(objectsize)", "--buffer", feed="\n".join(blobs).encode()),
-        0,
-    )
-    for _ in blobs:
-        start = output.index(b"\n", position) + 1
-        position = start + int(output[position:start]) + 1
-        yield output[start : position - 1].decode("utf-8-sig", errors="replace")
+def _style_of(patch: Patch) -> Style | None:
+    """Return the style of headers of a source file whose lines changed, and None for any other file."""
+    return STYLES.get(patch.edit.path.rpartition(".")[2].lower()) if patch.hunks and stat.S_ISREG(patch.mode) else None
 
 
 def _hunks(patch: bytes) -> list[Hunk]:
-    """git counts lines from 1, and names the line before a range that is empty."""
+    # git counts lines from 1, and for an empty range it names the line before.
     return [
         Hunk(int(start) - (added != "0"), int(added or 1), [line.expandtabs(4) for line in removed.split("\n-")[1:]])
         for start, added, removed in _HUNK.findall(patch.decode(errors="replace"))

@@ -1,4 +1,4 @@
-"""The words that each edit in a history took out of a file."""
+"""The words that each edit in a history removed from a file."""
 
 import hashlib
 import json
@@ -11,24 +11,24 @@ from importlib.metadata import version
 from pathlib import Path
 
 from tracegraph.cache import open_cache
-from tracegraph.git import GitError, diff_tree
-from tracegraph.git.revisions import RAW, Edit, edits_in
+from tracegraph.git.diffs import Edit, commit_patches
 from tracegraph.loaders.formats.text import raw_words
 from tracegraph.loaders.secrets import masked_patch
 from tracegraph.progress import stage
 
 Dropped = list[tuple[Edit, bytes]]
-"""Each edit against its commit's first parent, and with spaces between, the words on its removed lines only."""
+"""Each edit against its commit's first parent, with the words that only its removed lines hold, joined by spaces."""
 
 _COMMITS_PER_CALL = 200
 _SIDES = (re.compile(rb"\n-(.*)"), re.compile(rb"\n\+(.*)"))
-_PATCH = ("--full-index", "--diff-merges=first-parent", "--diff-filter=a", "--format=%x00%H", "--patch", "--unified=0")
+_PATCH = ("-M", "--patch", "--unified=0", "--diff-merges=first-parent", "--diff-filter=a", "--ignore-submodules")
 
 
 def dropped_words(repository: Path, commits: Sequence[str], suffixes: Collection[str]) -> Iterator[tuple[Edit, bytes]]:
-    """For the files with those suffixes. `commits` and the result run from the newest to the oldest.
+    """Yield each edit of a file with one of the suffixes, and the words that it removed.
 
-    Runs of commits are counted from the oldest and kept in the cache, so a longer history costs only its new end.
+    `commits` and the result run from the newest to the oldest. Runs of commits are counted from the oldest and cached,
+    so when the history grows only its new end is read.
     """
     runs = [commits[max(end - _COMMITS_PER_CALL, 0) : end] for end in range(len(commits), 0, -_COMMITS_PER_CALL)][::-1]
     release = version("tracegraph")
@@ -46,7 +46,7 @@ def dropped_words(repository: Path, commits: Sequence[str], suffixes: Collection
 
 
 def _packed(dropped: Dropped) -> bytes:
-    rows = [(list(vars(edit).values()), words.decode("latin-1")) for edit, words in dropped]
+    rows = [(edit, words.decode("latin-1")) for edit, words in dropped]
     return zlib.compress(json.dumps(rows).encode(), 1)
 
 
@@ -59,22 +59,14 @@ def _hashed(*parts: str) -> bytes:
 
 
 def _read(repository: Path, commits: Sequence[str], suffixes: Collection[str]) -> tuple[Dropped, bool]:
-    """And whether the clone had every file. git stops at one that it lacks; halving leaves out only that commit."""
-    try:
-        return list(_parsed(diff_tree(repository, commits, *_PATCH, *RAW, "--", *(f"*{s}" for s in suffixes)))), True
-    except GitError:
-        halves = (commits[: len(commits) // 2], commits[len(commits) // 2 :]) if len(commits) > 1 else ()
-        return [each for half in halves for each in _read(repository, half, suffixes)[0]], False
-
-
-def _parsed(output: bytes) -> Iterator[tuple[Edit, bytes]]:
-    for record in re.split(rb"\0(?=\w{40,64}\0)", output):
-        raw, _, patches = record.partition(b"\0diff --git ")
-        by_blob = {edit.old_blob: edit for edit in edits_in(raw)}
-        for patch in patches.split(b"\ndiff --git "):
-            blob = re.search(rb"\nindex (\w+)", patch)
-            if blob and (edit := by_blob.get(blob[1].decode())):
-                hunks = masked_patch(edit.old_path, patch)
-                removed, added = (set(raw_words(b" ".join(lines.findall(hunks)))) for lines in _SIDES)
-                if removed - added:
-                    yield edit, b" ".join(removed - added)
+    """Return what the commits dropped, and whether the clone had the files of all of them."""
+    dropped, read = Dropped(), 0
+    for _, patches in commit_patches(repository, commits, *_PATCH, "--", *(f"*{suffix}" for suffix in suffixes)):
+        read += 1
+        for patch in patches:
+            edit, hunks = patch.edit, masked_patch(patch.edit.old_path, patch.hunks)
+            removed, added = (set(raw_words(b" ".join(lines.findall(hunks)))) for lines in _SIDES)
+            # A word that is still in the file's path is not gone.
+            if words := removed - added - set(raw_words(edit.path.encode()) if edit.blob else ()):
+                dropped.append((edit, b" ".join(words)))
+    return dropped, read == len(commits)
