@@ -1,14 +1,18 @@
-"""`tracegraph.toml`, and the folder that it governs."""
+"""The settings in `tracegraph.toml`, and how to find the folder that they apply to."""
 
 import difflib
 import json
 import tomllib
 from collections.abc import Mapping
-from dataclasses import MISSING, dataclass, field, fields, replace
+from dataclasses import MISSING, dataclass, field, fields, is_dataclass, replace
+from functools import cache
 from pathlib import Path
-from typing import Any, Self, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Self, get_args, get_origin
 
 from tracegraph.errors import TracegraphError
+
+if TYPE_CHECKING:
+    from pydantic_core import CoreSchema, ErrorDetails, SchemaValidator
 
 FILE_NAME = "tracegraph.toml"
 GRAPH_FOLDER = ".tracegraph"
@@ -17,7 +21,7 @@ SOURCE_KINDS = ("repos", "issues", "requirements", "docs", "links", "tests")
 
 @dataclass(frozen=True)
 class Exemption:
-    """The artifacts that `ids` match are excused from `rules`, or from all if it names none."""
+    """An exemption excuses the artifacts that match `ids` from `rules`, or from every rule if it names none."""
 
     ids: tuple[str, ...]
     reason: str
@@ -26,7 +30,7 @@ class Exemption:
 
 @dataclass(frozen=True)
 class Rule:
-    """Each row that `cypher` returns fails `check`."""
+    """A rule that the user wrote. Each row that `cypher` returns makes `check` fail."""
 
     name: str
     cypher: str
@@ -35,7 +39,7 @@ class Rule:
 
 @dataclass(frozen=True)
 class Settings:
-    """Every key of the file, after the `folder` that holds it and that its paths start from."""
+    """The keys of the settings file. `folder` is not a key: it holds the file, and paths are relative to it."""
 
     folder: Path
     project: str | None = None
@@ -57,12 +61,12 @@ class Settings:
         return str(self.folder / str(self.encoder)) if is_folder else self.encoder
 
     def shaping(self) -> dict[str, Any]:
-        """The values that a build depends on, as JSON gives them back. The reports read the others afresh."""
+        """Return the values that a build depends on, as they read back from JSON. Reports read the others afresh."""
         names = (*SOURCE_KINDS, "encoder", "exclude", "columns")
         return dict(json.loads(json.dumps({name: getattr(self, name) for name in names if getattr(self, name)})))
 
     def seen_from(self, top: Path) -> Self:
-        """Make the patterns of a project in a folder of its own match ids, which start at the repository's top."""
+        """Adapt the patterns of a project in a subfolder to match ids, which start at the repository's top."""
         if self.folder == top or not self.folder.is_relative_to(top):
             return self
         under = self.folder.relative_to(top).as_posix()
@@ -75,7 +79,7 @@ class Settings:
 
 
 def find_root(start: Path) -> Path:
-    """The nearest folder at or above `start` with settings, a graph or a git checkout; else `start`."""
+    """Return the nearest folder at or above `start` that has settings, a graph or a git checkout, or else `start`."""
     start = start.resolve()
     for folder in (start, *start.parents):
         if any((folder / marker).exists() for marker in (FILE_NAME, GRAPH_FOLDER, ".git")):
@@ -84,51 +88,100 @@ def find_root(start: Path) -> Path:
 
 
 def settings_folder(start: Path, top: Path) -> Path:
-    """The nearest folder from `start` up to `top` that has settings; else `top`."""
+    """Return the nearest folder from `start` up to `top` that has settings, or else `top`."""
     folders = (folder for folder in (start, *start.parents) if folder.is_relative_to(top))
     return next((folder for folder in folders if (folder / FILE_NAME).is_file()), top)
 
 
 def read_settings(folder: Path) -> Settings:
     path = folder / FILE_NAME
-    if not path.is_file():
+    if not (values := _read_toml(path)):
         return Settings(folder)
+    from pydantic_core import ValidationError
+
     try:
-        values = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        return Settings(folder, **_validator().validate_python(values))
+    except ValidationError as error:
+        # A misspelt key also leaves one missing, and the spelling is what to correct.
+        first = min(error.errors(), key=lambda each: each["type"] != "extra_forbidden")
+        raise TracegraphError(_message(path, first)) from None
+
+
+def project_setting(folder: Path) -> str | None:
+    """Return the `project` setting. Quick commands such as `query` need no other, so the rest is not validated."""
+    values = _read_toml(folder / FILE_NAME)
+    name = values.get("project")
+    is_plain = values.keys() <= set(_keys(Settings)) and (
+        name is None or (isinstance(name, str) and name.isprintable())
+    )
+    return name if is_plain else read_settings(folder).project
+
+
+def _read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.is_file() else {}
     except (ValueError, RecursionError) as error:
         raise TracegraphError(f"{path} is not valid TOML: {error}.") from error
-    return Settings(folder, **_table(str(path), Settings, values))
 
 
-def _table(place: str, shape: Any, values: Mapping[str, object]) -> dict[str, Any]:
-    """The arguments of a dataclass, from a TOML table."""
-    known = {each.name: each for each in fields(shape) if each.type is not Path}
-    for key in values:
-        if key not in known:
-            close = difflib.get_close_matches(key, known, n=1) or known
-            raise TracegraphError(f"{place}: there is no setting '{key}'. Use {' or '.join(close)}.")
-    checked = {key: _checked(place, key, known[key].type, value) for key, value in values.items()}
-    for key, each in known.items():
-        if each.default is each.default_factory is MISSING and not "".join(checked.get(key, "")).strip():
-            raise TracegraphError(f"{place}: '{key}' is missing or empty. Add it.")
-    return checked
+def _keys(table: Any) -> list[str]:
+    return [each.name for each in fields(table) if each.type is not Path]
 
 
-def _checked(place: str, key: str, shape: Any, value: object) -> Any:
-    if get_origin(shape) is Mapping:
-        if not isinstance(value, dict):
-            raise TracegraphError(f"{place}: '{key}' must be a table, under [{key}], not {value!r}.")
-        return {name: _checked(place, f"{key}.{name}", get_args(shape)[1], each) for name, each in value.items()}
-    if get_origin(shape) is not tuple:
-        if not isinstance(value, str):
-            raise TracegraphError(f"{place}: '{key}' must be text in quotes, not {value!r}.")
-        if "\0" in value:
-            raise TracegraphError(f"{place}: '{key}' holds a NUL character. Remove it.")
-        return value
-    item, items = get_args(shape)[0], value if isinstance(value, list) else [value]
-    if item is str:
-        return tuple(_checked(place, key, str, each) for each in items)
-    tables = [each for each in items if isinstance(each, dict)]
-    if tables != items:
-        raise TracegraphError(f"{place}: each '{key}' must be a table, under [[{key}]], not {value!r}.")
-    return tuple(item(**_table(f"{place}, [[{key}]] {number}", item, each)) for number, each in enumerate(tables, 1))
+@cache
+def _validator() -> "SchemaValidator":
+    """Build a validator from the dataclasses. pydantic's core loads in a fifth of the time that its models take."""
+    from pydantic_core import SchemaValidator
+    from pydantic_core import core_schema as core
+
+    def schema(shape: Any) -> "CoreSchema":
+        if is_dataclass(shape) and isinstance(shape, type):
+            return core.no_info_after_validator_function(lambda values: shape(**values), table(shape))
+        if get_origin(shape) is Mapping:
+            return core.dict_schema(values_schema=schema(get_args(shape)[1]))
+        if get_origin(shape) is tuple:
+            items = core.tuple_schema([schema(get_args(shape)[0])], variadic_item_index=0)
+            return core.no_info_before_validator_function(_as_list, items)
+        return core.str_schema(strict=True, pattern=r"^[^\x00]*$")
+
+    def table(shape: Any) -> "CoreSchema":
+        keys = {}
+        for key in (each for each in fields(shape) if each.name in _keys(shape)):
+            value, required = schema(key.type), key.default is key.default_factory is MISSING
+            value = core.no_info_after_validator_function(_not_blank, value) if required else value
+            keys[key.name] = core.typed_dict_field(value, required=required)
+        return core.typed_dict_schema(keys, extra_behavior="forbid")
+
+    return SchemaValidator(table(Settings))
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+def _not_blank(value: str | tuple[str, ...]) -> object:
+    if not "".join(value).strip():
+        raise ValueError("it is empty")
+    return value
+
+
+def _message(path: Path, error: "ErrorDetails") -> str:
+    """Word one of pydantic's errors so that it names the key, the fault and the remedy."""
+    place, value = str(path), error["input"]
+    table: type = Settings
+    match error["loc"]:
+        case ("exempt" | "rules" as name, int(index), *steps) if steps:
+            place, table = f"{path}, [[{name}]] {index + 1}", Exemption if name == "exempt" else Rule
+        case location:
+            steps = list(location)
+    key = ".".join(step for step in steps if isinstance(step, str))
+    close = difflib.get_close_matches(key, _keys(table), n=1) or _keys(table)
+    faults = {
+        "extra_forbidden": f"there is no setting '{key}'. Use {' or '.join(close)}.",
+        "string_type": f"'{key}' must be text in quotes, not {value!r}.",
+        "string_pattern_mismatch": f"'{key}' holds a NUL character. Remove it.",
+        "dict_type": f"'{key}' must be a table, under [{key}], not {value!r}."
+        if len(steps) == 1
+        else f"each '{key}' must be a table, under [[{key}]], not {value!r}.",
+    }
+    return f"{place}: " + faults.get(error["type"], f"'{key}' is missing or empty. Add it.")

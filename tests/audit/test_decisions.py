@@ -213,6 +213,12 @@ def test_a_line_cut_off_anywhere_harms_no_other(tmp_path):
         assert read_decisions(tmp_path) == [line(1), line(3)]
 
 
+def test_a_file_name_that_is_not_utf8_and_a_key_of_a_later_release_are_read(tmp_path):
+    values = {"format": 1, **vars(line(1)), "target": "CodeElement:caf\udce9.py", "by": "\udce9", "later": 1}
+    write(tmp_path, {FILE_NAME: json.dumps(values) + "\n"})
+    assert [(each.target, each.by) for each in read_decisions(tmp_path)] == [(values["target"], values["by"])]
+
+
 def test_the_file_reads_the_same_after_editors_and_unresolved_merges(tmp_path):
     decisions = [line(1, reason="a\u2028b\nc"), line(2)]
     record(tmp_path, *decisions)
@@ -229,6 +235,10 @@ def test_the_file_reads_the_same_after_editors_and_unresolved_merges(tmp_path):
         ({"verdict": "maybe"}, "line 2, is no decision: 'verdict' cannot be \"maybe\""),
         ({"source": "1"}, "line 2.*'source'"),
         ({"commit": "--output=x"}, "line 2.*'commit'"),
+        ({"id": None}, "line 2.*'id' cannot be null"),
+        ({"by": 7}, "line 2.*'by' cannot be 7"),
+        ({"replaces": "1"}, "line 2.*'replaces' must be a list of ids"),
+        ({"project": {"name": "a"}}, "line 2.*'project' needs a name"),
         ({"at": "2024-01-01"}, "line 2.*no time zone"),
         ({"by": "Eve"}, "line 2.*another line has the id"),
     ],

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cache
 from hashlib import sha256
 from io import FileIO
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from tracegraph.decisions.scope import Scope
 from tracegraph.errors import TracegraphError
@@ -18,22 +19,22 @@ from tracegraph.git import in_checkout
 from tracegraph.graph.direction import KINDS
 from tracegraph.graph_schema import ARTIFACT_LABELS
 
+if TYPE_CHECKING:
+    from pydantic_core import CoreSchema, SchemaValidator
+
 FILE_NAME = "tracegraph-decisions.jsonl"
 FORMAT = 1
 _ATTRIBUTE = f"/{FILE_NAME} merge=union"
 _CONFLICT_MARK = re.compile(r"([<=>|])\1{6}( |$)")
-_END = rf"({'|'.join(ARTIFACT_LABELS)}):.+"
-_REQUIRED = {"id": ".+", "at": ".+", "verdict": "confirm|reject|undo", "source": _END, "target": _END}
-_OPTIONAL = {"kind": "|".join(KINDS), "commit": "[0-9a-f]{40,64}"} | dict.fromkeys(
-    ("by", "reason", "source_hash", "target_hash"), ".*"
-)
 
 
 @dataclass(frozen=True)
 class Decision:
-    """One line. The ends are `Label:ID` and hashed as they were then, when `commit` was checked out.
+    """A decision is one line of the file.
 
-    `replaces` names the decisions that stood on the pair before, or those that an undo takes back.
+    `source` and `target` are written as `Label:ID`. Their hashes are those of their content when the decision was
+    made, with `commit` checked out. `replaces` names the decisions that stood on the pair before, or those that an
+    undo takes back.
     """
 
     id: str
@@ -56,7 +57,7 @@ class Decision:
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:
-    """Those neither undone nor replaced. Order comes from `replaces`, because clocks disagree."""
+    """Return the decisions that were neither undone nor replaced. `replaces` orders them, because clocks disagree."""
     undone = {name for each in decisions if each.verdict == "undo" for name in each.replaces}
     kept = [each for each in decisions if each.verdict != "undo" and each.id not in undone]
     replaced = {name for each in kept for name in each.replaces}
@@ -64,12 +65,12 @@ def in_force(decisions: Sequence[Decision]) -> list[Decision]:
 
 
 def digest_of(decisions: Iterable[Decision]) -> str:
-    """The same for any order of the lines, and any line ends."""
+    """Return a hash of the decisions that does not depend on the order of their lines, or on the line endings."""
     return sha256("".join(sorted(map(_line, decisions))).encode()).hexdigest()
 
 
 def read_decisions(folder: Path) -> list[Decision]:
-    """The oldest first. Both sides of an unresolved merge conflict count."""
+    """Return a folder's decisions, oldest first. Both sides of an unresolved merge conflict count."""
     path = _path_in(folder)
     if not path.exists():
         return []
@@ -91,7 +92,7 @@ def read_decisions(folder: Path) -> list[Decision]:
 
 @contextmanager
 def locked(folder: Path) -> Iterator[FileIO]:
-    """The file, open for `append`, while no other process has it."""
+    """Open the file for `append`, and keep other processes out of it until the block ends."""
     from filelock import lock_descriptor
 
     path = _path_in(folder)
@@ -106,7 +107,7 @@ def locked(folder: Path) -> Iterator[FileIO]:
 
 
 def append(file: FileIO, decision: Decision) -> None:
-    """On return the line is on disk. On an error the file is as it was."""
+    """Add a decision and flush it to disk. If that fails, the file is left as it was."""
     file.seek(0)
     whole = _whole_lines(file.readall())
     start = b"\n" if whole and not whole.endswith(b"\n") else b""
@@ -131,7 +132,7 @@ def _path_in(folder: Path) -> Path:
 
 
 def _whole_lines(content: bytes) -> bytes:
-    """Without the start of a line that a killed writer left, and so never acknowledged."""
+    """Drop the unfinished last line that a killed writer may leave. That decision was never acknowledged."""
     start = content.rfind(b"\n") + 1
     last = content[start:].rstrip()
     return content[:start] if b'{"format"'.startswith(last[:9]) and not last.endswith(b"}") else content
@@ -143,30 +144,62 @@ def _line(decision: Decision) -> str:
 
 
 def _parsed(values: Any, path: Path) -> Decision:
+    from pydantic_core import ValidationError
+
     if not isinstance(values, dict) or not isinstance(values.get("format"), int):
         raise ValueError("it has no 'format'")
     if values["format"] > FORMAT:
         raise TracegraphError(
             f"{path} has format {values['format']}, and this Tracegraph reads up to {FORMAT}. Upgrade Tracegraph."
         )
-    texts = {name: values.get(name) for name in _REQUIRED | _OPTIONAL if name in _REQUIRED or values.get(name)}
-    for name, value in texts.items():
-        if not isinstance(value, str) or not re.fullmatch((_REQUIRED | _OPTIONAL)[name], value, re.DOTALL):
-            raise ValueError(f"'{name}' cannot be {json.dumps(value)}")
-    replaces = values.get("replaces", [])
-    if not isinstance(replaces, list) or not all(isinstance(each, str) for each in replaces):
-        raise ValueError("'replaces' must be a list of ids")
-    project = Scope.of(values["project"]) if values.get("project") else None
-    decision = Decision(
-        **{name: str(value) for name, value in texts.items()}, replaces=tuple(replaces), project=project
-    )
+    try:
+        # An empty value means the same as none.
+        decision = Decision(**_validator().validate_python({name: value for name, value in values.items() if value}))
+    except ValidationError as error:
+        first = error.errors()[0]
+        name = str(first["loc"][0])
+        fault = "must be a list of ids" if name == "replaces" else f"cannot be {json.dumps(values.get(name))}"
+        raise ValueError(first["ctx"]["error"] if name == "project" else f"'{name}' {fault}") from None
     if decision.time.tzinfo is None:
         raise ValueError("'at' has no time zone")
     return decision
 
 
+@cache
+def _validator() -> "SchemaValidator":
+    """Build the validator of a line. Unknown keys are ignored, so that a later release can add some."""
+    from pydantic_core import SchemaValidator
+    from pydantic_core import core_schema as core
+
+    def matching(pattern: str) -> "CoreSchema":
+        # pydantic's own patterns refuse lone surrogates, which stand for a file name's bytes that are not UTF-8.
+        is_match = re.compile(pattern, re.DOTALL).fullmatch
+
+        def checked(value: str) -> str:
+            if not is_match(value):
+                raise ValueError(pattern)
+            return value
+
+        return core.no_info_after_validator_function(checked, text)
+
+    text = core.str_schema(strict=True)
+    end = matching(rf"({'|'.join(ARTIFACT_LABELS)}):.+")
+    required = {"id": text, "at": text, "verdict": matching("confirm|reject|undo"), "source": end, "target": end}
+    optional = {
+        "kind": matching("|".join(KINDS)),
+        "commit": matching("[0-9a-f]{40,64}"),
+        **dict.fromkeys(("by", "reason", "source_hash", "target_hash"), text),
+        "replaces": core.tuple_schema([text], variadic_item_index=0),
+        "project": core.no_info_plain_validator_function(Scope.of),
+    }
+    keys = {
+        name: core.typed_dict_field(each, required=name in required) for name, each in (required | optional).items()
+    }
+    return SchemaValidator(core.typed_dict_schema(keys))
+
+
 def _merge_by_union(folder: Path) -> None:
-    """Have git keep the lines of both branches, where it would otherwise see a conflict."""
+    """Tell git to keep the lines of both branches, where it would otherwise see a conflict."""
     attributes = folder / ".gitattributes"
     if not in_checkout(folder) or attributes.is_symlink():
         return

@@ -15,7 +15,15 @@ from tracegraph.loaders.confinement import check_not_checked_in
 from tracegraph.progress import stage
 from tracegraph.project.identity import HeldProject, projects_at, usual_name
 from tracegraph.project.summary import Summary
-from tracegraph.settings import FILE_NAME, GRAPH_FOLDER, Settings, find_root, read_settings, settings_folder
+from tracegraph.settings import (
+    FILE_NAME,
+    GRAPH_FOLDER,
+    Settings,
+    find_root,
+    project_setting,
+    read_settings,
+    settings_folder,
+)
 from tracegraph.store import Drafted, open_store
 
 if TYPE_CHECKING:
@@ -141,7 +149,7 @@ class Workspace:
 
     def _usual_name(self, writing: bool = False) -> str:
         """Without a repository to go by: the working folder's project, or else the graph's only one."""
-        if name := self._name or self._last_built or read_settings(self._root).project:
+        if name := self._name or self._last_built or project_setting(self._root):
             return name
         held = self._store.projects()
         if len(held) == 1 and not self._store.shared:
@@ -165,7 +173,7 @@ class Workspace:
 
     def _usual_repository(self) -> Path:
         """The checkout that we are in, unless the project was built from another repository."""
-        held, own = self._store.projects(), read_settings(self._root).project
+        held, own = self._store.projects(), project_setting(self._root)
         name = self._name or self._last_built or own
         if own and name == own:
             return self._root
