@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tracegraph import TracegraphError
 from tracegraph.explore.browsing import GraphView
-from tracegraph.explore.layout import CARD_HEIGHT, CARD_WIDTH, REST_HEIGHT
+from tracegraph.explore.layout import CARD_HEIGHT, CARD_WIDTH, MORE_HEIGHT
 from tracegraph.explore.network import Filter
 from tracegraph.explore.pictures import MOST_NODES
 from tracegraph.graph import Graph, table_of
@@ -99,7 +99,7 @@ NAMES = st.integers(0, 25).map("f{}".format)
 def test_cards_never_overlap_and_edges_join_cards(edges, opened):
     atlas, keys = atlas_of(*edges), [f"CodeElement:{each}" for each in opened]
     for picture in (atlas.neighbourhood(edges[0][0], keys), atlas.among(keys)):
-        cards = [*((each, CARD_HEIGHT) for each in picture.nodes), *((each, REST_HEIGHT) for each in picture.rests)]
+        cards = [*((each, CARD_HEIGHT) for each in picture.nodes), *((each, MORE_HEIGHT) for each in picture.rests)]
         for (one, height), (other, other_height) in combinations(cards, 2):
             assert abs(one.x - other.x) >= CARD_WIDTH or abs(one.y - other.y) >= (height + other_height) / 2
         drawn = {node.key for node in picture.nodes}

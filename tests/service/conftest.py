@@ -11,7 +11,7 @@ from tests.repositories import Repository, Shop, write_lines
 from tracegraph import Project
 from tracegraph.service.access import Token
 from tracegraph.service.app import create_app
-from tracegraph.service.live import Live
+from tracegraph.service.served import ServedProject
 from tracegraph.store import Limits
 
 MARKUP = "<img src=x onerror=alert(1)>"
@@ -22,7 +22,9 @@ TOKEN = Token("a-token-for-the-tests", is_chosen=False)
 def serving(graph, token=TOKEN, limits=Limits()):  # noqa: B008
     """A client of a real server on a free loopback port."""
     with Project(*graph) as project:
-        server = uvicorn.Server(uvicorn.Config(create_app(Live(project), limits, token), port=0, log_level="warning"))
+        server = uvicorn.Server(
+            uvicorn.Config(create_app(ServedProject(project), limits, token), port=0, log_level="warning")
+        )
         thread = threading.Thread(target=server.run)
         thread.start()
         try:

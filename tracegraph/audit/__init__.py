@@ -1,1 +1,1 @@
-"""The workflow around links: deciding them, and the reports that rest on them."""
+"""The reports on links: coverage, suspect links, impact, the trace matrix and the check."""

@@ -1,4 +1,4 @@
-"""The file of findings that a project has accepted. Projects that share a file each have a part of it."""
+"""Reads and writes the baseline, the file of accepted findings. Projects that share one each have a part of it."""
 
 import json
 from collections.abc import Callable
@@ -16,7 +16,7 @@ _FORMAT = 1
 _MEGABYTES = 100
 
 Part = tuple[Scope | None, set[str]]
-"""The first release named no project, and its findings count for any."""
+"""A project and its findings. The first release recorded no project, and such findings count for every project."""
 
 
 def read_baseline(path: Path, is_ours: Callable[[Scope], bool]) -> set[str]:

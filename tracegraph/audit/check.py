@@ -1,4 +1,4 @@
-"""The gate: every finding, and which of them the baseline does not excuse."""
+"""Runs the rules of `check`, and marks the findings that the baseline does not excuse."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,10 @@ _GAPS = {
 
 @dataclass(frozen=True)
 class Finding:
-    """`state` tells a further change from the one that a baseline holds. `artifact` is where to look."""
+    """One breach of a rule, which a reader can see at `artifact`.
+
+    `state` is the hash of what changed, so that a baseline does not excuse a further change.
+    """
 
     rule: str
     subject: str
@@ -55,7 +58,7 @@ class Finding:
 
 @dataclass(frozen=True)
 class Check:
-    """`rules` describes those that ran. `settled` holds the baseline's entries that no longer apply."""
+    """The result of a check. `rules` describes the rules that ran, and `settled` lists outdated baseline entries."""
 
     rules: dict[str, str]
     rows: Rows
@@ -66,7 +69,7 @@ class Check:
         return not any(row["new"] for row in self.rows)
 
     def content(self, form: str) -> str:
-        """As `junit` or `sarif`."""
+        """Return the result in the format `junit` or `sarif`."""
         if form not in FORMATS:
             raise TracegraphError(f"A check cannot be written as {form}. Use a JUnit .xml file or a .sarif file.")
         return FORMATS[form](self.rules, self.rows)
@@ -109,7 +112,7 @@ def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update
 
 
 def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
-    """What a sparse checkout leaves out would have no findings."""
+    """Refuse a sparse checkout, because the files that it leaves out would have no findings."""
     if "code" in snapshot.stored.sources:
         folder = Folder(location.code, snapshot.settings.exclude)
         folder.names(lambda path: label_for(str(path)) == "CodeElement" or discovered(path))
@@ -118,7 +121,7 @@ def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
 
 
 def _check_stored_is_current(snapshot: Snapshot) -> None:
-    """The built-in rules read new decisions and commits for themselves, but Cypher sees only what is stored."""
+    """Refuse a graph that lacks new commits or decisions. Built-in rules read those themselves, but Cypher cannot."""
     has_new_commits = "history" in snapshot.stored.sources and snapshot.history.head not in (None, snapshot.commit)
     has_new_decisions = set(snapshot.graph.differing(snapshot.stored)) & set(LINK_TYPES)
     if has_new_commits or has_new_decisions:
@@ -147,7 +150,11 @@ def _findings(snapshot: Snapshot, rules: dict[str, str]) -> Iterator[Finding]:
 
 
 def _own_findings(snapshot: Snapshot, rule: Rule, message: str) -> Iterator[Finding]:
-    """A row's values are its subject, but for a column called `message`. The first artifact among them is its place."""
+    """Yield a finding for each row that a user's rule returns.
+
+    The row's values are the subject, except for a column called `message`. The first artifact among them is where the
+    finding points.
+    """
     try:
         parameters = {"project": snapshot.name} if "$project" in rule.cypher else {}
         rows = snapshot.store.query(rule.cypher, parameters, _RULE_LIMITS)

@@ -1,4 +1,4 @@
-"""A check's result for CI servers."""
+"""Writes the result of a check as JUnit XML or SARIF, for CI servers."""
 
 import json
 import re
@@ -15,7 +15,10 @@ from tracegraph.store import Rows
 
 
 def as_junit(rules: Mapping[str, str], findings: Rows) -> str:
-    """A suite for each rule. A new finding is a failure, one in the baseline is skipped, and a clean rule passes."""
+    """Return JUnit XML with a suite for each rule.
+
+    A new finding is a failure, a finding in the baseline is skipped, and a rule without findings passes.
+    """
     suites = ElementTree.Element("testsuites", name="tracegraph check")
     for rule in rules:
         rows = [row for row in findings if row["rule"] == rule]
@@ -34,7 +37,7 @@ def as_junit(rules: Mapping[str, str], findings: Rows) -> str:
 
 
 def as_sarif(rules: Mapping[str, str], findings: Rows) -> str:
-    """SARIF 2.1.0. GitHub shows only results that have a location, so one without a file points at the settings."""
+    """Return SARIF 2.1.0. A finding without a file points at the settings, as GitHub hides those with no location."""
     texts = ("shortDescription", "fullDescription", "help")
     described = [{"id": name, **{key: {"text": about} for key in texts}} for name, about in rules.items()]
     run = {

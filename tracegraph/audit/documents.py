@@ -1,4 +1,4 @@
-"""Sections in their files' own text. Most questions about an old version can be answered without parsing it."""
+"""Finds doc sections in the raw text of their files, which answers most questions without parsing old versions."""
 
 import re
 from collections import Counter, defaultdict
@@ -17,12 +17,12 @@ class Documents:
         self._headings = cache(self._find_headings)
 
     def line_of(self, doc: Ref) -> int | None:
-        """That of its heading, from 1."""
+        """Return the line of a section's heading, counted from 1, or None if it cannot be found."""
         path, anchor = doc.path, doc.fragment
         return self._headings(path).get(anchor)
 
     def holds(self, old: bytes, doc: Ref) -> bool | None:
-        """Whether another version of its file has the section unchanged. None if only parsing can tell."""
+        """Return whether another version of the file has the section unchanged, or None if only parsing can tell."""
         path = doc.path
         if path in self._snapshot.stale or not (now := self.text(path)):
             return None
@@ -41,7 +41,7 @@ class Documents:
         return _plain(history.content(history.working_file(path)))
 
     def _find_headings(self, path: str) -> dict[str, int]:
-        """By anchor, where a title is the only one of its kind and fills only one line."""
+        """Return the line of each heading by anchor. Only titles that are unique and match exactly one line count."""
         sections = self._snapshot.artifacts.versions_in("Doc", path)
         titles = {anchor: tuple(_WORD.findall(each.name)) for anchor, each in sections.items() if anchor}
         counts, lines = Counter(titles.values()), defaultdict(list)

@@ -1,4 +1,4 @@
-"""What the settings excuse, and why."""
+"""The built-in rules, and the exemptions from rules that the settings grant."""
 
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
@@ -30,7 +30,7 @@ class Exemptions:
             raise TracegraphError(f"{place}, [[exempt]]: there is no rule '{name}'. Use {', '.join(known)}.")
 
     def reason(self, rule: str, *artifacts: Ref) -> str | None:
-        """Why one of these is excused from the rule. A file stands for what is in it, and a folder for its files."""
+        """Return why one of the artifacts is exempt from the rule, or None if none is."""
         for each in (each for each in self._all if rule in each.rules or not each.rules):
             if any(matches(pattern, artifact) for pattern in each.ids for artifact in artifacts):
                 return each.reason
@@ -38,6 +38,7 @@ class Exemptions:
 
 
 def matches(pattern: str, artifact: Ref) -> bool:
+    """Return whether a pattern matches the artifact, its file, or a folder above that."""
     path = artifact.path
     folders = PurePosixPath(path).parents[:-1] if artifact.label in ("CodeElement", "Doc") else ()
     names = (artifact, artifact.id, path, *map(str, folders))

@@ -1,4 +1,4 @@
-"""The trace matrix: every requirement beside its links, stamped with all that it was made from."""
+"""Makes the trace matrix: every requirement beside its links, with a stamp of what it was made from."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -54,9 +54,9 @@ def matrix_of(snapshot: Snapshot, since: Path | None) -> Matrix:
 
 
 def _rows(snapshot: Snapshot, traces: Traces, coverage: Rows) -> Iterator[dict[str, Any]]:
-    artifacts, doubts = snapshot.artifacts, defaultdict[Ref, dict[Ref, str]](dict)
+    artifacts, suspects = snapshot.artifacts, defaultdict[Ref, dict[Ref, str]](dict)
     for each in confirmed_suspects(snapshot, Timeline(snapshot)):
-        doubts[each.source][each.target] = f"{doubts[each.source].get(each.target, '')} {each.message}".strip()
+        suspects[each.source][each.target] = f"{suspects[each.source].get(each.target, '')} {each.message}".strip()
     listed = {
         each: [link for link in traces.down[each] if counts(link) or link["origin"] == "confirmed"]
         for each in requirements_in_order(snapshot)
@@ -66,8 +66,8 @@ def _rows(snapshot: Snapshot, traces: Traces, coverage: Rows) -> Iterator[dict[s
         requirement = Ref.of("Requirement", summary["id"])
         links = {link["to"]: link | {"target_hash": hashes[link["to"]]} for link in listed[requirement]}
         links |= {result: {"kind": "verifies", "origin": "declared"} for result in traces.results[requirement]}
-        # A confirmed link whose other end is gone must not vanish without a word.
-        links |= {gone: {"origin": "confirmed"} for gone in doubts[requirement] if gone not in artifacts}
+        # A confirmed link whose other end is gone stays in the matrix, so that the loss is seen.
+        links |= {gone: {"origin": "confirmed"} for gone in suspects[requirement] if gone not in artifacts}
         about = summary | {"requirement": summary["id"], "text": artifacts.text(requirement)}
         about |= {"exemption": summary["reason"], "reason": None}
         for target in sorted(links, key=lambda end: (links[end].get("kind") or "", in_natural_order(end))):
@@ -75,7 +75,7 @@ def _rows(snapshot: Snapshot, traces: Traces, coverage: Rows) -> Iterator[dict[s
                 "target_label": target.label,
                 "target": target.id,
                 "result": traces.result(target) if links[target].get("kind") == "verifies" else None,
-                "suspect": doubts[requirement].get(target),
+                "suspect": suspects[requirement].get(target),
             }
         if not links:
             yield about

@@ -1,4 +1,4 @@
-"""What differs between two matrices."""
+"""Lists the differences between two trace matrices."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
@@ -42,10 +42,10 @@ def _differences(
         if old is None or new is None:
             yield *ends, f"{what} {'removed' if old else 'added'}", *(row and row[columns[0]] for row in (old, new))
             continue
-        for column in (column for column in columns if _said(old[column]) != _said(new[column])):
+        for column in (column for column in columns if _comparable(old[column]) != _comparable(new[column])):
             yield *ends, f"{_NAMES.get(column, column)} changed", old[column] or None, new[column] or None
 
 
-def _said(value: str | None) -> list[str]:
-    """As much as every format keeps."""
+def _comparable(value: str | None) -> list[str]:
+    """Return a cell's words, without the layout and the excess length that some formats lose."""
     return text_tokens((value or "")[:LONGEST_CELL])

@@ -1,4 +1,4 @@
-"""A matrix, as a file and back. In each format, users' text stays text."""
+"""Writes a trace matrix to a file, and reads one back. No format treats users' text as a formula or as markup."""
 
 import csv
 import io
@@ -32,7 +32,10 @@ _EMBEDDED = re.compile(r'<script type="application/json" id="matrix">(.*?)</scri
 
 @dataclass(frozen=True)
 class Matrix:
-    """`rows` has one for each link that counts, and one for a requirement with none. Predictions stand apart."""
+    """A trace matrix. `rows` has a row for each link that counts, and one for each requirement without a link.
+
+    Predicted links are only in `predictions`.
+    """
 
     stamp: dict[str, str]
     rows: Rows
@@ -42,11 +45,11 @@ class Matrix:
     changes: Rows | None = None
 
     def html(self) -> str:
-        """One page that needs no other file, and no network."""
+        """Return the matrix as one HTML page that needs no other file and no network."""
         return self.content("html").decode()
 
     def content(self, form: str) -> bytes:
-        """The file of that suffix: `html`, `xlsx`, `csv` or `json`."""
+        """Return the matrix as a file in the format `html`, `xlsx`, `csv` or `json`."""
         if form not in WRITERS:
             raise TracegraphError(f"A matrix cannot be a .{form} file. Use .{', .'.join(WRITERS)}.")
         return WRITERS[form](self)
@@ -71,7 +74,7 @@ def summary_of(matrix: Matrix) -> dict[str, int]:
 
 
 def _stamped(matrix: Matrix) -> Rows:
-    """A flat file has no other place for the stamp than a last column, which only the first row fills."""
+    """Return the rows with the stamp in a last column of the first row, since a flat file has no other place."""
     stamps = ["\n".join(f"{name}: {value}" for name, value in matrix.stamp.items())] + [None] * len(matrix.rows)
     return Rows(
         (*matrix.rows.columns, "stamp"), ([*row.values(), s] for row, s in zip(matrix.rows, stamps, strict=False))
@@ -81,7 +84,7 @@ def _stamped(matrix: Matrix) -> Rows:
 def _csv(matrix: Matrix) -> bytes:
     rows, text = _stamped(matrix), io.StringIO()
     csv.writer(text, lineterminator="\n").writerows([rows.columns, *(map(csv_cell, row.values()) for row in rows)])
-    # Without the mark, Excel takes the file for ANSI.
+    # Without a byte order mark, Excel takes the file for ANSI.
     return text.getvalue().encode("utf-8" if text.getvalue().isascii() else "utf-8-sig")
 
 
@@ -97,10 +100,8 @@ def _html(matrix: Matrix) -> bytes:
     )
     pages.finalize = lambda value: "" if value is None else value
     pages.policies["json.dumps_kwargs"] = {"default": jsonable}
-    standings = {row["id"]: row for row in matrix.coverage if row["label"] == "Requirement"}
-    requirements = [
-        (standings[name], list(rows)) for name, rows in groupby(matrix.rows, lambda row: row["requirement"])
-    ]
+    coverage = {row["id"]: row for row in matrix.coverage if row["label"] == "Requirement"}
+    requirements = [(coverage[name], list(rows)) for name, rows in groupby(matrix.rows, lambda row: row["requirement"])]
     page = pages.get_template("matrix.html.jinja")
     return page.render(
         matrix=matrix, summary=summary_of(matrix), requirements=requirements, data=_stamped(matrix)
@@ -157,13 +158,13 @@ WRITERS: dict[str, Callable[[Matrix], bytes]] = {"html": _html, "xlsx": _xlsx, "
 
 
 def read_matrix(path: Path) -> tuple[dict[str, str], list[dict[str, Any]]]:
-    """The stamp and the rows of a file that one of WRITERS made."""
+    """Return the stamp and the rows of a matrix file in any format that Tracegraph writes."""
     from python_calamine import CalamineError, CalamineWorkbook
 
     content, columns = read_bytes(path, SOURCE_MEGABYTES), ("requirement", "target_label", "target")
     try:
         if content.startswith(b"PK"):
-            # For its limit on how far an archive may expand.
+            # This refuses an archive that would expand too far.
             list(archive_members(path, lambda name: False))
             book = CalamineWorkbook.from_filelike(io.BytesIO(content))
             names, *values = book.get_sheet_by_name("Matrix", load_merged_cells=False).to_python()

@@ -1,4 +1,7 @@
-"""Docs' salient links whose code changed after them. Nobody confirmed these, so each dates from its last edit."""
+"""Finds doc sections whose code changed after the section was last edited.
+
+These are salient links. Nobody confirmed them, so the section's last edit takes the place of a confirmation.
+"""
 
 import re
 from collections import defaultdict
@@ -13,13 +16,13 @@ from tracegraph.graph.refs import Ref, ends_of
 from tracegraph.linking.mentions.scanning import Place, names_in
 from tracegraph.progress import track
 
-# Something in a class or a file of more lines changes in most commits, and no section describes all of it.
+# A class or a file with this many lines changes in most commits, and no section describes all of it.
 LARGE = 200
 _CONSTRUCTORS = ("__init__", "constructor", "new")
 
 
 def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[Ref, Ref], list[tuple[Ref, Change]]]:
-    """By section and element, each part of the element that changed and its last change, the latest first."""
+    """Return, for each section and element, the element's changed parts with their last change, the latest first."""
     links: dict[Ref, list[tuple[Ref, Ref]]] = defaultdict(list)
     for doc, code, part in _described(snapshot) if snapshot.history.head else ():
         links[part].append((doc, code))
@@ -40,7 +43,10 @@ def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[Ref, Ref
 
 
 def _described(snapshot: Snapshot) -> Iterator[tuple[Ref, Ref, Ref]]:
-    """Each link with the code that it answers for: the element, or a large one's members that the section names."""
+    """Yield each link's section and element, with the code to watch for changes.
+
+    That is the element itself or, for a large one, each member that the section names.
+    """
     artifacts, members = snapshot.artifacts, defaultdict(list)
     links = between("Doc", "CodeElement", snapshot.graph["TRACES"]).filter(origin="salient")
     inside = snapshot.graph["CONTAINS"].join(

@@ -1,4 +1,4 @@
-"""Where in the repository to point a reader."""
+"""Finds the file and the line at which to report a finding about an artifact."""
 
 import re
 from pathlib import PurePosixPath
@@ -14,7 +14,7 @@ class Places:
         self._documents = Documents(snapshot)
 
     def of(self, artifact: Ref | None) -> tuple[str | None, int | None]:
-        """The file, and the line where that can be told. The graph has lines only for code."""
+        """Return an artifact's file and line, where known. The graph has lines only for code, so others are sought."""
         row = self._artifacts[artifact] if artifact and artifact in self._artifacts else {}
         if artifact is None or not (path := row.get("path")) or PurePosixPath(path).is_absolute():
             return None, None

@@ -1,4 +1,4 @@
-"""The links that nobody has decided, the most useful first."""
+"""Chooses the links to review: the undecided ones, or the suspect ones."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Documents that tell of the history, and so are right to name what has since changed."""
+"""Recognises documents about the past, which are right to name code that has since changed."""
 
 import re
 
@@ -21,6 +21,6 @@ _HEADING = re.compile(r"#((version|release)-?v?\d.*|v?\d\d[\d-]*|change-?log|rel
 
 
 def is_record(artifact: Ref) -> bool:
-    """A changelog, release notes, an upgrade guide, a decision record or a proposal, by its path or its heading."""
+    """Return whether a doc's path or heading marks it as a changelog, upgrade guide, decision record or proposal."""
     path, anchor = artifact.path, artifact.fragment
     return artifact.label == "Doc" and bool(_PATH.search(path) or _HEADING.fullmatch(anchor))

@@ -1,4 +1,4 @@
-"""Docs that name an element which history shows was removed."""
+"""Finds docs that name a code element which the history shows was removed."""
 
 import re
 from collections import defaultdict
@@ -34,20 +34,20 @@ _WORD = re.compile(r"\w+")
 
 
 class _Mention(NamedTuple):
-    """`is_marked` if the running text sets it as code."""
+    """A name in a doc section. It `is_marked` if the running text formats it as code."""
 
     doc: Ref
     parts: tuple[str, ...]
     is_marked: bool
 
     @property
-    def is_plain(self) -> bool:
-        """Whether it could hardly be anything but this project's code."""
+    def is_clearly_code(self) -> bool:
+        """Return whether the name could hardly be anything but this project's code."""
         return self.is_marked and is_compound(self.parts[-1], digits=True)
 
 
 def removed_mentions(snapshot: Snapshot, timeline: Timeline) -> Iterator[tuple[Ref, str, Change]]:
-    """The section, the name as it writes it, and the change that removed that element."""
+    """Yield each such section, the name as the section writes it, and the change that removed the element."""
     if not snapshot.history.head or not snapshot.artifacts.of("Doc"):
         return
     mentions = sorted(set(_unknown_names(snapshot)), key=lambda each: (each.parts[-1], each))
@@ -66,9 +66,9 @@ def _removals(mention: _Mention, edits: list[Edit], snapshot: Snapshot, timeline
     name, qualifier = mention.parts[-1], "".join(mention.parts[-2:-1])
     for edit in edits:
         top = edit.old_path.split("/")[:2]
-        # The example's own variables and other libraries' names have namesakes in any long history.
+        # Any long history has removed something with the name of an example's variable, or of another library's code.
         then = set(_WORD.findall(timeline.document_before(mention.doc, edit.commit).decode(errors="replace")))
-        if name not in then and not mention.is_plain:
+        if name not in then and not mention.is_clearly_code:
             continue
         before = snapshot.history.versions("CodeElement", edit.old_path, edit.old_blob)
         for key in (key for key, version in before.items() if key and version.name == name):
@@ -82,8 +82,8 @@ def _removals(mention: _Mention, edits: list[Edit], snapshot: Snapshot, timeline
                 is_meant = is_module if qualifier else mention.is_marked or is_compound(name, digits=True)
             else:
                 # Away from its class, a field's name may as well be a setting's or a parameter's.
-                is_telling = before[key].kind != "field" or bool(qualifier) or name.isupper()
-                is_meant = is_telling and (owners[-1].name in then or (mention.is_plain and not qualifier))
+                is_distinctive = before[key].kind != "field" or bool(qualifier) or name.isupper()
+                is_meant = is_distinctive and (owners[-1].name in then or (mention.is_clearly_code and not qualifier))
             if is_meant and owners and _may_inherit(owners[-1], snapshot):
                 return
             if is_meant:
@@ -91,7 +91,7 @@ def _removals(mention: _Mention, edits: list[Edit], snapshot: Snapshot, timeline
 
 
 def _may_inherit(then: Version, snapshot: Snapshot) -> bool:
-    """Whether a class has since gained a base from outside, as when its members move to a library."""
+    """Return whether a class has since gained a base from outside, as when its members move to a library."""
 
     def header(version: Version) -> set[str]:
         return {word for word in takewhile(lambda token: token not in ":{" or not token, version.tokens) if word}
@@ -105,13 +105,13 @@ def _may_inherit(then: Version, snapshot: Snapshot) -> bool:
 
 
 def _imported(document: Iterable[str], own: Container[str]) -> set[str]:
-    """What a document's examples import from other projects."""
+    """Return the names that a document's examples import from other projects."""
     imports = (found for text in document for found in _IMPORT.finditer(text))
     return {word for found in imports if found[1] not in own for word in _WORD.findall(found[0])}
 
 
 def _unknown_names(snapshot: Snapshot) -> Iterator[_Mention]:
-    """Names that read as code, and that today's code has neither as a word nor, for `Class.member`, in that class."""
+    """Yield the names that look like code, but that today's code lacks. `Class.member` must be in that class."""
     graph, artifacts = snapshot.graph, snapshot.artifacts
     index = CodeIndex(graph["CodeElement"], graph.code_relationships)
     files = graph["CodeElement"].filter(kind="file")
@@ -147,7 +147,7 @@ def _reads_as_code(name: Name, part: str) -> bool:
 
 
 def _edits_that_dropped(names: set[str], snapshot: Snapshot, timeline: Timeline) -> dict[str, list[Edit]]:
-    """For each name, the edits of code that took it off a line, the newest first."""
+    """Return, for each name, the edits of code that removed it from a line, the newest first."""
     found: dict[str, list[Edit]] = defaultdict(list)
     history, wanted = snapshot.history, {name.encode() for name in names}
     if not wanted or not history.head:

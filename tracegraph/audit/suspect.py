@@ -1,4 +1,4 @@
-"""Links that a change has put in doubt."""
+"""Finds the suspect links: those that a change has put in doubt."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -21,7 +21,7 @@ COLUMNS = (
 
 @dataclass(frozen=True)
 class Suspect:
-    """`changed` is the end that did, and `state` its hash now, or None if it is gone."""
+    """A suspect link. `changed` is the end that changed, and `state` is its hash now, or None if it is gone."""
 
     source: Ref
     target: Ref
@@ -37,9 +37,12 @@ class Suspect:
 
 
 def suspects(snapshot: Snapshot) -> list[Suspect]:
-    """Confirmed links, then docs that name what is gone, then salient links; the latest change first."""
+    """Return the suspect confirmed links, then docs that name removed code, then outdated salient links.
+
+    Within each group, the latest change comes first.
+    """
     timeline, commits = Timeline(snapshot), snapshot.artifacts.of("Commit")
-    if snapshot.artifacts.of("Doc") and snapshot.history.is_cut_off:
+    if snapshot.artifacts.of("Doc") and snapshot.history.is_incomplete:
         raise TracegraphError(
             "The clone lacks its history, without which no outdated doc can be found. "
             "Clone it without --depth and --filter (on GitHub, fetch-depth: 0), and build again."
@@ -67,7 +70,7 @@ def suspect_rows(snapshot: Snapshot) -> Rows:
 
 
 def confirmed_suspects(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
-    """One for each end that no longer has the hash that it was confirmed with."""
+    """Yield a suspect for each end whose hash differs from the one that it had when the link was confirmed."""
     links = [r for r in snapshot.decided_links if r.latest.verdict == "confirm" and not any(map(is_record, r.pair))]
     hashes = snapshot.artifacts.hashes(end for link in links for end in link.pair if end not in link.gone)
     for link in links:
@@ -89,7 +92,7 @@ def confirmed_suspects(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspe
 
 
 def _is_left_out(snapshot: Snapshot, end: Ref) -> bool:
-    """Whether its file is still on disk, though the graph has nothing of it."""
+    """Return whether the artifact's file is still on disk, although the graph has nothing from it."""
     label, path = end.label, end.path
     is_gone = label in ("CodeElement", "Doc") and end not in snapshot.artifacts
     if not is_gone or snapshot.artifacts.versions_in(label, path):
@@ -100,7 +103,7 @@ def _is_left_out(snapshot: Snapshot, end: Ref) -> bool:
 def _first_change(
     snapshot: Snapshot, timeline: Timeline, end: Ref, then: str | None, since: str | None
 ) -> Change | None:
-    """The one that took the artifact away from what was confirmed. If git never saw that, the latest."""
+    """Return the change that ended the confirmed version, or the latest change if git never had that version."""
     if snapshot.artifacts[end].get("kind") == "package":
         latest = (next(timeline.changes(file), None) for file in snapshot.artifacts.files_under(end))
         return min(filter(None, latest), key=lambda each: timeline.age(each.edit.commit), default=None)

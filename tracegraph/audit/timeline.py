@@ -1,4 +1,4 @@
-"""When each artifact really changed: history with reformatting and renames taken out."""
+"""Finds when an artifact's content changed in git's history. Reformatting and renames do not count."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _READ_AHEAD = 40
 
 @dataclass(frozen=True)
 class Change:
-    """An edit that made the artifact what it is under `key`, from `before`. That is None if the edit added it."""
+    """An edit that changed the artifact at `key` in its file. `before` is None if the edit added the artifact."""
 
     label: str
     edit: Edit
@@ -25,7 +25,7 @@ class Change:
 
 
 class Timeline:
-    """The main line, on which a merge stands for its branch. What is not committed counts as the newest edit."""
+    """The edits on the main line, where a merge stands for its branch. Uncommitted changes are the newest edit."""
 
     def __init__(self, snapshot: Snapshot, revisions: str | None = None) -> None:
         self._snapshot = snapshot
@@ -41,11 +41,14 @@ class Timeline:
         return edits_along(self._history.folder, self._revisions) if self._revisions else []
 
     def age(self, commit: str | None) -> int:
-        """Larger for older commits."""
+        """Return a number that is larger for older commits."""
         return self._ages.get(commit, len(self.edits)) if commit else -1
 
     def changes(self, artifact: Ref, docs: Sequence[Ref] = ()) -> Iterator[Change]:
-        """The newest first, and none that all of `docs` were surely edited after. None for what git does not keep."""
+        """Yield an artifact's changes, the newest first. There are none if git does not track the artifact.
+
+        With `docs`, stop at the first change after which all those sections were certainly edited.
+        """
         label, artifacts = artifact.label, self._snapshot.artifacts
         if label == "Requirement":
             path, key = artifacts[artifact]["path"] or "", artifact.id
@@ -65,7 +68,7 @@ class Timeline:
             yield from self._walk(label, [Edit(None, path, path, edits[0].blob, None), *edits], key, now, docs)
 
     def removal(self, artifact: Ref) -> Change | None:
-        """The edit that took away an artifact that the graph lacks."""
+        """Return the edit that removed an artifact which the graph lacks."""
         label, path, key = artifact.label, artifact.path, artifact.fragment
         if label == "Requirement":
             paths, key = self._requirements.files_that_may_have_held(artifact.id), artifact.id
@@ -79,7 +82,7 @@ class Timeline:
         return None
 
     def untouched_since(self, doc: Ref, commit: str | None) -> bool:
-        """Whether a section read as it does now already before that commit."""
+        """Return whether a section already had its present text before that commit."""
         path, blob = self._file_before(doc, commit)
         if (answer := self._holds(doc, blob)) is not None:
             return answer
@@ -87,11 +90,11 @@ class Timeline:
         return any(each.hash == now.hash for each in self._versions("Doc", path, blob).values())
 
     def document_before(self, doc: Ref, commit: str | None) -> bytes:
-        """The whole file of a section."""
+        """Return the whole file of a section as it was before that commit."""
         return self._document(doc, self._file_before(doc, commit)[1])
 
     def _document(self, doc: Ref, blob: str | None) -> bytes:
-        """Starting git costs more than reading the neighbouring versions, which other sections will ask for."""
+        """Read a version of a section's file. Its neighbours are read too, since starting git is what costs time."""
         blobs = [edit.old_blob for edit in self._by_file.get(doc.path, [])]
         first = blobs.index(blob) // _READ_AHEAD * _READ_AHEAD if blob in blobs else 0
         return self._history.content(blob, blobs[first : first + _READ_AHEAD])
@@ -104,7 +107,7 @@ class Timeline:
         return path, edits[0].blob if edits else None
 
     def commit_of(self, change: Change) -> str | None:
-        """For a merge, the commit on its branch that did it."""
+        """Return the commit that made a change. For a merge, that is the commit on the merged branch."""
         edit = change.edit
         parents = self._snapshot.artifacts.of("Commit").get(edit.commit or "", {}).get("parents") or []
         if len(parents) < 2:
@@ -121,7 +124,7 @@ class Timeline:
         return edit.commit
 
     def _is_sync(self, commit: str | None, main: str) -> bool:
-        """Whether a commit of a branch only brought in the main line."""
+        """Return whether a commit on a branch only merged the main line into it."""
         parents = self._snapshot.artifacts.of("Commit").get(commit or "", {}).get("parents") or []
         return len(parents) > 1 and not edits_along(self._history.folder, f"{main}..{parents[1]}")
 
@@ -157,7 +160,7 @@ class Timeline:
 
     @cached_property
     def _by_file(self) -> dict[str, list[Edit]]:
-        """Under each file's last name."""
+        """Return the edits of each file, under the latest name that the file had."""
         edits: dict[str, list[Edit]] = defaultdict(list)
         last_name: dict[str, str] = {}
         for edit in self.edits:

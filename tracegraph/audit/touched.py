@@ -1,4 +1,4 @@
-"""The artifacts that a range of commits really changes."""
+"""Finds the artifacts whose content a range of commits changes."""
 
 import re
 from collections import defaultdict
@@ -15,7 +15,7 @@ from tracegraph.versions.files import Version, label_for
 
 
 def touched_by(snapshot: Snapshot, revisions: str) -> tuple[dict[Ref, Effect], dict[Ref, list[Step]]]:
-    """Where `impact` starts, and the edges that removed artifacts had. Reformatting touches nothing."""
+    """Return the artifacts at which `impact` starts, and the edges that removed ones had. Reformatting is ignored."""
     history, artifacts, requirements = snapshot.history, snapshot.artifacts, snapshot.old_requirements
     if history.head is None:
         raise TracegraphError(f"--diff needs a git checkout of {snapshot.name}. Run this in one.")
@@ -69,7 +69,10 @@ def _today(snapshot: Snapshot, label: str, edit: Edit, key: str) -> Ref:
 
 
 def _docs_naming(snapshot: Snapshot, gone: Mapping[Ref, str]) -> dict[Ref, list[Step]]:
-    """The graph has no MENTIONS of what it lacks. A name that lives on elsewhere is left to its own."""
+    """Return the docs that name each removed element, since the graph has no MENTIONS edges to those.
+
+    A name that another element still has is taken to mean that element.
+    """
     living, docs = set(snapshot.graph["CodeElement"]["name"]), defaultdict(list)
     names = {name: artifact for artifact, name in gone.items() if name and name not in living}
     for doc in snapshot.artifacts.refs("Doc") if names else ():

@@ -73,8 +73,10 @@ def coverage(target: Target, of: str | None, gaps: bool, output: str) -> None:
             f"{'File' if label == 'CodeElement' else label}s: {statuses['covered']:,} of {statuses.total():,} covered, "
             f"{statuses['gap']:,} with gaps, {statuses['exempt']:,} exempt."
         )
-    if hopeful := sum(bool(row["gaps"] and row["predicted"]) for row in rows):
-        click.echo(f"{hopeful:,} with gaps have predicted links, which count once you confirm them: tracegraph review")
+    if with_predictions := sum(bool(row["gaps"] and row["predicted"]) for row in rows):
+        click.echo(
+            f"{with_predictions:,} with gaps have predicted links, which count once you confirm them: tracegraph review"
+        )
 
 
 @click.command()
@@ -175,7 +177,7 @@ def _print_check(result: Check) -> None:
 
 
 def _print_brief(rows: list[dict[str, Any]], columns: list[str] | tuple[str, ...]) -> None:
-    """A table without its empty columns."""
+    """Print a table without its empty columns."""
     filled = [name for name in columns if any(row[name] for row in rows)]
     short = (row | {"id": short_id(row["label"], row["id"])} if "id" in row else row for row in rows)
     print_rows(Rows(filled, ([row[name] for name in filled] for row in short)), "table")

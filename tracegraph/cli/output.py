@@ -1,4 +1,4 @@
-"""Rows as a table, JSON or CSV. Users' text stays text in a terminal and in a spreadsheet."""
+"""Prints rows as a table, JSON or CSV. Users' text cannot control a terminal or become a spreadsheet's formula."""
 
 import csv
 import json
@@ -32,7 +32,7 @@ def print_json(value: Any) -> None:
 
 
 def print_table(rows: Rows) -> None:
-    """A row stays on one line, but for a short table in a terminal."""
+    """Print a table with one line for each row. Only a short table in a terminal wraps its cells."""
     if not rows:
         click.echo("No rows.", err=True)
         return
@@ -81,7 +81,7 @@ def cell(value: Any) -> str:
 
 
 def printable(text: str) -> str:
-    """Without the characters that a terminal would obey."""
+    """Replace the control characters that a terminal would obey with spaces."""
     return _CONTROL.sub(" ", text)
 
 

@@ -1,4 +1,4 @@
-"""The commands that ask the graph."""
+"""The commands that query the graph."""
 
 from itertools import groupby
 
@@ -87,7 +87,7 @@ def why(target: Target, one: str, other: str, output: str) -> None:
         click.echo("No edge joins them, but both are connected with these.\n")
     for row in rows:
         click.secho(printable(f"{row['source']} -[{row['relationship']}]-> {row['target']}"), bold=True)
-        lines = [_standing(row), *(f"- {reason}" for reason in row["evidence"])]
+        lines = [_link_summary(row), *(f"- {reason}" for reason in row["evidence"])]
         click.echo("\n".join(f"  {printable(line)}" for line in lines if line))
     if not rows:
         click.echo("No edge joins them, and they have no neighbour in common.")
@@ -108,10 +108,10 @@ def _print_artifact(artifact: ArtifactDetails) -> None:
         click.secho(f"\n{relationship} {'to' if direction == 'out' else 'from'} ({len(rows):,})", bold=True)
         for row in rows[:_LINKS_PER_KIND]:
             title = "" if row["label"] == "CodeElement" else shortened(row["title"] or "", 70)
-            standing = click.style(_standing(row), dim=True)
+            summary = click.style(_link_summary(row), dim=True)
             click.echo(
                 "  "
-                + "  ".join(filter(None, (printable(short_id(row["label"], row["id"])), printable(title), standing)))
+                + "  ".join(filter(None, (printable(short_id(row["label"], row["id"])), printable(title), summary)))
             )
         if len(rows) > _LINKS_PER_KIND:
             click.echo(f"  and {len(rows) - _LINKS_PER_KIND:,} more; --format csv lists all")
@@ -121,7 +121,7 @@ def _print_artifact(artifact: ArtifactDetails) -> None:
             click.echo(f"  {printable(row['id'])}  " + click.style(f"{row['similarity']:.2f}", dim=True))
 
 
-def _standing(row: dict[str, object]) -> str:
+def _link_summary(row: dict[str, object]) -> str:
     score = f"score {row['score']:.2f}" if row["score"] is not None else None
     return ", ".join(str(part) for part in (row["origin"], row["kind"], score) if part)
 

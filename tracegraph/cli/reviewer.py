@@ -1,4 +1,4 @@
-"""`review` at a terminal: two texts side by side, and a key for each decision."""
+"""The interactive `review`, which shows two texts side by side and takes one key for each decision."""
 
 import sys
 from collections import Counter
@@ -21,7 +21,7 @@ from tracegraph.graph.refs import Ref, ends_of
 
 _KEYS = "y confirm   n reject   s skip   u undo   r reason   m more text   t retrain   q quit"
 _LEAST_LINES = 6
-Link = dict[str, Any]
+QueuedLink = dict[str, Any]
 
 
 class Reviewer:
@@ -31,8 +31,8 @@ class Reviewer:
         self._console = Console(highlight=False)
         self._skipped: set[tuple[Ref, Ref]] = set()
 
-    def go_through(self, review: Review[Snapshot], links: Sequence[Link]) -> bool:
-        """Returns whether the user wants the rest ranked again."""
+    def go_through(self, review: Review[Snapshot], links: Sequence[QueuedLink]) -> bool:
+        """Show the links one by one, and return whether the user asked to retrain and rank the rest again."""
         links = [link for link in links if ends_of(link) not in self._skipped]
         done: list[str] = []
         reason, page, remark = None, 0, ""
@@ -63,7 +63,7 @@ class Reviewer:
                 reason = None
         return False
 
-    def _decide(self, review: Review[Snapshot], link: Link, key: str, reason: str | None) -> str:
+    def _decide(self, review: Review[Snapshot], link: QueuedLink, key: str, reason: str | None) -> str:
         ends = ends_of(link)
         if key == "s":
             self._skipped.add(ends)
@@ -73,13 +73,13 @@ class Reviewer:
         self.tally[verdict] += 1
         return verdict
 
-    def _take_back(self, review: Review[Snapshot], link: Link, verdict: str) -> None:
+    def _take_back(self, review: Review[Snapshot], link: QueuedLink, verdict: str) -> None:
         self._skipped.discard(ends_of(link))
         if verdict != "skipped":
             review.undo(*ends_of(link), by=self._by)
             self.tally[verdict] -= 1
 
-    def _draw(self, link: Link, position: str, page: int, reason: str | None, remark: str) -> None:
+    def _draw(self, link: QueuedLink, position: str, page: int, reason: str | None, remark: str) -> None:
         console = self._console
         score = f"score {link['score']:.2f}" if link["score"] is not None else None
         origin = "candidate" if link["relationship"] == "CANDIDATE" else link["origin"]
@@ -96,7 +96,7 @@ class Reviewer:
         console.clear()
         console.print(Text("   ".join(filter(None, (position, origin, link["kind"], score))), "bold"), sides, below)
 
-    def _panel(self, link: Link, side: str, page: int, height: int) -> Panel:
+    def _panel(self, link: QueuedLink, side: str, page: int, height: int) -> Panel:
         name, label, text = link[side], link[f"{side}_label"], printable(link[f"{side}_text"])
         body: RenderableType = Text(text)
         if label == "CodeElement":
@@ -112,7 +112,7 @@ class Reviewer:
 
 
 def _key() -> str:
-    """From a pipe too. The end of input, and Ctrl-C, quit."""
+    """Read one key from the terminal or from a pipe. The end of input and Ctrl-C count as quitting."""
     try:
         key = click.getchar() if sys.stdin.isatty() else sys.stdin.read(1)
     except (KeyboardInterrupt, EOFError):

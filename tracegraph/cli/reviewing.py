@@ -18,7 +18,7 @@ _LISTED = ("source", "target", "origin", "kind", "score", "evidence")
 _by_option = click.option("--by", metavar="NAME", help="Who decides.  [default: git's user.name]")
 
 
-def _signed(command: Callable[..., None]) -> Callable[..., None]:
+def _with_by_and_reason(command: Callable[..., None]) -> Callable[..., None]:
     return _by_option(click.option("--reason", metavar="TEXT", help="Why, for the record.")(click.pass_obj(command)))
 
 
@@ -49,9 +49,9 @@ def review(
 
         reviewer, again = Reviewer(by), True
         while again:
-            with project.reviewing() as sitting:
-                links = queue(sitting.snapshot, artifact, suspect)[:limit]
-                again = reviewer.go_through(sitting, links)
+            with project.reviewing() as session:
+                links = queue(session.snapshot, artifact, suspect)[:limit]
+                again = reviewer.go_through(session, links)
             if again:
                 with progress_shown():
                     project.link()
@@ -66,7 +66,7 @@ def review(
 @click.argument("one", metavar="A")
 @click.argument("other", metavar="B")
 @click.option("--kind", help="fixes, references, refines, implements, verifies or documents.  [default: by the ends]")
-@_signed
+@_with_by_and_reason
 def confirm(target: Target, one: str, other: str, kind: str | None, by: str | None, reason: str | None) -> None:
     """Record that two artifacts are linked.
 
@@ -79,7 +79,7 @@ def confirm(target: Target, one: str, other: str, kind: str | None, by: str | No
 @click.command()
 @click.argument("one", metavar="A")
 @click.argument("other", metavar="B")
-@_signed
+@_with_by_and_reason
 def reject(target: Target, one: str, other: str, by: str | None, reason: str | None) -> None:
     """Record that two artifacts are not linked."""
     with target.open() as project:
@@ -89,7 +89,7 @@ def reject(target: Target, one: str, other: str, by: str | None, reason: str | N
 @click.command()
 @click.argument("one", metavar="[A", required=False)
 @click.argument("other", metavar="B]", required=False)
-@_signed
+@_with_by_and_reason
 def undo(target: Target, one: str | None, other: str | None, by: str | None, reason: str | None) -> None:
     """Take back the decision on a pair, or else your latest."""
     with target.open() as project:

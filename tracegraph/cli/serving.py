@@ -1,4 +1,4 @@
-"""The commands that take the graph elsewhere."""
+"""The commands that serve the graph or export it."""
 
 import sys
 from pathlib import Path
@@ -31,10 +31,12 @@ _rows_option = click.option(
 def serve(target: Target, port: int, host: str, timeout: float, max_rows: int) -> None:
     """Serve the graph browser and the JSON API, at an address with a token that it prints."""
     from tracegraph.service import app
-    from tracegraph.service.live import Live
+    from tracegraph.service.served import ServedProject
 
     with target.open() as project:
-        app.serve(Live(project), host, port, Limits(timeout, max_rows), lambda line: click.echo(line, err=True))
+        app.serve(
+            ServedProject(project), host, port, Limits(timeout, max_rows), lambda line: click.echo(line, err=True)
+        )
 
 
 @click.command()

@@ -1,4 +1,4 @@
-"""People's decisions as a layer."""
+"""Turns the decisions in force into a layer of the graph."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -19,7 +19,8 @@ LAYER = "decisions"
 class DecidedLink:
     """The decisions in force on one pair, the oldest first, and the pair's ends under today's names.
 
-    There are several when people decided without seeing each other's line. The latest stands.
+    There are several when people decided without seeing each other's decision, and then the latest counts. `gone` holds
+    the ends that the graph no longer has.
     """
 
     source: Ref

@@ -1,4 +1,4 @@
-"""Which decisions are a project's own, in a repository that may hold several projects."""
+"""Tells which decisions belong to a project, in a repository that may hold several projects."""
 
 from collections.abc import Collection
 from functools import cached_property
@@ -50,7 +50,7 @@ class Ownership:
         return [each for each in lines if each.id in own], [each for each in lines if each.id not in own]
 
     def _owns(self, decision: Decision, is_at_home: bool) -> bool:
-        """The first release recorded no project, so its lines are judged by their ends."""
+        """Return whether a decision is this project's. The first release recorded no project, so its ends decide."""
         if decision.project:
             return self.is_ours(decision.project)
         ends = {Ref(decision.source): decision.source_hash, Ref(decision.target): decision.target_hash}
@@ -62,14 +62,14 @@ class Ownership:
         return not self._has_neighbours or all(self._has_had(*end, decision.commit) for end in ends.items())
 
     def _is_elsewhere(self, end: Ref) -> bool:
-        """Whether it is in a file beside the folder that was built, or was in one of another project's folder."""
+        """Return whether an end is in a file outside the folder that was built, or was in another project's folder."""
         top, file = self._location.top, self._location.top / end.path
         if end.label not in ("CodeElement", "Doc") or file.is_relative_to(self._location.code):
             return False
         return file.exists() or settings_folder(file, top) not in (top, self._location.home)
 
     def _has_had(self, end: Ref, fingerprint: str | None, commit: str | None) -> bool:
-        """Whether this project's artifact read like that, now or at the commit. True if the clone cannot tell."""
+        """Return whether this project's artifact has that hash now or had it at the commit, or if git cannot tell."""
         if end.label != "Requirement":
             return end in self._artifacts or end.label != "Issue"
         if end in self._artifacts and fingerprint in (None, self._artifacts.version(end).hash):
@@ -87,6 +87,6 @@ class Ownership:
 
     @cached_property
     def _has_neighbours(self) -> bool:
-        """Whether the repository has the settings of more than one project."""
+        """Return whether the repository has the settings of more than one project."""
         listed = git(self._location.top, "ls-files", "-z", f":(glob)**/{FILE_NAME}") if self._history.head else b""
         return listed.count(b"\0") > 1

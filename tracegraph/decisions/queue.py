@@ -1,4 +1,4 @@
-"""The links that nobody has decided, the most useful first."""
+"""Lists the links that nobody has decided, the most useful first, with the texts that a reviewer reads."""
 
 import re
 from collections.abc import Mapping
@@ -31,10 +31,10 @@ def undecided_links(decided: DecidedGraph, artifact: Ref | None, is_shared: bool
 
 
 def _unconfirmed(graph: Graph, artifact: Ref | None) -> pl.DataFrame:
-    """By score, and requirements before the rest: theirs count as coverage only once they are confirmed.
+    """Return the recovered links by score. Those of requirements come first, since coverage waits for them.
 
-    A passing reference is neither coverage nor training data, and a file adds nothing to a known link to one of its
-    definitions, so those are offered only for a named `artifact`.
+    Two kinds are offered only for a named `artifact`. A mere reference is neither coverage nor training data, and a
+    link to a file adds nothing to a known link to one of its definitions.
     """
     links = pl.concat(
         [graph[name].with_columns(relationship=pl.lit(name)) for name in ("TRACES", "CANDIDATE")], how="diagonal"
@@ -52,7 +52,7 @@ def _unconfirmed(graph: Graph, artifact: Ref | None) -> pl.DataFrame:
 
 
 def with_texts(link: Mapping[str, Any], artifacts: Artifacts) -> dict[str, Any]:
-    """A row of COLUMNS. An end that is gone has no text."""
+    """Return a link as a row of COLUMNS, with the titles and texts of its ends. An end that is gone has neither."""
     row = dict(link) | {"evidence": link["evidence"] or []}
     for side, end in zip(("source", "target"), ends_of(link), strict=True):
         row[f"{side}_title"] = artifacts.title(end) if end in artifacts else ""
@@ -61,7 +61,7 @@ def with_texts(link: Mapping[str, Any], artifacts: Artifacts) -> dict[str, Any]:
 
 
 def _worth_reading(artifact: Ref, artifacts: Artifacts, reasons: list[str]) -> str:
-    """A file opens at the definition that the first reason names, or else past its licence and imports."""
+    """Return an end's text. A file starts at the definition that the first reason names, or else after its imports."""
     text = artifacts.text(artifact)
     if artifacts[artifact].get("kind") == "file":
         inside = artifacts.graph["CodeElement"].filter(pl.col("kind") != "file", path=artifact.id)

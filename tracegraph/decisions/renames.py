@@ -1,4 +1,4 @@
-"""What an artifact is called today, given what it was when somebody decided on it."""
+"""Finds today's name for an artifact that was renamed or moved after somebody decided on it."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -22,7 +22,7 @@ class Renames:
         self._texts_by_hash = cache(self._hashed_texts)
 
     def ends_today(self, decision: Decision) -> tuple[Ref, Ref]:
-        """An end that is gone keeps the name that it had."""
+        """Return a decision's ends under today's names. An end that is gone keeps the name that it had."""
         source, target = Ref(decision.source), Ref(decision.target)
         return (
             self._today(source, decision.source_hash, decision.commit) or source,
@@ -30,7 +30,7 @@ class Renames:
         )
 
     def _followed(self, artifact: Ref, fingerprint: str | None, commit: str | None) -> Ref | None:
-        """Itself, else what git saw it become, else the only artifact with the same content. None if it is gone."""
+        """Return the artifact if it exists, else its new name in git, else the only artifact with the same content."""
         if artifact in self._artifacts:
             return artifact
         label = artifact.label
@@ -55,7 +55,7 @@ class Renames:
         return None if now is None else Ref.of(label, path + now)
 
     def _moved_package(self, package: Ref, commit: str | None) -> Ref | None:
-        """The folder that most of its files went to."""
+        """Return the folder that most of a package's files moved to."""
         folder = package.id
         files = self._history.files_under(folder, commit) if commit else []
         moves = ((path.removeprefix(folder).count("/"), self._history.renamed(path)) for path in files)
@@ -63,18 +63,21 @@ class Renames:
         return next((home for home, n in homes.most_common(1) if 2 * n > len(files) and home in self._artifacts), None)
 
     def _likely(self, code: Ref) -> Iterable[Ref]:
-        """Hashing all code is slow. A move keeps the name or the file, or lands in a file that no commit knows."""
+        """Return the elements that `code` may have become, because hashing all code is slow.
+
+        A move keeps the element's name or its file, or ends in a file that is not committed yet.
+        """
         path, key = code.path, code.fragment
         graph, name = self._artifacts.graph, key.partition("(")[0].replace(":", ".").rpartition(".")[2]
         uncommitted = ~pl.col("path").is_in(graph["CHANGES"]["target"].implode()) & (pl.col("kind") != "package")
         near = (pl.col("name") == (name or basename(path))) | (pl.col("path") == path)
         whole = pl.col("kind").is_in(["file", "package"])
         ids = graph["CodeElement"].filter(~whole & near if key else whole & (near | uncommitted))["id"]
-        return (each for each in (Ref.of("CodeElement", name) for name in ids) if self._is_telling(each))
+        return (each for each in (Ref.of("CodeElement", name) for name in ids) if self._is_distinctive(each))
 
-    def _is_telling(self, code: Ref) -> bool:
+    def _is_distinctive(self, code: Ref) -> bool:
         version = self._artifacts.version(code)
-        return version.kind == "package" or version.is_telling
+        return version.kind == "package" or version.is_distinctive
 
     def _hashed_texts(self, label: str) -> dict[str, list[Ref]]:
         found = defaultdict(list)

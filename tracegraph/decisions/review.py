@@ -1,4 +1,4 @@
-"""Making decisions. Each is on disk before its call returns; the graph gets them together."""
+"""Makes decisions. Each is on disk before its call returns, and the graph gets them all in one write."""
 
 import getpass
 import os
@@ -27,7 +27,10 @@ Decided = TypeVar("Decided", bound=DecidedGraph)
 
 
 class Review(Generic[Decided]):
-    """Any number of decisions on one reading of the graph. `by` is by default git's `user.name`."""
+    """Any number of decisions on one reading of the graph. `by` is by default git's `user.name`.
+
+    `save` writes them to `project` in `store`, and `find` resolves the names that users give.
+    """
 
     def __init__(self, snapshot: Decided, store: Store, project: str, find: Callable[[str], Ref]) -> None:
         if snapshot.location is None or snapshot.ownership is None:
@@ -55,7 +58,7 @@ class Review(Generic[Decided]):
     def undo(
         self, one: str | None = None, other: str | None = None, *, by: str | None = None, reason: str | None = None
     ) -> Decision:
-        """Take back the decision that stands on a pair, or else that person's latest. What it replaced stands again."""
+        """Take back the decision in force on a pair, or else the latest of `by`. What it replaced applies again."""
         if (one is None) != (other is None):
             raise TracegraphError("Name both ends of the link, or neither for your latest decision.")
         by = by or self._user
@@ -65,7 +68,7 @@ class Review(Generic[Decided]):
             link = self._link_to_undo(decisions, one, other, by)
             undone = [each for each in link.decisions if one or each.by == by][-1:]
             if link.gone:
-                # Its earlier decisions would be as stale as this one.
+                # An end is gone, so the earlier decisions on the pair are taken back too.
                 undone = [each for each in decisions if frozenset(self.snapshot.renames.ends_today(each)) == link.pair]
             decision = self._new("undo", link.source, link.target, by, reason, undone)
             append(file, decision)
@@ -73,7 +76,7 @@ class Review(Generic[Decided]):
         return decision
 
     def save(self) -> None:
-        """Write the graph. The lock keeps a slower writer from putting older decisions over newer ones."""
+        """Write the decisions to the graph. The lock keeps a slower writer from putting older ones over newer ones."""
         if not self._unsaved:
             return
         try:
@@ -124,7 +127,7 @@ class Review(Generic[Decided]):
         return replace(decision, by=by, reason=reason or None, replaces=replaces, project=project)
 
     def _link_between(self, one: Ref, other: Ref) -> tuple[Ref, Ref, str]:
-        """Its source, target and kind. A link that the graph has keeps its direction."""
+        """Return the source, the target and the kind of a link. A link that the graph has keeps its direction."""
         if one == other:
             raise TracegraphError(f"Both ends are {one}. Name two artifacts.")
         graph, directions = self.snapshot.stored, [end_columns(one, other), end_columns(other, one)]
@@ -136,7 +139,7 @@ class Review(Generic[Decided]):
         ]
         ends = ends_of(held[0]) if held else (one, other)
         usual = directed(pl.DataFrame([end_columns(*ends)]), graph, turn_requirements=not held).row(0, named=True)
-        # To confirm a passing reference is to say that it is more than one.
+        # Whoever confirms a mere reference means a real link, so it gets the usual kind for its ends.
         kind = next((row["kind"] for row in held if row.get("kind") not in (None, "references")), usual["kind"])
         return *ends_of(usual), kind
 
@@ -185,5 +188,5 @@ def _state_of(file: FileIO) -> tuple[int, int]:
 
 
 def _says_the_same(old: Decision, new: Decision) -> bool:
-    """A script that runs twice adds no line."""
+    """Return whether a decision only repeats another, so that a script that runs twice adds no line."""
     return replace(new, id=old.id, at=old.at, commit=old.commit, replaces=old.replaces, project=old.project) == old

@@ -1,1 +1,1 @@
-"""A project's graph in memory, arranged for browsing: search, neighbourhoods, paths and what there is to read."""
+"""Browsing a project's graph: search, neighbourhoods, paths, and the page of each artifact."""

@@ -1,4 +1,4 @@
-"""The questions that the browser asks of one revision of a graph."""
+"""Answers the browser's questions from one revision of a graph, held in memory."""
 
 import threading
 from collections.abc import Callable, Iterable, Sequence
@@ -14,7 +14,7 @@ from tracegraph.explore.network import Edge, Filter, Network
 from tracegraph.explore.nodes import Node, Nodes
 from tracegraph.explore.overview import Overview, overview_of
 from tracegraph.explore.passages import Listing, Passage
-from tracegraph.explore.pictures import Picture, Sketch
+from tracegraph.explore.pictures import Picture, PictureBuilder
 from tracegraph.explore.search import Index
 from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref
@@ -28,7 +28,7 @@ _EVERYTHING = Filter()
 
 
 @dataclass(frozen=True)
-class Link:
+class PageLink:
     node: Node
     edge: Edge
     evidence: list[str]
@@ -37,31 +37,31 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Links:
-    """The best of a node's `count` edges of one relationship, in one direction, to one label."""
+class PageLinkGroup:
+    """The best of a node's `count` edges that share a relationship, a direction and the label at the far end."""
 
     title: str
     count: int
-    best: list[Link]
+    best: list[PageLink]
 
 
 @dataclass(frozen=True)
 class Page:
-    """All that there is to read of an artifact. `notes` says what is left out, and why."""
+    """An artifact's text, source or diff, and its links. `notes` says what is left out, and why."""
 
     node: Node
     properties: dict[str, Any]
     text: list[Passage]
     listings: list[Listing]
-    links: list[Links]
+    links: list[PageLinkGroup]
     notes: list[str]
 
 
 class GraphView:
-    """One revision of a graph. It never changes, and serves any number of threads.
+    """One revision of a graph in memory. It never changes, so any number of threads may use it.
 
-    `find` turns any name that a command takes into a label and an id. What `previous` worked out from the
-    artifacts alone is kept if those are the same, as they are after a decision.
+    `find` turns any name that a command takes into a label and an id. The indexes of `previous` are reused if the
+    artifacts are the same, as they are after a decision.
     """
 
     def __init__(
@@ -81,31 +81,34 @@ class GraphView:
         return overview_of(self._graph, self._nodes)
 
     def prepare(self) -> None:
-        """Work out now what the first overview, search and page would wait for."""
+        """Compute now what the first overview, search and page would otherwise wait for."""
         _ = self.overview, self.search(""), self.key_of(""), self._code_index()
 
     def search(self, text: str, labels: Sequence[str] = (), limit: int = 20) -> Rows:
-        """As `Project.search`."""
+        """Return the artifacts that hold every word of `text`, the best match first."""
         return self._once("index", lambda: Index(self._nodes)).search(text, labels, limit)
 
     def neighbourhood(
         self, artifact: str, opened: Sequence[str] = (), more: Sequence[str] = (), shown: Filter = _EVERYTHING
     ) -> Picture:
-        """An artifact's best few neighbours, and those of the `opened` keys. `more` holds keys of the rests."""
+        """Draw an artifact's best few neighbours, and those of each key in `opened`.
+
+        `more` holds keys from an earlier picture's `rests`, and draws more of those neighbours.
+        """
         numbers = [self._nodes.numbers[key] for key in opened if key in self._nodes.numbers]
-        return Sketch(self._network, shown).neighbourhood(self._number(artifact), numbers, more)
+        return PictureBuilder(self._network, shown).neighbourhood(self._number(artifact), numbers, more)
 
     def path(self, start: str, end: str, shown: Filter = _EVERYTHING) -> Picture:
-        """The most direct way between two artifacts, or an empty picture."""
-        return Sketch(self._network, shown).path(self._number(start), self._number(end))
+        """Draw the most direct path between two artifacts. The picture is empty if there is none."""
+        return PictureBuilder(self._network, shown).path(self._number(start), self._number(end))
 
     def among(self, keys: Iterable[str]) -> Picture:
-        """The artifacts with those keys, and the edges between them."""
+        """Draw the artifacts with those keys, and the edges between them."""
         numbers = dict.fromkeys(self._nodes.numbers[key] for key in keys if key in self._nodes.numbers)
-        return Sketch(self._network, _EVERYTHING).among(numbers)
+        return PictureBuilder(self._network, _EVERYTHING).among(numbers)
 
     def key_of(self, identity: str) -> str | None:
-        """`Label:ID`, if it is that already or just one artifact has that id."""
+        """Return the `Label:ID` for a text that already is one, or that is the id of exactly one artifact."""
         if identity in self._nodes.numbers:
             return identity
         keys = [key for label in ARTIFACT_LABELS if (key := Ref.of(label, identity)) in self._nodes.numbers]
@@ -117,8 +120,8 @@ class GraphView:
     def page(self, artifact: str, most_lines: int = 300, most_links: int = 8) -> Page:
         number = self._number(artifact)
         node, row = self._nodes[number], self._nodes.row(number).row(0, named=True)
-        groups = self._network.groups(self._network.halves(number, _EVERYTHING))
-        links = [Links(each.title, len(each.halves), self._links(each.halves[:most_links])) for each in groups]
+        groups = self._network.groups(self._network.arcs(number, _EVERYTHING))
+        links = [PageLinkGroup(each.title, len(each.arcs), self._links(each.arcs[:most_links])) for each in groups]
         hidden = ("id", "text", "paths", *BOOKKEEPING)
         properties = {name: value for name, value in row.items() if name not in hidden and value not in (None, "", [])}
         if node.label == "CodeElement":
@@ -127,23 +130,23 @@ class GraphView:
             (edge.target, edge.relationship == "TRACES")
             for group in groups
             if group.outward and group.label == "CodeElement" and group.relationship in ("MENTIONS", "TRACES")
-            for edge in map(self._network.edge, group.halves)
+            for edge in map(self._network.edge, group.arcs)
         ]
         text = self._prose(node, row, mentions) if row.get("text") else []
         listings, notes = self._diffs(row, most_lines) if node.label == "Commit" else ([], [])
         return Page(node, properties, text, listings, links, notes)
 
-    def _links(self, halves: Iterable[int]) -> list[Link]:
+    def _links(self, arcs: Iterable[int]) -> list[PageLink]:
         return [
-            Link(
-                self._nodes[self._network.other[half]],
-                self._network.edge(half),
+            PageLink(
+                self._nodes[self._network.other[arc]],
+                self._network.edge(arc),
                 row.get("evidence") or [],
                 row.get("decided_by"),
                 row.get("reason"),
             )
-            for half in halves
-            for row in [self._network.properties(half)]
+            for arc in arcs
+            for row in [self._network.properties(arc)]
         ]
 
     def _prose(self, node: Node, row: dict[str, Any], mentions: Sequence[tuple[str, bool]]) -> list[Passage]:

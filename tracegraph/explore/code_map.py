@@ -1,4 +1,4 @@
-"""The code vectors in two dimensions."""
+"""Projects the code vectors into two dimensions, for the browser's map."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -12,13 +12,16 @@ from tracegraph.explore.nodes import Node
 
 _MOST_POINTS, _ENOUGH_POINTS = 1500, 300
 _REGIONS = 10
-# Coarse first: finer kinds join only while there are too few points.
+# The later, finer kinds are added only while there are too few points.
 _KINDS = (("class", "interface"), ("function",), ("file", "method"))
 
 
 @dataclass(frozen=True)
 class Point(Node):
-    """`x` and `y` are from 0 to 1. `region` is one of the largest folders, or null. `weight` grows with its use."""
+    """An element on the map, with `x` and `y` from 0 to 1 and a `weight` that grows with its use.
+
+    `region` is its folder if that is one of the largest, and otherwise null.
+    """
 
     x: float
     y: float
@@ -28,7 +31,7 @@ class Point(Node):
 
 @dataclass(frozen=True)
 class CodeMap:
-    """The most used of `total` elements of those `kinds`."""
+    """A map of the most used elements, out of `total` elements of those `kinds`."""
 
     points: list[Point]
     kinds: list[str]
@@ -36,7 +39,7 @@ class CodeMap:
 
 
 def code_map(network: Network) -> CodeMap:
-    """t-SNE on cosine distances, which keeps near neighbours near and says nothing by larger distances."""
+    """Project the vectors by t-SNE on cosine distances. Near neighbours stay near; large distances mean nothing."""
     from sklearn.manifold import TSNE
 
     nodes, kinds = network.nodes, list[str]()
@@ -58,7 +61,7 @@ def code_map(network: Network) -> CodeMap:
 
 
 def _regions(paths: Sequence[str]) -> list[str | None]:
-    """Each file's folder, named by its last two parts, so that tests go with the package that they mirror."""
+    """Return each file's folder by its last two parts, so that tests share a region with the package they mirror."""
     names = ["/".join(path.split("/")[:-1][-2:]) or "." for path in paths]
     largest = dict(Counter(names).most_common(_REGIONS))
     return [name if name in largest else None for name in names]

@@ -1,11 +1,11 @@
-"""Where a picture's cards go: each tree spreads to both sides of its root, in columns, and nothing overlaps."""
+"""Lays out a picture's cards. Each tree spreads in columns to both sides of its root, and nothing overlaps."""
 
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-CARD_WIDTH, CARD_HEIGHT, REST_HEIGHT = 216, 58, 24
+CARD_WIDTH, CARD_HEIGHT, MORE_HEIGHT = 216, 58, 24
 _COLUMN = CARD_WIDTH + 124
 _GAP, _BETWEEN_GROUPS = 8, 14
 _TALL = 9 * CARD_HEIGHT
@@ -14,7 +14,7 @@ _UPRIGHT_ROW = 2 * CARD_HEIGHT
 
 @dataclass(eq=False)
 class Branch:
-    """Siblings of one `group` stay together. `x` and `y` are the card's centre."""
+    """A card in a tree, with its centre at `x` and `y`. Siblings of one `group` stay together."""
 
     group: str
     outward: bool
@@ -23,18 +23,18 @@ class Branch:
     x: float = 0
     y: float = 0
     above: float = 0
-    """The room that sets it off from the group before."""
+    """The space above the card that separates it from the previous group."""
 
     @property
     def height(self) -> float:
-        return (REST_HEIGHT if self.small else CARD_HEIGHT) + _GAP + self.above
+        return (MORE_HEIGHT if self.small else CARD_HEIGHT) + _GAP + self.above
 
     def family(self) -> list["Branch"]:
         return [self, *(each for child in self.children for each in child.family())]
 
 
 def arrange(roots: Sequence[Branch], upright: bool = False) -> None:
-    """Set every `x` and `y`. An `upright` tree is a chain, and goes down the page."""
+    """Set every card's `x` and `y`. An `upright` tree is a chain, and goes down the page."""
     for root in roots:
         if upright:
             for place, branch in enumerate(root.family()):
@@ -54,7 +54,11 @@ def _grouped(branches: Sequence[Branch]) -> list[list[Branch]]:
 
 
 def _sides(root: Branch) -> tuple[list[list[Branch]], list[list[Branch]]]:
-    """What points to the root is on the left, until one side is too tall. The least telling groups then cross."""
+    """Split a root's groups into left and right.
+
+    Incoming edges go on the left and outgoing ones on the right. If one side is too tall, its least informative groups
+    move to the other.
+    """
     groups = _grouped(root.children)
     left, right = ([group for group in groups if group[0].outward == outward] for outward in (False, True))
 
@@ -98,7 +102,7 @@ def _top(stack: Sequence[tuple[Branch, Branch]]) -> float:
 
 
 def _pack(trees: Sequence[Sequence[Branch]]) -> None:
-    """One under another, in as many columns as make the whole about as wide as a screen is to its height."""
+    """Stack the trees in columns, so that the whole picture is about twice as wide as it is tall."""
     boxes = [
         (min(xs), min(ys), max(xs) - min(xs) + _COLUMN, max(ys) - min(ys) + CARD_HEIGHT + 2 * _GAP)
         for tree in trees

@@ -1,4 +1,4 @@
-"""All edges as arrays, with each node's side by side and the most telling first."""
+"""Holds all edges as adjacency arrays, in which each node's most informative edges come first."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -20,8 +20,8 @@ Numbers = NDArray[np.intp]
 ORIGINS = (*TRUSTED, "predicted", "augmented", "salient")
 _WORDS = (*ARTIFACT_LABELS, *RELATIONSHIP_ORDER, *ORIGINS, *KINDS)
 _BITS = {word: 1 << place for place, word in enumerate(_WORDS)}
-# What a step along a path costs, beside 1 for every other edge. A path should rather follow what is believed.
-_DETOURS = {"TRACES": 0.5, "MENTIONS": 2.0, "CANDIDATE": 4.0, "SIMILAR_TO": 4.0}
+# The cost of an edge in a path, which is 1 for all others. Paths should prefer believed links to doubtful ones.
+_EDGE_COSTS = {"TRACES": 0.5, "MENTIONS": 2.0, "CANDIDATE": 4.0, "SIMILAR_TO": 4.0}
 _HUB_COST = 0.12
 _VERBS = {
     "TRACES": ("Traces to", "Traced from"),
@@ -44,7 +44,10 @@ _NOUNS = {"CodeElement": "code"}
 
 @dataclass(frozen=True)
 class Filter:
-    """`hide` holds labels, relationships, origins and kinds of link. An edge without a score passes `min_score`."""
+    """The edges that a picture shows. `hide` holds labels, relationships, origins and kinds of link.
+
+    An edge without a score passes any `min_score`.
+    """
 
     hide: Collection[str] = ()
     min_score: float = 0
@@ -59,7 +62,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Edge:
-    """`caption` is what a picture writes on it."""
+    """An edge in a picture, which is drawn with its `caption`."""
 
     source: str
     target: str
@@ -71,13 +74,13 @@ class Edge:
 
 
 @dataclass(frozen=True)
-class Group:
-    """A node's `halves` of one relationship, in one direction, to one label."""
+class EdgeGroup:
+    """The arcs of one node that share a relationship, a direction and the label at the far end."""
 
     relationship: str
     outward: bool
     label: str
-    halves: Numbers
+    arcs: Numbers
 
     @property
     def name(self) -> str:
@@ -85,86 +88,89 @@ class Group:
 
     @property
     def title(self) -> str:
-        """As in `Called by`, or `Traced from issues` where the relationship has several labels at that end."""
+        """Return a heading such as `Called by`, or `Traced from issues` if that end can have several labels."""
         labels = {ends[self.outward] for ends in RELATIONSHIPS[self.relationship].ends}
         verb = _VERBS[self.relationship][not self.outward]
         return f"{verb} {_NOUNS.get(self.label, f'{self.label.lower()}s')}" if len(labels) > 1 else verb
 
 
 class Network:
-    """Each edge is kept as two halves, one at each end. `other[half]` is the node at the far one."""
+    """The edges of a graph. Each is stored as two arcs, one from each end, and `other[arc]` is an arc's far node."""
 
     def __init__(self, graph: Graph, nodes: Nodes) -> None:
         self._graph, self.nodes = graph, nodes
         edges = _edge_table(graph, nodes)
         self.prominence = _prominence(edges, nodes)
         label = nodes.table["label"].cast(pl.Enum(ARTIFACT_LABELS)).to_physical().cast(pl.Int32)
-        halves = pl.concat(
+        arcs = pl.concat(
             edges.drop("a", "b").with_columns(node=edges[near], other=edges[far], outward=pl.lit(near == "a"))
             for near, far in ("ab", "ba")
         )
-        halves = halves.with_columns(
-            label=label.gather(halves["other"]), prominence=pl.Series(self.prominence).gather(halves["other"])
+        arcs = arcs.with_columns(
+            label=label.gather(arcs["other"]), prominence=pl.Series(self.prominence).gather(arcs["other"])
         ).with_columns(group=(pl.col("type") * 2 + ~pl.col("outward")) * len(ARTIFACT_LABELS) + pl.col("label"))
-        halves = halves.sort("node", "group", -pl.col("score").fill_null(1), -pl.col("prominence"), "other")
-        self.other = halves["other"].to_numpy().astype(np.intp)
+        arcs = arcs.sort("node", "group", -pl.col("score").fill_null(1), -pl.col("prominence"), "other")
+        self.other = arcs["other"].to_numpy().astype(np.intp)
         self._node, self._group, self._row, self._score = (
-            halves[each].to_numpy() for each in ("node", "group", "row", "score")
+            arcs[each].to_numpy() for each in ("node", "group", "row", "score")
         )
-        self._bits = halves["bits"].to_numpy() | (1 << halves["label"].to_numpy().astype(np.int64))
+        self._bits = arcs["bits"].to_numpy() | (1 << arcs["label"].to_numpy().astype(np.int64))
         self._starts = np.searchsorted(self._node, np.arange(len(nodes) + 1))
 
-    def halves(self, node: int, shown: Filter) -> Numbers:
+    def arcs(self, node: int, shown: Filter) -> Numbers:
         start = self._starts[node]
         return np.flatnonzero(self._passing(slice(start, self._starts[node + 1]), shown)) + int(start)
 
-    def groups(self, halves: Numbers) -> list[Group]:
-        parts = np.split(halves, np.flatnonzero(np.diff(self._group[halves])) + 1) if len(halves) else []
-        return [Group(*self._decoded(part[0]), part) for part in parts]
+    def groups(self, arcs: Numbers) -> list[EdgeGroup]:
+        parts = np.split(arcs, np.flatnonzero(np.diff(self._group[arcs])) + 1) if len(arcs) else []
+        return [EdgeGroup(*self._decoded(part[0]), part) for part in parts]
 
-    def edge(self, half: int) -> Edge:
-        relationship, outward, _ = self._decoded(half)
-        near, far = (self.nodes.key(node) for node in (self._node[half], self.other[half]))
-        origin, kind = (next((w for w in words if self._bits[half] & _BITS[w]), None) for words in (ORIGINS, KINDS))
-        score = None if np.isnan(self._score[half]) else float(self._score[half])
+    def edge(self, arc: int) -> Edge:
+        relationship, outward, _ = self._decoded(arc)
+        near, far = (self.nodes.key(node) for node in (self._node[arc], self.other[arc]))
+        origin, kind = (next((w for w in words if self._bits[arc] & _BITS[w]), None) for words in (ORIGINS, KINDS))
+        score = None if np.isnan(self._score[arc]) else float(self._score[arc])
         source, target = (near, far) if outward else (far, near)
         caption = kind or relationship.lower().replace("_", " ")
         if score is not None and origin not in TRUSTED and relationship != "MENTIONS":
             caption += f" {as_chance(score)}"
         return Edge(source, target, relationship, origin, kind, score, caption)
 
-    def properties(self, half: int) -> dict[str, Any]:
-        return self._graph[self._decoded(half)[0]].row(int(self._row[half]), named=True)
+    def properties(self, arc: int) -> dict[str, Any]:
+        return self._graph[self._decoded(arc)[0]].row(int(self._row[arc]), named=True)
 
     def path(self, start: int, end: int, shown: Filter) -> list[int]:
-        """The halves of the cheapest way, in either direction, if there is one. Hubs join everything, so cost more."""
+        """Return the arcs of the cheapest path, ignoring directions, or no arcs if there is no path.
+
+        A node with many edges costs more to pass, because it connects almost anything.
+        """
         from scipy.sparse import csr_array
         from scipy.sparse.csgraph import dijkstra
 
         shown = Filter([*shown.hide, "REJECTED"], shown.min_score)
         usable = self._passing(slice(None), shown)
-        detours = np.array([_DETOURS.get(name, 1.0) for name in RELATIONSHIP_ORDER])
-        crowding = np.log(np.diff(self._starts)[self.other]) ** 2
-        costs = detours[self._group // (2 * len(ARTIFACT_LABELS))] + _HUB_COST * crowding
+        edge_costs = np.array([_EDGE_COSTS.get(name, 1.0) for name in RELATIONSHIP_ORDER])
+        hub_penalty = np.log(np.diff(self._starts)[self.other]) ** 2
+        costs = edge_costs[self._group // (2 * len(ARTIFACT_LABELS))] + _HUB_COST * hub_penalty
         steps = csr_array(
             (np.where(usable, costs, np.inf), self.other, self._starts), (len(self.nodes),) * 2, copy=True
         )
         _, previous = dijkstra(steps, indices=start, return_predecessors=True)
-        way = [end]
-        while previous[way[-1]] >= 0:
-            way.append(previous[way[-1]])
+        route = [end]
+        while previous[route[-1]] >= 0:
+            route.append(previous[route[-1]])
         return [
-            int(halves[self.other[halves] == far][0])
-            for near, far in pairwise(reversed(way))
-            for halves in [self.halves(near, shown)]
+            int(arcs[self.other[arcs] == far][0])
+            for near, far in pairwise(reversed(route))
+            for arcs in [self.arcs(near, shown)]
         ]
 
     def _passing(self, part: slice, shown: Filter) -> NDArray[np.bool_]:
         passing: NDArray[np.bool_] = (self._bits[part] & shown.bits == 0) & ~(self._score[part] < shown.min_score)
         return passing
 
-    def _decoded(self, half: int) -> tuple[str, bool, str]:
-        rest, label = divmod(int(self._group[half]), len(ARTIFACT_LABELS))
+    def _decoded(self, arc: int) -> tuple[str, bool, str]:
+        rest, label = divmod(int(self._group[arc]), len(ARTIFACT_LABELS))
         return RELATIONSHIP_ORDER[rest // 2], rest % 2 == 0, ARTIFACT_LABELS[label]
 
 
@@ -173,7 +179,7 @@ def as_chance(score: float) -> str:
 
 
 def _edge_table(graph: Graph, nodes: Nodes) -> pl.DataFrame:
-    """From node `a` to node `b`, with its `row` in its relationship's table."""
+    """Return all edges, each from node `a` to node `b`, with its `row` in its relationship's table."""
     numbers = nodes.table.lazy().select("label", "id", number=pl.int_range(pl.len(), dtype=pl.Int32))
     parts = []
     for name in RELATIONSHIPS:
@@ -193,9 +199,12 @@ def _edge_table(graph: Graph, nodes: Nodes) -> pl.DataFrame:
 
 
 def _prominence(edges: pl.DataFrame, nodes: Nodes) -> NDArray[np.float64]:
-    """How much points to a node, apart from what holds or changed it. Of commits, the latest that has a link leads."""
-    passing = [RELATIONSHIP_ORDER.index(name) for name in ("CONTAINS", "CHANGES", "CANDIDATE")]
-    pointed = np.bincount(edges.filter(~pl.col("type").is_in(passing))["b"].to_numpy(), minlength=len(nodes))
+    """Return a weight for each node that grows with its incoming edges, other than CONTAINS, CHANGES and CANDIDATE.
+
+    Commits are ranked differently: those with such an edge come first, and then the latest.
+    """
+    ignored = [RELATIONSHIP_ORDER.index(name) for name in ("CONTAINS", "CHANGES", "CANDIDATE")]
+    pointed = np.bincount(edges.filter(~pl.col("type").is_in(ignored))["b"].to_numpy(), minlength=len(nodes))
     prominence = np.log1p(pointed)
     times = nodes.tables["Commit"]["committed_at"]
     commits = slice(nodes.first["Commit"], nodes.first["Commit"] + len(times))

@@ -1,4 +1,4 @@
-"""Every artifact under one number, with the two lines that stand for it in a list or a picture."""
+"""Numbers all artifacts, and gives each the name and the summary that a list or a picture shows."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -27,7 +27,10 @@ _NAMES = {
 
 @dataclass(frozen=True)
 class Node:
-    """`key` is `Label:ID`. `kind` is a code element's kind, an issue's or requirement's type, or a test's status."""
+    """An artifact as a list shows it. `key` is its `Label:ID`.
+
+    `kind` is a code element's kind, an issue's or a requirement's type, or a test's status.
+    """
 
     key: str
     label: str
@@ -38,7 +41,7 @@ class Node:
 
 
 class Nodes:
-    """The rows of `tables`, which are by label, numbered straight through."""
+    """The rows of all `tables`, one table for each label, numbered consecutively from 0."""
 
     def __init__(self, tables: Mapping[str, pl.DataFrame]) -> None:
         self.tables = tables

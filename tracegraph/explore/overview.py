@@ -1,4 +1,4 @@
-"""What a graph holds, how much of it is linked, and where to start."""
+"""Summarises a graph: what it holds, how much of it is linked, and where to start browsing."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ _MOST_MONTHS = 36
 
 
 @dataclass(frozen=True)
-class Share:
+class LinkedShare:
     """Of `total` artifacts, `known` have a declared or confirmed link, and `found` more have only a recovered one."""
 
     name: str
@@ -28,21 +28,21 @@ class Share:
 
 
 @dataclass(frozen=True)
-class Start:
+class StartingPoint:
     node: Node
     note: str
 
 
 @dataclass(frozen=True)
 class Overview:
-    """`links` counts TRACES by origin. `history` is the commits' share by month or year."""
+    """A graph's summary. `links` counts TRACES by origin, and `history` counts linked commits by month or year."""
 
     nodes: dict[str, int]
     edges: dict[str, int]
     links: dict[str, int]
-    shares: list[Share]
-    history: list[Share]
-    starts: dict[str, list[Start]]
+    shares: list[LinkedShare]
+    history: list[LinkedShare]
+    starts: dict[str, list[StartingPoint]]
 
 
 def overview_of(graph: Graph, nodes: Nodes) -> Overview:
@@ -73,19 +73,19 @@ def overview_of(graph: Graph, nodes: Nodes) -> Overview:
 
 
 def _linked(artifacts: pl.DataFrame, links: pl.DataFrame, end: str) -> pl.DataFrame:
-    """With `known`, which is null for one without a link."""
+    """Add the column `known`: whether the artifact has a declared or confirmed link, or null if it has no link."""
     return artifacts.join(links.group_by(id=end).agg(known=_KNOWN.any()), on="id", how="left")
 
 
-def _share(name: str, table: pl.DataFrame) -> Share:
-    return Share(name, table.height, int(table["known"].sum()), int((~table["known"]).sum()))
+def _share(name: str, table: pl.DataFrame) -> LinkedShare:
+    return LinkedShare(name, table.height, int(table["known"].sum()), int((~table["known"]).sum()))
 
 
-def _starts(graph: Graph, nodes: Nodes, work: pl.DataFrame) -> dict[str, list[Start]]:
-    def best(table: pl.DataFrame, end: str, figure: pl.Expr, note: Callable[[Any], str]) -> list[Start]:
+def _starts(graph: Graph, nodes: Nodes, work: pl.DataFrame) -> dict[str, list[StartingPoint]]:
+    def best(table: pl.DataFrame, end: str, figure: pl.Expr, note: Callable[[Any], str]) -> list[StartingPoint]:
         figures = table.group_by(key=ref_column(end)).agg(figure=figure)
         top = figures.sort("figure", "key", descending=[True, False]).head(_STARTS)
-        return [Start(nodes[nodes.numbers[key]], note(value)) for key, value in top.iter_rows()]
+        return [StartingPoint(nodes[nodes.numbers[key]], note(value)) for key, value in top.iter_rows()]
 
     files = graph["CodeElement"].filter(kind="file").select(target="id")
     recovered = work.filter(pl.col("origin").is_in(["predicted", "augmented"]))

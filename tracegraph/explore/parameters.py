@@ -1,4 +1,4 @@
-"""`--param NAME=VALUE`, where 123 is an issue's id in one query and a limit in the next."""
+"""Parses `--param NAME=VALUE`. The type depends on the query: 123 may be an issue's id or a limit."""
 
 import json
 import re
@@ -21,7 +21,7 @@ def parse_parameters(cypher: str, assignments: Sequence[str]) -> dict[str, Any]:
 
 
 def _typed(cypher: str, name: str, value: str) -> Any:
-    """The type of the property that the query compares it with; else JSON if it is that; else text."""
+    """Convert a value to the type of the property that it is compared with, else from JSON, else keep it as text."""
     if _compared_with(cypher, name, Type.TIME):
         try:
             time = datetime.fromisoformat(value)

@@ -1,4 +1,4 @@
-"""What there is to read of an artifact: prose with its mentions, source, or a diff. All of it is plain text."""
+"""Prepares an artifact's prose, source or diff for display, as styled runs of plain text."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping
@@ -27,7 +27,7 @@ MOST_FILES = 30
 
 @dataclass(frozen=True)
 class Span:
-    """A run of text. In prose, `target` is the key of the code that it names, and `style` `salient` or `contextual`."""
+    """A run of text. In prose, `target` is the code that it names, and `style` is `salient` or `contextual`."""
 
     text: str
     style: str | None = None
@@ -36,7 +36,7 @@ class Span:
 
 @dataclass(frozen=True)
 class Passage:
-    """`place` is `prose`, `inline_code` or `code_block`."""
+    """A part of a text, whose `place` is `prose`, `inline_code` or `code_block`."""
 
     place: str
     spans: list[Span]
@@ -44,7 +44,7 @@ class Passage:
 
 @dataclass(frozen=True)
 class Listing:
-    """Lines of a file from `first_line` on, or of its diff. `omitted` counts those that follow."""
+    """Lines of a file from `first_line` on, or lines of its diff. `omitted` counts the lines that were cut off."""
 
     path: str
     first_line: int | None
@@ -53,7 +53,10 @@ class Listing:
 
 
 def prose(index: CodeIndex | None, document: pl.DataFrame, position: int, styles: Mapping[str, str]) -> list[Passage]:
-    """The text of one row of `document`, whose other rows are context. `styles` is by elements' keys."""
+    """Return the text of one row of `document`, with its mentions marked.
+
+    The other rows help to resolve the mentions. `styles` gives the style for each element that is to be marked.
+    """
     texts = whole_texts(document)
     text, marks = texts[position], {}
     if index:
@@ -78,7 +81,7 @@ def prose(index: CodeIndex | None, document: pl.DataFrame, position: int, styles
 
 
 def _parts(text: str) -> list[tuple[int, int, Place]]:
-    """All of a text, with the frames of a stack trace as one block."""
+    """Split a whole text into prose and code. The frames of a stack trace form one block."""
     parts: list[tuple[int, int, Place]] = []
     frames_end = None
     for start, end, place in segments(text):
@@ -118,7 +121,7 @@ def source(path: str, text: str, first: int, last: int | None, most: int) -> Lis
 
 
 def ingested_paths(graph: Graph) -> set[str]:
-    """The files whose content the graph holds, under today's names and those that they were renamed from."""
+    """Return the files whose content the graph holds, under both today's names and their earlier ones."""
     held = {*graph["CodeElement"].filter(kind="file")["path"], *graph["Doc"]["path"], *graph["Requirement"]["path"]}
     commits = graph["Commit"].sort("committed_at", descending=True)
     left_out = set(commits["current_paths"].explode()) - held

@@ -1,4 +1,4 @@
-"""A graph, or a picture of part of it, in other programs' formats."""
+"""Exports a graph, or a picture of part of it, in other programs' formats."""
 
 from pathlib import Path
 from typing import BinaryIO
@@ -11,7 +11,7 @@ _PICTURES, _FOLDERS = ("svg", "mermaid"), ("csv", "neo4j-browser")
 
 
 def chosen_format(given: str | None, output: Path | BinaryIO, around: str | None) -> str:
-    """`given`, or else that of the output's suffix. It must suit the output, and a picture needs a subject."""
+    """Return the `given` format, or else the output's. Refuse one that does not suit the output or `around`."""
     if isinstance(output, Path):
         form = given or _BY_SUFFIX.get(output.suffix.lower())
     else:

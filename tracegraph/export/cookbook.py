@@ -1,4 +1,4 @@
-"""The cookbook's queries, read from the page that documents them."""
+"""Reads the cookbook's queries from the page that documents them."""
 
 import re
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from importlib.resources import files
 
 @dataclass(frozen=True)
 class Recipe:
-    """`parameters` are those that the user gives, so not `project`."""
+    """A query from the cookbook. `parameters` names those that the user must give, which leaves out `project`."""
 
     title: str
     cypher: str

@@ -1,4 +1,4 @@
-"""One project from one store into another."""
+"""Copies one project from one store into another."""
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer

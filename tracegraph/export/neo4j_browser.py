@@ -1,4 +1,4 @@
-"""A style sheet and saved queries for Neo4j Browser, which imports the files that are dropped on it."""
+"""Exports a style sheet and saved queries, which Neo4j Browser imports when the files are dropped on it."""
 
 import json
 import re

@@ -15,7 +15,7 @@ __all__ = ["CodeElement", "Commit", "Doc", "Issue", "Requirement", "TestResult"]
 
 
 class _InProject(Model):  # type: ignore[misc]
-    """py2neo looks up by a single key. But an id is unique only within its project, so saving goes by both."""
+    """A model that is saved by project and id. py2neo uses a single key, but an id is unique only in its project."""
 
     __primarykey__ = "id"
 

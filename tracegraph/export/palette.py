@@ -1,4 +1,4 @@
-"""The colours of labels and of links' origins, the same in every picture. Each shows on white and on black."""
+"""The colours of labels and of link origins, which all pictures share. Each is legible on white and on black."""
 
 COLOURS = {
     "Issue": "#e8833a",

@@ -1,4 +1,4 @@
-"""A picture as SVG, or as a Mermaid flowchart."""
+"""Exports a picture as SVG, or as a Mermaid flowchart."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import permutations
 from tracegraph.cells import shortened
 from tracegraph.explore.layout import CARD_HEIGHT, CARD_WIDTH
 from tracegraph.explore.network import Edge
-from tracegraph.explore.pictures import Picture, Placed, Rest
+from tracegraph.explore.pictures import MoreNeighbours, Picture, PlacedNode
 from tracegraph.export.palette import COLOURS, PLAIN_EDGE
 from tracegraph.export.tables import xml_text
 
@@ -24,9 +24,9 @@ def mermaid(picture: Picture) -> Iterator[str]:
     for edge, _, _ in _branches(picture):
         arrow = "-.->" if edge.relationship in _DOUBTFUL else "==>" if edge.relationship == "TRACES" else "-->"
         yield f'  {names[edge.source]} {arrow}|"{_entities(edge.caption)}"| {names[edge.target]}\n'
-    for rest in picture.rests:
-        ends = (rest.parent, rest.key) if rest.outward else (rest.key, rest.parent)
-        yield f'  {names[rest.key]}(["{rest.caption}"])\n  {names[ends[0]]} -.- {names[ends[1]]}\n'
+    for more in picture.rests:
+        ends = (more.parent, more.key) if more.outward else (more.key, more.parent)
+        yield f'  {names[more.key]}(["{more.caption}"])\n  {names[ends[0]]} -.- {names[ends[1]]}\n'
     for label in dict.fromkeys(node.label for node in picture.nodes):
         yield f"  classDef {label} stroke:{COLOURS[label]},stroke-width:2px,fill:{COLOURS[label]}22\n"
 
@@ -45,20 +45,20 @@ def svg(picture: Picture) -> Iterator[str]:
         f'<rect x="{left:g}" y="{top:g}" width="100%" height="100%" fill="#fff"/>\n'
     )
     yield from (_edge(*branch) for branch in _branches(picture))
-    for rest in picture.rests:
+    for more in picture.rests:
         yield (
-            f'<path d="{_elbow(places[rest.parent], rest)}" fill="none" stroke="{PLAIN_EDGE}" stroke-dasharray="1 3"/>'
-            f'<text x="{rest.x:g}" y="{rest.y + 4:g}" text-anchor="middle" fill="#5b6577">{rest.caption}</text>\n'
+            f'<path d="{_elbow(places[more.parent], more)}" fill="none" stroke="{PLAIN_EDGE}" stroke-dasharray="1 3"/>'
+            f'<text x="{more.x:g}" y="{more.y + 4:g}" text-anchor="middle" fill="#5b6577">{more.caption}</text>\n'
         )
     yield from map(_card, picture.nodes)
     yield "</svg>\n"
 
 
-def _cards(picture: Picture) -> dict[str, Placed | Rest]:
-    return {node.key: node for node in picture.nodes} | {rest.key: rest for rest in picture.rests}
+def _cards(picture: Picture) -> dict[str, PlacedNode | MoreNeighbours]:
+    return {node.key: node for node in picture.nodes} | {more.key: more for more in picture.rests}
 
 
-def _card(node: Placed) -> str:
+def _card(node: PlacedNode) -> str:
     colour, name, about = COLOURS[node.label], shortened(node.name, 26), shortened(node.about, 35)
     return (
         f'<g transform="translate({node.x - CARD_WIDTH / 2:g} {node.y - CARD_HEIGHT / 2:g})">'
@@ -70,8 +70,8 @@ def _card(node: Placed) -> str:
     )
 
 
-def _branches(picture: Picture) -> Iterator[tuple[Edge, Placed | Rest, Placed | Rest]]:
-    """The edges of the tree, each with its parent and child. Those across it would make a tangle on paper."""
+def _branches(picture: Picture) -> Iterator[tuple[Edge, PlacedNode | MoreNeighbours, PlacedNode | MoreNeighbours]]:
+    """Yield the tree's edges, each with its parent and child. Other edges would clutter a static picture."""
     cards = _cards(picture)
     for edge in picture.edges:
         for parent, child in permutations((cards[edge.source], cards[edge.target])):
@@ -79,7 +79,7 @@ def _branches(picture: Picture) -> Iterator[tuple[Edge, Placed | Rest, Placed | 
                 yield edge, parent, child
 
 
-def _edge(edge: Edge, parent: Placed | Rest, child: Placed | Rest) -> str:
+def _edge(edge: Edge, parent: PlacedNode | MoreNeighbours, child: PlacedNode | MoreNeighbours) -> str:
     colour = COLOURS.get(edge.origin or edge.relationship, PLAIN_EDGE)
     dashes = ' stroke-dasharray="5 4"' if edge.relationship in _DOUBTFUL else ""
     side = 1 if child.x > parent.x else -1
@@ -93,12 +93,12 @@ def _edge(edge: Edge, parent: Placed | Rest, child: Placed | Rest) -> str:
     )
 
 
-def _elbow(parent: Placed | Rest, child: Placed | Rest) -> str:
+def _elbow(parent: PlacedNode | MoreNeighbours, child: PlacedNode | MoreNeighbours) -> str:
     side = 1 if child.x > parent.x else -1
     start, end = parent.x + side * CARD_WIDTH / 2, child.x - side * CARD_WIDTH / 2
     return f"M{start:g} {parent.y:g}h{side * _TURN}V{child.y:g}H{end:g}"
 
 
 def _entities(text: str) -> str:
-    """Mermaid reads HTML, Markdown and its own directives in a label, so most signs go by number."""
+    """Escape most punctuation as numeric entities, since Mermaid reads HTML, Markdown and directives in a label."""
     return re.sub(r"[^\w ,./…-]|_", lambda sign: f"#{ord(sign[0])};", text)

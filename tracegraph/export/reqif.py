@@ -1,4 +1,4 @@
-"""Requirements and confirmed links as ReqIF, for a requirements tool to import."""
+"""Exports requirements and confirmed links as ReqIF, for a requirements tool to import."""
 
 import hashlib
 import re
@@ -27,7 +27,7 @@ Values = Mapping[str, Any]
 
 
 def reqif_of(graph: Graph, project: str) -> bytes:
-    """Every requirement, and each confirmed link of one. A relation runs upward, as in "the code implements it"."""
+    """Return every requirement and its confirmed links. A relation points upward, as from code to its requirement."""
     links = graph["TRACES"].filter(origin="confirmed", source_label="Requirement")
     objects = {
         ("Requirement", row["id"]): row for row in graph["Requirement"].drop("embedding", strict=False).to_dicts()
@@ -40,7 +40,7 @@ def reqif_of(graph: Graph, project: str) -> bytes:
     keys: dict[tuple[str, str], str] = {}
     taken: set[str] = set()
     for (label, name), row in sorted(objects.items(), key=lambda each: (each[0][0] != "Requirement", each[0])):
-        # A tool knows its own objects again by their IDENTIFIER.
+        # A requirements tool recognises its own objects by their IDENTIFIER.
         own = row.get("reqif_id") or ""
         keys[label, name] = own if _XML_ID.fullmatch(own) and own not in taken else _key(project, label, name)
         taken.add(keys[label, name])
@@ -87,7 +87,7 @@ class _Document:
         _add(relation, "TARGET/SPEC-OBJECT-REF", text=target)
 
     def _typed(self, element: Element, name: str, fields: Mapping[str, str], row: Values) -> None:
-        """Gives the element its values and its type, which is declared on its first use."""
+        """Give the element its values and its type, and declare the type on its first use."""
         tag = f"{etree.QName(element).localname}-TYPE"
         if (key := _key(tag, name)) not in self._declared:
             self._declared.add(key)
@@ -115,5 +115,5 @@ def _add(parent: Element, path: str, attributes: Mapping[str, str] | None = None
 
 
 def _key(*parts: str) -> str:
-    """The same in every export, so that importing again updates and does not double."""
+    """Return an identifier that is the same in every export, so that a second import updates and adds no copies."""
     return "tracegraph-" + hashlib.sha256("\0".join(parts).encode()).hexdigest()[:24]

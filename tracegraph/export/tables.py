@@ -1,4 +1,4 @@
-"""The whole graph, as GraphML or as a folder of CSV files."""
+"""Exports the whole graph as GraphML, or as a folder of CSV files."""
 
 import csv
 import json
@@ -32,7 +32,10 @@ def write_csv_files(tables: Mapping[str, pl.DataFrame], folder: Path) -> None:
 
 
 def graphml(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
-    """A node's id is `Label:ID`. Its label is in `labels`, and an edge's type in `label`, as Neo4j's APOC has them."""
+    """Yield the graph as GraphML, in which a node's id is `Label:ID`.
+
+    A node's label is in `labels` and an edge's type is in `label`, as in Neo4j's APOC.
+    """
     yield '<?xml version="1.0" encoding="UTF-8"?>\n<graphml xmlns="http://graphml.graphdrawing.org/xmlns">\n'
     for part, names, own in (("node", ARTIFACT_LABELS, "labels"), ("edge", RELATIONSHIPS, "label")):
         types = {
@@ -58,12 +61,12 @@ def graphml(tables: Mapping[str, pl.DataFrame]) -> Iterator[str]:
 
 
 def xml_text(text: str) -> str:
-    """XML reads a bare carriage return as a line feed."""
+    """Escape a text for XML, including carriage returns, which XML would read as line feeds."""
     return escape(NOT_XML.sub("\ufffd", text)).replace("\r", "&#13;")
 
 
 def _data(part: str, rows: pl.DataFrame) -> Iterator[str]:
-    """Each row's properties. Most columns repeat a few values, which are written out once."""
+    """Return each row's properties as XML. Most columns repeat a few values, so each value is formatted once."""
 
     def cells(column: pl.Series) -> Iterator[str]:
         def cell(value: Any) -> str:

@@ -1,1 +1,1 @@
-"""The graph for other programs and people: an HTTP API with its browser, and an MCP server."""
+"""Serves the graph: an HTTP API with a browser for people, and an MCP server for coding agents."""

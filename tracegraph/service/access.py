@@ -1,4 +1,4 @@
-"""Who may ask: whoever has the token, from a program or from the service's own pages."""
+"""Admits only requests that have the token, and that come from a program or from the service's own pages."""
 
 import hmac
 import ipaddress
@@ -30,7 +30,7 @@ _HEADERS = {
 
 
 class Token(NamedTuple):
-    """`is_chosen` if the user set it. Otherwise it was made for this run, which serves this machine alone."""
+    """The service's token. It `is_chosen` if the user set it; otherwise it lasts for one run, on localhost only."""
 
     value: str
     is_chosen: bool
@@ -47,7 +47,7 @@ def token_for(host: str) -> Token:
 
 
 class Access:
-    """ASGI middleware. The pages hold no data, so only /api/ needs the token."""
+    """The ASGI middleware that checks each request. The pages hold no data, so only /api/ needs the token."""
 
     def __init__(self, app: ASGIApp, token: Token) -> None:
         self._app, self._token = app, token

@@ -1,4 +1,4 @@
-"""The MCP server: five tools that only read, for coding agents."""
+"""The MCP server, which gives coding agents five read-only tools."""
 
 import functools
 from collections.abc import Callable
@@ -15,10 +15,10 @@ from tracegraph.graph_schema import TABLES
 from tracegraph.graph_schema.page import schema_page
 from tracegraph.project import Project
 from tracegraph.service import answers
-from tracegraph.service.answers import Shown, Table
+from tracegraph.service.answers import ShownArtifact, Table
 from tracegraph.store import Limits
 
-# An answer goes into a model's context.
+# Answers are kept small, because they go into a model's context.
 _MOST_LINKS, _LARGEST_ANSWER, _LONGEST_TEXT = 100, 100_000, 8000
 _INSTRUCTIONS = (
     "Trace links between this project's issues, commits, requirements, docs, code and tests. Use it to learn why "
@@ -52,8 +52,8 @@ def create_server(project: Project, limits: Limits) -> MCPServer:
         return answers.table(project.search(text, labels, limit))
 
     @tool
-    def show(id: Name) -> Shown:
-        """An artifact's properties and its edges, the links first. For code, also the most similar code."""
+    def show(id: Name) -> ShownArtifact:
+        """Return an artifact's properties and its edges, the links first. For code, add the most similar code."""
         found = answers.shown(project.show(id), _MOST_LINKS)
         for name, value in list(found.properties.items()):
             if len(text := str(value)) > _LONGEST_TEXT:
@@ -62,12 +62,12 @@ def create_server(project: Project, limits: Limits) -> MCPServer:
 
     @tool
     def why(a: Name, b: Name) -> Table:
-        """Why two artifacts are linked, with the evidence; or else the neighbours that they share."""
+        """Explain why two artifacts are linked, with the evidence, or else list the neighbours that they share."""
         return answers.table(project.why(a, b))
 
     @tool
     def impact(id: Name | None = None, diff: str | None = None, depth: Annotated[int, Field(ge=0, le=5)] = 2) -> Table:
-        """The requirements, docs, tests and issues touched by a change to `id`, or by `diff`: main..HEAD."""
+        """List the requirements, docs, tests and issues affected by a change to `id`, or by `diff`: main..HEAD."""
         return answers.table(project.impact(id, diff=diff, depth=depth), _MOST_LINKS)
 
     @tool
@@ -80,7 +80,7 @@ def create_server(project: Project, limits: Limits) -> MCPServer:
 
     @server.resource("tracegraph://schema", mime_type="text/markdown")
     def schema() -> str:
-        """Every label, relationship and property, explained."""
+        """Describe every label, relationship and property."""
         return schema_page()
 
     return server

@@ -1,4 +1,4 @@
-"""Results as JSON, the same over HTTP and MCP."""
+"""Converts results to the JSON that both HTTP and MCP return."""
 
 import json
 import math
@@ -15,7 +15,7 @@ from tracegraph.store import Limits, Rows
 
 @dataclass(frozen=True)
 class Table:
-    """Rows keyed by column. `truncated` says that a limit left some out."""
+    """A result's rows, each keyed by column. `truncated` says that a limit left some out."""
 
     columns: list[str]
     rows: list[dict[str, Any]]
@@ -23,7 +23,7 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Shown:
+class ShownArtifact:
     label: str
     id: str
     properties: dict[str, Any]
@@ -36,15 +36,17 @@ def table(rows: Rows, most: int | None = None) -> Table:
     return Table(rows.columns, _plain(kept), rows.truncated or len(kept) < len(rows))
 
 
-def shown(artifact: ArtifactDetails, most_links: int) -> Shown:
+def shown(artifact: ArtifactDetails, most_links: int) -> ShownArtifact:
     properties = _plain(artifact.properties)
-    return Shown(artifact.label, artifact.id, properties, table(artifact.links, most_links), table(artifact.nearest))
+    return ShownArtifact(
+        artifact.label, artifact.id, properties, table(artifact.links, most_links), table(artifact.nearest)
+    )
 
 
 def guarded_query(
     project: Project, cypher: str, parameters: Mapping[str, Any], limits: Limits, most_bytes: int
 ) -> Table:
-    """A stranger's query. Rows stop at `most_bytes` too, since one may hold a whole file."""
+    """Run an untrusted query within limits. Rows also stop at `most_bytes`, since one may hold a whole file."""
     try:
         json.dumps([cypher, parameters], default=jsonable, ensure_ascii=False).encode()
     except UnicodeError as error:
@@ -60,7 +62,7 @@ def guarded_query(
 
 
 def _plain(value: Any) -> Any:
-    """A whole node comes without its vector. JSON has no NaN."""
+    """Convert a value for JSON. A node loses its vector, an edge its displaced links, and NaN becomes null."""
     if isinstance(value, dict):
         unwanted = ("embedding", "displaced") if "_label" in value or "_type" in value else ()
         return {str(key): _plain(item) for key, item in value.items() if key not in unwanted}

@@ -17,8 +17,8 @@ from tracegraph.explore.lookup import NotFound
 from tracegraph.export.palette import COLOURS
 from tracegraph.service import auditing, exploring
 from tracegraph.service.access import Access, Token, token_for
-from tracegraph.service.deciding import Desk
-from tracegraph.service.live import Live, Unavailable
+from tracegraph.service.deciding import SharedReview
+from tracegraph.service.served import ServedProject, Unavailable
 from tracegraph.store import Limits
 
 BROWSER = Path(__file__).parent / "browser"
@@ -26,18 +26,18 @@ VIEWS = ("", "search", "graph", "path", "review", "suspect", "coverage", "map", 
 _STATUSES = {NotFound: 404, Unavailable: 503}
 
 
-def create_app(live: Live, limits: Limits, token: Token) -> FastAPI:
-    desk = Desk(live.project)
+def create_app(served: ServedProject, limits: Limits, token: Token) -> FastAPI:
+    shared_review = SharedReview(served.project)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         yield
-        desk.save()
+        shared_review.save()
 
     # FastAPI's own documentation pages come from a CDN.
     app = FastAPI(title="Tracegraph", version=version("tracegraph"), docs_url=None, redoc_url=None, lifespan=lifespan)
-    app.include_router(exploring.routes(live, desk, limits), prefix="/api")
-    app.include_router(auditing.routes(live, desk, limits), prefix="/api")
+    app.include_router(exploring.routes(served, shared_review, limits), prefix="/api")
+    app.include_router(auditing.routes(served, shared_review, limits), prefix="/api")
     app.include_router(_pages())
     app.mount("/static", StaticFiles(directory=BROWSER))
     app.add_middleware(Access, token=token)
@@ -54,8 +54,8 @@ def create_app(live: Live, limits: Limits, token: Token) -> FastAPI:
     return app
 
 
-def serve(live: Live, host: str, port: int, limits: Limits, tell: Callable[[str], None]) -> None:
-    """Answer until interrupted. Port 0 is any free one."""
+def serve(served: ServedProject, host: str, port: int, limits: Limits, tell: Callable[[str], None]) -> None:
+    """Serve requests until interrupted. Port 0 means any free port."""
     token = token_for(host)
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
@@ -65,13 +65,13 @@ def serve(live: Live, host: str, port: int, limits: Limits, tell: Callable[[str]
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     with listener, suppress(KeyboardInterrupt):
         try:
-            live.atlas()
+            served.view()
         except Unavailable as error:
             tell(f"{error} The service waits for it.")
         address = f"http://{f'[{host}]' if ':' in host else host}:{listener.getsockname()[1]}/"
         # A token that the user chose outlives this run, so it must stay out of logs.
         tell(f"Serving at {address}{'' if token.is_chosen else f'?token={token.value}'}  (Ctrl+C stops it)")
-        config = uvicorn.Config(create_app(live, limits, token), log_level="warning", proxy_headers=False, ws="none")
+        config = uvicorn.Config(create_app(served, limits, token), log_level="warning", proxy_headers=False, ws="none")
         uvicorn.Server(config).run([listener])
 
 

@@ -10,14 +10,14 @@ from pydantic import BaseModel, Field
 from tracegraph.decisions.file import Decision
 from tracegraph.service import answers
 from tracegraph.service.answers import Table
-from tracegraph.service.deciding import Desk
+from tracegraph.service.deciding import SharedReview
 from tracegraph.service.exploring import Name
-from tracegraph.service.live import Live
+from tracegraph.service.served import ServedProject
 from tracegraph.service.suspects import Suspects
 from tracegraph.store import Limits
 
 
-class Verdict(BaseModel):
+class DecisionRequest(BaseModel):
     verdict: Literal["confirm", "reject", "undo"]
     a: str
     b: str
@@ -35,67 +35,67 @@ class MatrixTables:
     predictions: Table
 
 
-def routes(live: Live, desk: Desk, limits: Limits) -> APIRouter:
-    router, project = APIRouter(tags=["auditing"], dependencies=[Depends(live.stored_revision)]), live.project
-    suspects = Suspects(live)
+def routes(served: ServedProject, shared_review: SharedReview, limits: Limits) -> APIRouter:
+    router, project = APIRouter(tags=["auditing"], dependencies=[Depends(served.stored_revision)]), served.project
+    suspects = Suspects(served)
 
     def saved_revision() -> str:
-        desk.save()
-        return live.stored_revision()
+        shared_review.save()
+        return served.stored_revision()
 
     @router.get("/review")
     def review(id: Name | None = None, suspect: bool = False, limit: Annotated[int, Query(ge=1, le=500)] = 50) -> Table:
-        """The undecided links, the most useful first; or those that a change has put in doubt."""
+        """List the undecided links, the most useful first, or with `suspect` those that a change has put in doubt."""
         return answers.table(project.review(id, suspect=suspect, limit=limit + 1), limit)
 
     @router.post("/decisions")
-    def decide(given: Verdict) -> Decision:
+    def decide(given: DecisionRequest) -> Decision:
         """Confirm or reject a link, or take back the decision that stands on it."""
-        with desk.reviewing() as session:
+        with shared_review.reviewing() as session:
             if given.verdict == "confirm":
                 decision = session.confirm(given.a, given.b, by=given.by, reason=given.reason, kind=given.kind)
             else:
                 act = session.reject if given.verdict == "reject" else session.undo
                 decision = act(given.a, given.b, by=given.by, reason=given.reason)
         if not given.defer:
-            desk.save()
+            shared_review.save()
         return decision
 
     @router.get("/decisions")
     def decisions() -> Table:
-        """Every decision, the oldest first, and whether it stands."""
+        """List every decision, the oldest first, and whether it is still in force."""
         return answers.table(project.decisions())
 
     @router.get("/suspect")
     def suspect() -> Table:
-        """The links that a change has put in doubt, each with its commit."""
+        """List the links that a change has put in doubt, each with its commit."""
         return answers.table(project.suspect())
 
     @router.get("/overview/suspect")
     async def suspect_as_built(revision: Annotated[str, Depends(saved_revision)]) -> Table:
-        """The same, but worked out once for each revision of the graph, since it reads the history."""
+        """List the suspect links. They are found once for each revision of the graph, since that reads the history."""
         return await asyncio.shield(asyncio.wrap_future(suspects.of(revision)))
 
     @router.get("/coverage")
     def coverage(of: Literal["requirements", "issues"] | None = None) -> Table:
-        """Each requirement and file, or each finished issue and commit, with its gaps."""
+        """List each requirement and file, or each finished issue and commit, with its gaps."""
         return answers.table(project.coverage(of))
 
     @router.get("/matrix")
     def matrix() -> MatrixTables:
-        """Each requirement beside its links."""
+        """Return the trace matrix: each requirement beside its links."""
         made = project.matrix()
         return MatrixTables(made.stamp, *map(answers.table, (made.rows, made.coverage, made.predictions)))
 
     @router.get("/matrix.{form}", response_class=Response)
     def matrix_file(form: Literal["html", "xlsx", "csv"]) -> Response:
-        """The trace matrix as a file to keep."""
+        """Download the trace matrix as a file."""
         saved_as = {"content-disposition": f'attachment; filename="matrix.{form}"'}
         return Response(project.matrix().content(form), media_type="application/octet-stream", headers=saved_as)
 
     @router.get("/impact")
     def impact(id: Name, depth: Annotated[int, Query(ge=0, le=5)] = 2) -> Table:
-        """What a change to an artifact touches, each with its path."""
+        """List what a change to an artifact affects, with the path to each."""
         return answers.table(project.impact(id, depth=depth), limits.rows)
 
     return router

@@ -1,4 +1,4 @@
-"""Decisions that arrive one by one. Each is in their file at once, and a run of them shares one graph write."""
+"""Batches the decisions that arrive in separate requests, so that several share one write of the graph."""
 
 import logging
 import threading
@@ -13,24 +13,26 @@ from tracegraph.project import Project
 _IDLE_SECONDS = 20
 
 
-class Desk:
+class SharedReview:
+    """One review that all requests share. Each decision goes to the decisions file at once."""
+
     def __init__(self, project: Project) -> None:
         self._project = project
         self._lock = threading.Lock()
         self._session = ExitStack()
         self._review: Review[Snapshot] | None = None
-        self._timer = threading.Timer(0, self._save_unasked)
+        self._timer = threading.Timer(0, self._save_when_idle)
 
     @contextmanager
     def reviewing(self) -> Iterator[Review[Snapshot]]:
-        """The graph is written at the next `save`, or else once no decision has come for a while."""
+        """Lend the review to one request. The graph is written at the next `save`, or once decisions stop coming."""
         with self._lock:
             self._timer.cancel()
             try:
                 self._review = self._review or self._session.enter_context(self._project.reviewing())
                 yield self._review
             finally:
-                self._timer = threading.Timer(_IDLE_SECONDS, self._save_unasked)
+                self._timer = threading.Timer(_IDLE_SECONDS, self._save_when_idle)
                 self._timer.daemon = True
                 self._timer.start()
 
@@ -40,7 +42,7 @@ class Desk:
             self._review = None
             self._session.close()
 
-    def _save_unasked(self) -> None:
+    def _save_when_idle(self) -> None:
         try:
             self.save()
         except TracegraphError as error:

@@ -1,4 +1,4 @@
-"""One version of a file, as the artifacts in it."""
+"""Splits one version of a file into the versions of the artifacts in it."""
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -24,13 +24,13 @@ _FEWEST_WORDS = 4
 
 @dataclass(frozen=True)
 class Version:
-    """An artifact at one time. Its own name is not among its tokens, so a rename leaves them as they are."""
+    """An artifact's content at one time. Its tokens leave out its own name, so a rename does not change them."""
 
     kind: str
     name: str
     read: Callable[[], Tokens]
     source: Callable[[], bytes] | None = None
-    """A stretch of its file that holds it. Any version with that stretch has it unchanged, and needs no parsing."""
+    """Returns the part of the file that holds the artifact. A file with that part has it unchanged, without parsing."""
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -41,10 +41,10 @@ class Version:
         return hash_of(self.tokens)
 
     def is_surely_in(self, content: bytes) -> bool:
-        return self.source is not None and self._stretch in b"\0" + content.replace(b"\r\n", b"\n") + b"\n\0"
+        return self.source is not None and self._excerpt in b"\0" + content.replace(b"\r\n", b"\n") + b"\n\0"
 
     @cached_property
-    def _stretch(self) -> bytes:
+    def _excerpt(self) -> bytes:
         return self.source() if self.source else b""
 
     @property
@@ -52,8 +52,8 @@ class Version:
         return [token for token in self.tokens if any(map(str.isalnum, token))]
 
     @property
-    def is_telling(self) -> bool:
-        """An empty file, or `return None`, has too many lookalikes to be recognised by its content."""
+    def is_distinctive(self) -> bool:
+        """Return whether there is enough content to recognise it by. An empty file or `return None` is too common."""
         return len(self.words) >= _FEWEST_WORDS
 
 
@@ -69,13 +69,13 @@ class _WithNodes(Definitions):
 
 
 def label_for(path: str) -> str | None:
-    """What a file of this name holds."""
+    """Return the label of the artifacts that a file of this name holds, if any."""
     suffix = PurePosixPath(path).suffix.lower()
     return "CodeElement" if suffix in BY_SUFFIX else "Doc" if suffix in FORMATS else None
 
 
 def versions_of(label: str, path: str, content: bytes) -> dict[str, Version]:
-    """Empty if the file cannot be read as that."""
+    """Return the versions in a file by fragment. There are none if the file cannot be read as that label."""
     if label_for(path) != label or len(content) > FILE_MEGABYTES << 20:
         return {}
     try:
@@ -97,12 +97,12 @@ def file_version(path: str, text: str) -> Version:
 
 
 def _framed(text: str) -> str:
-    """NUL marks the two ends of a file."""
+    """Mark the start and the end of a file with NUL."""
     return f"\0{text}\n\0"
 
 
 def code_versions(path: str, text: str) -> dict[str, Version]:
-    """By what follows the path in an id: nothing for the file, and `::Class.method()` for a definition."""
+    """Return the versions in a source file by fragment: empty for the file, `::Class.method()` for a definition."""
     language, definitions = BY_SUFFIX[PurePosixPath(path).suffix.lower()], _WithNodes(path, text)
     with suppress(RecursionError):
         language.parse(definitions, text.encode())
@@ -113,8 +113,8 @@ def code_versions(path: str, text: str) -> dict[str, Version]:
             for token in code_tokens(definitions.nodes[element.id], language.name)
         ]
 
-    def stretch(element: Element) -> bytes:
-        """With the nearest line of code on each side, or else a deleted decorator or last line would not show."""
+    def excerpt(element: Element) -> bytes:
+        """Return a definition with the nearest line on each side, so that a deleted decorator or last line shows."""
         start, end = element.start_line - 1, element.end_line
         start = next((n for n in reversed(range(start)) if lines[n].strip()), 0)
         end = next((n + 1 for n in range(end, len(lines)) if lines[n].strip()), len(lines))
@@ -122,13 +122,13 @@ def code_versions(path: str, text: str) -> dict[str, Version]:
 
     lines, inside = _framed(text).split("\n"), definitions.elements[1:]
     return {"": file_version(path, text)} | {
-        each.id.removeprefix(path): Version(each.kind, each.name, partial(part, each), partial(stretch, each))
+        each.id.removeprefix(path): Version(each.kind, each.name, partial(part, each), partial(excerpt, each))
         for each in inside
     }
 
 
 def doc_versions(path: str, text: str) -> dict[str, Version]:
-    """By what follows the path in an id: `#anchor`."""
+    """Return the versions of a document's sections by fragment, such as `#install`."""
     try:
         return {row["id"].removeprefix(path): text_version("Doc", row) for row in sections_of(path, text)}
     except RecursionError:
@@ -136,7 +136,10 @@ def doc_versions(path: str, text: str) -> dict[str, Version]:
 
 
 def text_version(label: str, row: Mapping[str, Any]) -> Version:
-    """A heading is a section's name, and a commit is what a rebase keeps of it."""
+    """Return the version of an artifact that is not code.
+
+    A section's heading is its name, and so is left out. Of a commit, only what a rebase keeps is used.
+    """
     if label == "Commit":
         parts = [row["title"], row["author_email"], row["authored_at"] and row["authored_at"].timestamp()]
     else:
@@ -145,7 +148,10 @@ def text_version(label: str, row: Mapping[str, Any]) -> Version:
 
 
 def successor(key: str, before: Mapping[str, Version], after: Mapping[str, Version]) -> str | None:
-    """What `key` is called in another version of its file: itself, or the newcomer with its name or its body."""
+    """Return the key that an artifact has in another version of its file, or None if it has none there.
+
+    That is the same key, or else the key of a new artifact with the same name or a similar body.
+    """
     if key in after or key not in before:
         return key if key in after else None
     old = before[key]
@@ -153,7 +159,7 @@ def successor(key: str, before: Mapping[str, Version], after: Mapping[str, Versi
     namesakes = {name: each for name, each in new.items() if each.name == old.name}
     if len(namesakes) == 1:
         return next(iter(namesakes))
-    new = (namesakes or new) if old.is_telling else {}
+    new = (namesakes or new) if old.is_distinctive else {}
     if same := [name for name, each in new.items() if each.hash == old.hash]:
         return same[0] if len(same) == 1 else None
     scores = {name: _likeness(old.words, each.words) for name, each in new.items()}

@@ -1,6 +1,6 @@
-"""What code or a text says, apart from how it is laid out.
+"""Reduces code or text to tokens that do not depend on its layout.
 
-Decisions store hashes of these tokens. A change to them makes every confirmed link suspect, and so needs a new
+Decisions store hashes of these tokens. Changing the tokens would make every confirmed link suspect, and so needs a new
 format of the decisions file.
 """
 
@@ -25,7 +25,7 @@ _C_TOKEN = re.compile(rf"{_INCLUDE.pattern}|//.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\\n]
 _WITHOUT_MEANING = {"\n", "line_continuation", "package_declaration"}
 _OPTIONAL_SEMICOLONS = {"Python", "JavaScript", "TypeScript", "Go"}
 _TUPLES = {"tuple", "tuple_pattern", "expression_list", "pattern_list", "tuple_expression", "tuple_type", "subscript"}
-# By node, the signs that a formatter may add or drop. The tree says what they group.
+# The punctuation that a formatter may add or drop in each type of node. The tree's shape keeps its meaning.
 _OPTIONAL = {
     **dict.fromkeys(("parenthesized_expression", "tuple", "tuple_pattern", "with_clause", "formal_parameters"), "()"),
     **dict.fromkeys(("block", "compound_statement", "statement_block"), "{}"),
@@ -45,19 +45,20 @@ def hash_of(tokens: Iterable[str]) -> str:
 
 
 def text_tokens(text: str) -> Tokens:
-    """Words and signs, without white space and the style of quotes."""
+    """Return a text's words and punctuation, ignoring white space and the style of quotes."""
     return _TOKEN.findall(unicodedata.normalize("NFC", text).translate(_QUOTES))
 
 
 def plain_code_tokens(source: str) -> Tokens:
-    """For code without a grammar, where only white space can be left out."""
+    """Return the tokens of code that has no grammar, in which only white space can be ignored."""
     return _CODE_TOKEN.findall(source)
 
 
 def code_tokens(root: Node, language: str) -> Tokens:
-    """The syntax tree's leaves, with brackets for its shape.
+    """Return the leaves of a syntax tree, with brackets for its shape.
 
-    Comments, docstrings, quotes, optional parentheses, braces and separators, and the order of imports leave no trace.
+    Comments, docstrings, the style of quotes, the order of imports, and optional parentheses, braces and separators are
+    ignored.
     """
     if language in ("C", "C++") and root.has_error:
         return _unparsed_c_tokens(text_of(root))
@@ -79,7 +80,7 @@ def code_tokens(root: Node, language: str) -> Tokens:
 
 
 def _unparsed_c_tokens(source: str) -> Tokens:
-    """Macros defeat the grammar, and how it recovers depends on where the lines break."""
+    """Return the tokens of C that macros keep from parsing. The parser's recovery would depend on line breaks."""
     tokens = [each for each in _C_TOKEN.findall(source.replace("\\\n", "")) if each[:2] not in ("//", "/*")]
     runs = groupby(tokens, lambda token: bool(_INCLUDE.match(token)))
     ordered = (
@@ -128,7 +129,7 @@ def _joined(node: Node, parts: _Parts) -> Tokens:
 
 
 def _rejoined(left: Tokens, right: Tokens) -> Tokens | None:
-    """Formatters break a long string with a plus."""
+    """Join two strings that a formatter split with a plus, or return None if these are not such strings."""
     if len(right) > 1 or not right[0].startswith(_STRING):
         return None
     if len(left) == 1 and left[0].startswith(_STRING):
@@ -146,7 +147,7 @@ def _leaf(node: Node) -> str:
 
 
 def _string(node: Node) -> str:
-    """Its prefix and content. Strings side by side are one."""
+    """Return a string literal's prefix and content as one token. Adjacent literals count as one."""
     pieces = node.named_children if node.type == "concatenated_string" else [node]
     prefixes, content = set[str](), ""
     for text in (_with_plain_fields(piece) for piece in pieces if "comment" not in piece.type):
@@ -158,7 +159,7 @@ def _string(node: Node) -> str:
 
 
 def _with_plain_fields(string: Node) -> str:
-    """Formatters also lay out the expressions inside an f-string."""
+    """Return an f-string with its expressions as tokens, because formatters lay those out too."""
     text = string.text or b""
     for field in reversed([each for each in string.children if each.type == "interpolation"]):
         if (inner := field.child_by_field_name("expression")) is not None:

@@ -1,4 +1,4 @@
-"""A repository's earlier files."""
+"""Reads earlier versions of a repository's files, and follows their renames."""
 
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
@@ -15,7 +15,7 @@ _BYTES_KEPT = 200 << 20
 
 
 class FileHistory:
-    """The history up to HEAD, or up to `built` if HEAD has left that line. In a plain folder every answer is empty."""
+    """The history up to HEAD, or up to `built` if that is no ancestor of HEAD. Without git, every answer is empty."""
 
     def __init__(self, folder: Path | None, built: str | None = None) -> None:
         self.folder = folder or Path()
@@ -31,7 +31,7 @@ class FileHistory:
         return bool(self.head and commit_named(self.folder, commit))
 
     def content(self, blob: str | None, next_needed: Sequence[str | None] = ()) -> bytes:
-        """`blob` is a hash or `commit:path`. Empty if there is none."""
+        """Return the content of a blob, named by hash or `commit:path`. It is empty if there is no such blob."""
         if blob in self._on_disk:
             return self._on_disk[blob].read_bytes()
         if blob is None or self.head is None:
@@ -44,8 +44,8 @@ class FileHistory:
         return self._contents[blob]
 
     @property
-    def is_cut_off(self) -> bool:
-        """Whether the clone cannot say what most of its last commits changed, as a CI server's often cannot."""
+    def is_incomplete(self) -> bool:
+        """Return whether the clone lacks the changes of most recent commits, as a CI server's clone often does."""
         if self.head is None:
             return False
         if commit_named(self.folder, f"{self.head}^") is None:
@@ -56,7 +56,7 @@ class FileHistory:
         return 2 * sum(line[:1].isalnum() for line in held) < len(set(blobs))
 
     def working_file(self, path: str) -> str | None:
-        """A name under which `content` gives the file as it is on disk."""
+        """Return a name under which `content` reads the file from disk, or None if it is no plain file."""
         file = self._top / path
         if not file.is_file() or file.is_symlink() or self._resolved(file.parent) != file.parent:
             return None
@@ -64,7 +64,7 @@ class FileHistory:
         return f"./{path}"
 
     def renamed(self, path: str) -> str | None:
-        """Where a file that is gone went, through any number of renames. None if it was deleted."""
+        """Return today's path of a file that is gone, through any number of renames, or None if it was deleted."""
         seen = set[str]()
         while path not in seen and not (seen and (self.folder / path).exists()):
             seen.add(path)

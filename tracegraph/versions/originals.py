@@ -1,6 +1,6 @@
-"""Texts as they were written, for the artifacts in which the graph masks a secret.
+"""Reads the original text of the artifacts in which the graph masks a secret.
 
-A decision's hash is that of the text as written. So masking makes no link suspect, and hides no change.
+A decision stores the hash of the original text. So masking makes no link suspect, and hides no change.
 """
 
 from collections.abc import Iterable
@@ -31,7 +31,7 @@ class Originals:
         self._loaded = cache(self._load)
 
     def of(self, label: str, row: Row) -> Row:
-        """Give the row its title and text from its source. It stays masked if that is out of reach, or has changed."""
+        """Return the row with its source's title and text. It stays masked if the source is missing or has changed."""
         columns = [name for name in ("title", "text") if MASK in (row.get(name) or "")]
         if not columns or self._location is None:
             return row

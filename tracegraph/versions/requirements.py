@@ -1,4 +1,4 @@
-"""Earlier versions of a file of requirements, read as `build` would have read them."""
+"""Reads earlier versions of a file of requirements, as `build` would have read them."""
 
 import re
 from functools import cache
@@ -23,14 +23,14 @@ class OldRequirements:
         self.versions = cache(self._read)
 
     def files_that_may_have_held(self, name: str) -> list[str]:
-        """For a requirement that is gone: today's files, or if each has one of its own, a file named after it."""
+        """Return the files that may have held a removed requirement: files named after it, then today's files."""
         paths = sorted({row["path"] for row in self._artifacts.of("Requirement").values() if row["path"]})
         stem = re.split(r"[:/]", name)[-1] or "-"
         own = sorted({str(PurePosixPath(path).with_stem(stem)) for path in paths})
         return own + paths[:_FEW_FILES]
 
     def _read(self, path: str, blob: str | None) -> dict[str, Version]:
-        """By id. Empty for a version that cannot be read by itself."""
+        """Return the requirements' versions by id. There are none if the file cannot be read by itself."""
         if not (content := self._history.content(blob)):
             return {}
         graph = self._artifacts.graph

@@ -1,4 +1,4 @@
-"""The project that a server answers for, while builds and decisions change it."""
+"""Keeps the served project's graph in memory, and reloads it when a build or a decision changes it."""
 
 import threading
 import time
@@ -8,21 +8,21 @@ from tracegraph.errors import TracegraphError
 from tracegraph.explore.browsing import GraphView
 from tracegraph.project import Project
 
-# A small graph loads within this, so the request after a build sees it. A large one goes on loading behind.
-_PATIENCE = 1.5
+# A small graph loads in this time, so the request after a build sees it. A large one loads in the background.
+_RELOAD_WAIT_SECONDS = 1.5
 
 
 class Unavailable(TracegraphError):
     """There is no graph yet, or its store does not answer."""
 
 
-class Live:
+class ServedProject:
     def __init__(self, project: Project) -> None:
         self.project = project
         self.name = ""
         self.revision: str | None = None
-        """That of the atlas being served."""
-        self._atlas: GraphView | None = None
+        """The revision of the graph that is in memory."""
+        self._view: GraphView | None = None
         self._loader = ThreadPoolExecutor(1)
         self._loading: tuple[Future[GraphView], float] | None = None
         self._lock = threading.Lock()
@@ -34,22 +34,22 @@ class Live:
         except TracegraphError as error:
             raise Unavailable(error) from error
 
-    def atlas(self) -> GraphView:
-        """The newest that is loaded. A newer revision in the store starts to load."""
+    def view(self) -> GraphView:
+        """Return the newest graph that is loaded. If the store has a newer revision, start to load that."""
         revision = self.stored_revision()
         with self._lock:
-            if self._atlas and revision == self.revision:
-                return self._atlas
+            if self._view and revision == self.revision:
+                return self._view
             if not self._loading or self._loading[0].done():
-                self._loading = self._loader.submit(self._load, revision), time.monotonic() + _PATIENCE
+                self._loading = self._loader.submit(self._load, revision), time.monotonic() + _RELOAD_WAIT_SECONDS
             loading, deadline = self._loading
-        if self._atlas and not wait([loading], max(0, deadline - time.monotonic())).done:
-            return self._atlas
+        if self._view and not wait([loading], max(0, deadline - time.monotonic())).done:
+            return self._view
         return loading.result()
 
     def _load(self, revision: str) -> GraphView:
-        atlas = self.project.atlas(self._atlas)
-        atlas.prepare()
+        view = self.project.atlas(self._view)
+        view.prepare()
         with self._lock:
-            self._atlas, self.revision = atlas, revision
-        return atlas
+            self._view, self.revision = view, revision
+        return view
