@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from tracegraph.graph.refs import in_natural_order
 from tracegraph.identifiers import spaced
 from tracegraph.linking.vsm import Matrix
 
@@ -40,7 +41,7 @@ class ArtifactSet:
 
 
 def requirement_set(requirements: pl.DataFrame) -> ArtifactSet:
-    order = sorted(range(requirements.height), key=lambda row: _naturally(requirements["id"][row]))
+    order = sorted(range(requirements.height), key=lambda row: in_natural_order(requirements["id"][row]))
     text = pl.concat_str("title", "text", separator="\n\n", ignore_nulls=True).str.strip_chars().str.head(_LONGEST_TEXT)
     table = requirements[order].select("id", text=text, folder=pl.lit(""), history=pl.lit(""))
     sentences = [_sentences(each) for each in table["text"]]
@@ -109,8 +110,3 @@ def _uses(count: int, elements: pl.DataFrame, relationships: Mapping[str, pl.Dat
 def _sentences(text: str) -> list[str]:
     found = [" ".join(each.split()) for each in _SENTENCE_END.split(text)]
     return [each for each in found if re.search(r"[^\W\d]{2}", each)][:_MOST_PARTS] or [""]
-
-
-def _naturally(identity: str) -> list[tuple[int, str]]:
-    """REQ-9 before REQ-10."""
-    return [(len(part) * part.isdigit(), part) for part in re.split(r"(\d+)", identity)]
