@@ -18,7 +18,7 @@ def csv_cell(value: Any) -> Any:
     return value.isoformat() if isinstance(value, date) else value
 
 
-def unguarded(cell: str) -> str:
+def original_cell(cell: str) -> str:
     """The text that `csv_cell` was given."""
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell
 

@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 from contextvars import ContextVar
 from typing import TypeVar
 
-Item = TypeVar("Item")
+T = TypeVar("T")
 Advance = Callable[[int], None]
 Display = Callable[[str, int | None], AbstractContextManager[Advance]]
 
@@ -28,7 +28,7 @@ def stage(title: str, total: int | None = None) -> AbstractContextManager[Advanc
     return display(title, total) if display and total != 0 else nullcontext(lambda steps: None)
 
 
-def track(items: Sequence[Item], title: str) -> Iterator[Item]:
+def track(items: Sequence[T], title: str) -> Iterator[T]:
     """A stage with one step per item."""
     with stage(title, len(items)) as advance:
         for item in items:

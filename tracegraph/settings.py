@@ -60,7 +60,7 @@ class Settings:
         is_folder = self.encoder and (self.folder / self.encoder).is_dir()
         return str(self.folder / str(self.encoder)) if is_folder else self.encoder
 
-    def shaping(self) -> dict[str, Any]:
+    def build_inputs(self) -> dict[str, Any]:
         """Return the values that a build depends on, as they read back from JSON. Reports read the others afresh."""
         names = (*SOURCE_KINDS, "encoder", "exclude", "columns")
         return dict(json.loads(json.dumps({name: getattr(self, name) for name in names if getattr(self, name)})))

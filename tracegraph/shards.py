@@ -11,7 +11,7 @@ from typing import TypeVar
 
 from tracegraph.errors import TracegraphError, first_line
 
-Item = TypeVar("Item")
+T = TypeVar("T")
 Result = TypeVar("Result")
 
 _clustered: ContextVar[bool] = ContextVar("clustered", default=False)
@@ -59,7 +59,7 @@ def clustered() -> bool:
     return _clustered.get()
 
 
-def map_shards(function: Callable[[Item], Result], shards: Sequence[Item], local: bool = False) -> Iterator[Result]:
+def map_shards(function: Callable[[T], Result], shards: Sequence[T], local: bool = False) -> Iterator[Result]:
     """`function` of each shard, in order. It must be importable, and unless `local` must read no file of ours."""
     remote = clustered() and not local
     if len(shards) < 2 and not remote:
@@ -79,10 +79,10 @@ def map_shards(function: Callable[[Item], Result], shards: Sequence[Item], local
         raise TracegraphError("A worker process died, most likely for lack of memory. Try again with more.") from error
 
 
-def shards_of(items: Sequence[Item], most: int, size: Callable[[Item], int] = lambda item: 1) -> list[list[Item]]:
+def shards_of(items: Sequence[T], most: int, size: Callable[[T], int] = lambda item: 1) -> list[list[T]]:
     """Runs of neighbours, of even sizes that are about `most` at the most."""
     total = sum(map(size, items))
-    shards: list[list[Item]] = [[] for _ in range(total // most + 1)]
+    shards: list[list[T]] = [[] for _ in range(total // most + 1)]
     done = 0
     for item in items:
         shards[done * len(shards) // (total + 1)].append(item)

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.repositories import write
-from tracegraph.loaders.docs import FORMATS, discovered, load_docs, sections_of
+from tracegraph.loaders.docs import FORMATS, is_document, load_docs, sections_of
 from tracegraph.loaders.files import Folder
 
 SAME_GUIDE = {
@@ -56,7 +56,7 @@ def test_a_tag_named_in_prose_does_not_swallow_the_page(tmp_path):
 
 def test_html_is_found_only_among_docs():
     names = ["README.md", "docs/a.html", "app/templates/a.html", "a.txt"]
-    assert [discovered(PurePosixPath(name)) for name in names] == [True, True, False, False]
+    assert [is_document(PurePosixPath(name)) for name in names] == [True, True, False, False]
 
 
 @given(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from tests.repositories import write
 from tracegraph import TracegraphError
 from tracegraph.loaders.requirements import load_requirements
-from tracegraph.loaders.requirements.items import Reading
+from tracegraph.loaders.requirements.items import ReadContext
 
 EXPECTED = [("007", "Open the door, slowly."), ("1.10", "Close it.")]
 
@@ -88,7 +88,7 @@ def test_columns_named_in_the_settings_win(ingested):
 
 def test_workbooks_keep_ids_join_merged_rows_and_report_other_sheets(workbook):
     rows = [["Spec"], ["ID", "Type", "Text"], [12, "Safety", "Stop."], ["", "", "Then wait."], ["007", "", "Go."]]
-    reading = Reading()
+    reading = ReadContext()
     path = workbook(merges=["A3:A4", "B3:B5"], Cover=[["Version 2"]], Spec=rows)
     assert read(path, "id", "type", "text", reading=reading) == [
         ("12", "Safety", "Stop.\nThen wait."),

@@ -16,7 +16,7 @@ from tracegraph.audit.traces import Traces
 from tracegraph.errors import TracegraphError
 from tracegraph.graph.refs import Ref
 from tracegraph.graph_schema import ARTIFACT_LABELS, LINK_TYPES
-from tracegraph.loaders.docs import discovered
+from tracegraph.loaders.docs import is_document
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.formats.text import skip_note
 from tracegraph.loaders.location import Location
@@ -115,7 +115,7 @@ def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
     """Refuse a sparse checkout, because the files that it leaves out would have no findings."""
     if "code" in snapshot.stored.sources:
         folder = Folder(location.code, snapshot.settings.exclude)
-        folder.names(lambda path: label_for(str(path)) == "CodeElement" or discovered(path))
+        folder.names(lambda path: label_for(str(path)) == "CodeElement" or is_document(path))
         for note in skip_note("Files of code and docs that the sparse checkout lacks", folder.absent):
             raise TracegraphError(f"{note}. Check them out, or name them in the `exclude` setting, and build again.")
 

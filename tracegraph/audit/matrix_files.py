@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Any
 
 from tracegraph.audit.matrix_changes import LONGEST_CELL, OF_LINK, OF_REQUIREMENT
-from tracegraph.cells import csv_cell, jsonable, unguarded
+from tracegraph.cells import csv_cell, jsonable, original_cell
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.containers import archive_members
 from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, decoded, read_bytes
@@ -189,4 +189,4 @@ def _text_rows(text: str) -> Any:
         return json.loads(embedded[1] if embedded else text)
     csv.field_size_limit(len(text) + csv.field_size_limit())
     rows = csv.DictReader(io.StringIO(text), delimiter=text[len("requirement") :][:1] or ",")
-    return [{name: unguarded(value) for name, value in row.items()} for row in rows]
+    return [{name: original_cell(value) for name, value in row.items()} for row in rows]

@@ -53,7 +53,7 @@ def _settings(graph: Graph, top: Path, settings: Settings) -> list[str]:
             if not graph.sources.keys() & {source.layer_name(top), source.layer_name(None)}:
                 yield FILE_NAME
 
-    return [FILE_NAME] if state.settings not in (None, settings.shaping()) else _or_all(FILE_NAME, lacking)
+    return [FILE_NAME] if state.settings not in (None, settings.build_inputs()) else _or_all(FILE_NAME, lacking)
 
 
 def _sources(graph: Graph, top: Path) -> Iterator[str]:

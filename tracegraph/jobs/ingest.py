@@ -8,7 +8,7 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer, edges
-from tracegraph.loaders.docs import discovered, load_docs, named_docs
+from tracegraph.loaders.docs import is_document, load_docs, named_docs
 from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.formats.tables import Fields
@@ -17,11 +17,11 @@ from tracegraph.loaders.history.changes import changed_elements
 from tracegraph.loaders.issues import load_issues
 from tracegraph.loaders.issues.table import LAYOUT as ISSUE_LAYOUT
 from tracegraph.loaders.links import table as link_table
-from tracegraph.loaders.links.declared import Claims
-from tracegraph.loaders.links.fields import add_stated
+from tracegraph.loaders.links.declared import DeclaredLinks
+from tracegraph.loaders.links.fields import add_field_links
 from tracegraph.loaders.links.markers import add_markers
 from tracegraph.loaders.requirements import load_requirements, requirement_files, table
-from tracegraph.loaders.requirements.items import Reading
+from tracegraph.loaders.requirements.items import ReadContext
 from tracegraph.loaders.results import load_results, report_files
 from tracegraph.loaders.results.owners import result_edges
 from tracegraph.loaders.sources import Source, layers_of
@@ -41,7 +41,7 @@ def issue_layer(source: Source, repository: Path | None, graph: Graph, columns: 
 
 
 def requirement_layer(source: Source, repository: Path | None, level: int, columns: Fields) -> Layer:
-    reading = Reading(_checked(columns))
+    reading = ReadContext(_checked(columns))
     requirements = load_requirements(source.path, source.prefix, level, reading, repository)
     return _layer(source, repository, {"Requirement": requirements}, reading.skipped.notes())
 
@@ -84,7 +84,7 @@ def doc_layers(
             layers.append(documents(source.layer_name(repository), source, folder, named_docs(folder)))
     if search:
         folder = Folder(search, exclude, repository)
-        names = folder.names(lambda path: discovered(path) and folder.base / path not in taken)
+        names = folder.names(lambda path: is_document(path) and folder.base / path not in taken)
         layers.append(documents("docs", Source("docs", search), folder, names))
     return layers
 
@@ -100,11 +100,11 @@ def derived_layers(graph: Graph) -> list[Layer]:
 
 def stated_layer(graph: Graph) -> Layer:
     """The links that requirements, issues, test reports and markers in the code state."""
-    claims = Claims(graph)
-    add_stated(claims, graph)
-    add_markers(claims, graph)
-    results = result_edges(claims, graph)
-    return Layer("stated", {"TRACES": claims.traces(), "RESULT_OF": results}, notes=claims.skipped.notes())
+    declared = DeclaredLinks(graph)
+    add_field_links(declared, graph)
+    add_markers(declared, graph)
+    results = result_edges(declared, graph)
+    return Layer("stated", {"TRACES": declared.traces(), "RESULT_OF": results}, notes=declared.skipped.notes())
 
 
 def dropped_layers(graph: Graph, kind: str, kept: Sequence[Layer]) -> list[Layer]:
@@ -121,7 +121,7 @@ def digest_of(source: Source) -> str | None:
     if source.tracker:
         return None
     if source.kind == "requirements":
-        return _digest(source.path, requirement_files(source.path, Reading()))
+        return _digest(source.path, requirement_files(source.path, ReadContext()))
     return _digest(source.path, report_files(source.path) if source.kind == "tests" else [source.path])
 
 

@@ -7,7 +7,7 @@ import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
-from tracegraph.loaders.docs import discovered, load_docs
+from tracegraph.loaders.docs import is_document, load_docs
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.history import load_history
 from tracegraph.loaders.links.commits import load_declared
@@ -56,7 +56,7 @@ def other_layers(base: Path, others: Mapping[str, Folder], graph: Graph, own: La
 
 
 def docs_of(folder: Folder, prefix: str) -> pl.DataFrame:
-    return load_docs(folder, folder.names(discovered), under=f"{prefix}/")
+    return load_docs(folder, folder.names(is_document), under=f"{prefix}/")
 
 
 def declared_layer(graph: Graph, base: Path | None) -> Layer:

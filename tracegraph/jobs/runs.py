@@ -87,7 +87,7 @@ class Draft:
         self._remember(
             base,
             code_folder=portable(folder.path, base),
-            settings=self.settings.shaping(),
+            settings=self.settings.build_inputs(),
             from_settings=chosen.from_settings,
             overridden=chosen.overridden,
         )
@@ -125,7 +125,7 @@ class Draft:
             self._put_source(ingest.link_layer(each, self._repository, self.graph, columns), each)
         # The other sources were read under the earlier settings, and stay out of date if those have changed.
         earlier = self._state.settings
-        self._remember(self._repository, settings=self.settings.shaping() if earlier is None else earlier)
+        self._remember(self._repository, settings=self.settings.build_inputs() if earlier is None else earlier)
         self._derive([])
         if self.graph.differing(self._stored):
             self._note(linked=None)

@@ -11,7 +11,7 @@ from typing import Any
 from tree_sitter import Node
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.code.elements import Definitions, Element, Some
+from tracegraph.loaders.code.elements import Definitions, Element, ElementT
 from tracegraph.loaders.code.languages import BY_SUFFIX
 from tracegraph.loaders.docs import FORMATS, sections_of
 from tracegraph.loaders.files import FILE_MEGABYTES
@@ -62,7 +62,9 @@ class _WithNodes(Definitions):
         super().__init__(path, text)
         self.nodes: dict[str, Node] = {}
 
-    def add(self, shape: type[Some], kind: str, name: str, node: Node, container: Element, signature: str = "") -> Some:
+    def add(
+        self, shape: type[ElementT], kind: str, name: str, node: Node, container: Element, signature: str = ""
+    ) -> ElementT:
         element = super().add(shape, kind, name, node, container, signature)
         self.nodes[element.id] = node
         return element

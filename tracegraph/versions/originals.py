@@ -19,7 +19,7 @@ from tracegraph.loaders.history import title_and_text
 from tracegraph.loaders.issues import load_issues
 from tracegraph.loaders.location import Location
 from tracegraph.loaders.requirements import load_requirements
-from tracegraph.loaders.requirements.items import Reading
+from tracegraph.loaders.requirements.items import ReadContext
 from tracegraph.loaders.secrets import MASK, Syntax, masked, syntax_of
 from tracegraph.loaders.sources import Source, other_repositories
 from tracegraph.versions.artifacts import Row
@@ -66,5 +66,5 @@ class Originals:
         elif label == "Issue":
             table = load_issues(source.path, source.prefix, columns, Skipped())
         else:
-            table = load_requirements(source.path, source.prefix, 1, Reading(columns), top)
+            table = load_requirements(source.path, source.prefix, 1, ReadContext(columns), top)
         return {row["id"]: [row] for row in table.select("id", "title", "text").iter_rows(named=True)}

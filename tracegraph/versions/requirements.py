@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.tables import Fields
 from tracegraph.loaders.requirements import load_requirements
-from tracegraph.loaders.requirements.items import Reading
+from tracegraph.loaders.requirements.items import ReadContext
 from tracegraph.loaders.sources import layers_of
 from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.files import Version, text_version
@@ -40,7 +40,7 @@ class OldRequirements:
             file = Path(folder, PurePosixPath(path).name)
             file.write_bytes(content)
             try:
-                table = load_requirements(file, prefix, reading=Reading(self._columns))
+                table = load_requirements(file, prefix, context=ReadContext(self._columns))
             except TracegraphError:
                 return {}
         return {row["id"]: text_version("Requirement", row) for row in table.iter_rows(named=True)}

@@ -38,7 +38,7 @@ class Element:
 Edge = tuple[str, Element, Element]
 TOO_DEEP = "too deep"
 """In place of a relationship: the element nests too deeply for all its edges to be found."""
-Some = TypeVar("Some", bound=Element)
+ElementT = TypeVar("ElementT", bound=Element)
 
 
 class Definitions:
@@ -50,7 +50,7 @@ class Definitions:
         self._taken: Counter[str] = Counter()
         self.elements: list[Element] = []
 
-    def file(self, shape: type[Some], qualified_name: str | None = None) -> Some:
+    def file(self, shape: type[ElementT], qualified_name: str | None = None) -> ElementT:
         name = self.path.rpartition("/")[2]
         element = shape("file", name, qualified_name or self.path, self.path, self.path)
         element.end_line = self._text.count("\n") + (not self._text.endswith("\n"))
@@ -58,7 +58,9 @@ class Definitions:
         self.elements = [element]
         return element
 
-    def add(self, shape: type[Some], kind: str, name: str, node: Node, container: Element, signature: str = "") -> Some:
+    def add(
+        self, shape: type[ElementT], kind: str, name: str, node: Node, container: Element, signature: str = ""
+    ) -> ElementT:
         wanted = f"{container.id}{'::' if container.kind == 'file' else '.'}{name}{signature}"
         wanted = wanted[: len(self.path) + _LONGEST_NAME]
         self._taken[wanted] += 1
@@ -78,7 +80,7 @@ def field_text(node: Node, name: str) -> str:
     return text_of(node.child_by_field_name(name))
 
 
-def nearest(namesakes: Sequence[Some], path: str) -> Some | None:
+def nearest(namesakes: Sequence[ElementT], path: str) -> ElementT | None:
     """Of several things with one full name, the one in the same module of the repository; None on a tie."""
     if len(namesakes) < 2:
         return next(iter(namesakes), None)
@@ -87,7 +89,7 @@ def nearest(namesakes: Sequence[Some], path: str) -> Some | None:
     return best[0] if len({each.path for each in best}) == 1 else None
 
 
-def only(items: Iterable[Some]) -> Some | None:
+def only(items: Iterable[ElementT]) -> ElementT | None:
     """The single distinct item, if there is exactly one."""
     distinct = set(items)
     return distinct.pop() if len(distinct) == 1 else None

@@ -29,7 +29,7 @@ FORMATS: dict[str, Callable[[str], Outline]] = {
 _DOC_FOLDERS = {"doc", "docs", "documentation", "manual", "guide", "guides"}
 
 
-def discovered(path: PurePosixPath) -> bool:
+def is_document(path: PurePosixPath) -> bool:
     """Whether a file is a document though nobody said so. Most HTML in a repository is a template or a fixture."""
     reader = FORMATS.get(path.suffix.lower())
     folders = {part.lower() for part in path.parts[:-1]}

@@ -13,7 +13,7 @@ from tracegraph.git.diffs import Patch, commit_patches
 from tracegraph.git.revisions import contents
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.formats.text import frequent_words
-from tracegraph.loaders.history.headers import STYLES, Style
+from tracegraph.loaders.history.headers import STYLES, HeaderStyle
 from tracegraph.loaders.history.outline import Hunk, changed_functions
 from tracegraph.loaders.secrets import SECRET_FILE, masked_patch
 from tracegraph.progress import stage
@@ -57,7 +57,7 @@ def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
 
 @without_collector()
 def _read_chunk(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
-    diffs, sources = {}, list[tuple[Diff, Patch, Style]]()
+    diffs, sources = {}, list[tuple[Diff, Patch, HeaderStyle]]()
     for sha, patches in commit_patches(repository, shas, *_PATCH):
         diffs[sha] = diff = _diff(patches, _terms(patches))
         sources += [(diff, patch, style) for patch in patches if (style := _style_of(patch))]
@@ -98,7 +98,7 @@ def _terms(patches: Sequence[Patch]) -> str:
     return frequent_words(_HUNK_RANGES.sub(b"\n", b"".join(texts)), _MOST_TERMS)
 
 
-def _style_of(patch: Patch) -> Style | None:
+def _style_of(patch: Patch) -> HeaderStyle | None:
     """Return the style of headers of a source file whose lines changed, and None for any other file."""
     return STYLES.get(patch.edit.path.rpartition(".")[2].lower()) if patch.hunks and stat.S_ISREG(patch.mode) else None
 

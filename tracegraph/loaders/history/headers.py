@@ -28,7 +28,7 @@ class Header(NamedTuple):
     """False if, inside a function, the same words would be a call or a variable."""
 
 
-class Style:
+class HeaderStyle:
     """`start` matches a header's first line. With `rest`, a function's parameters follow, and then a body or `;`."""
 
     def __init__(self, start: str, rest: str | None = None, overloads: bool = False) -> None:
@@ -71,13 +71,13 @@ def parameter_types(listed: str) -> tuple[str, ...]:
     return tuple(words[-2:][0] + "[]" * dimensions for words, dimensions in named if words)
 
 
-_PYTHON = Style(r"class +(?P<type>\w+)|(?:async +)?def +(?P<function>\w+)")
-_GO = Style(r"func +(?:\((?:\w+ +)?\*?(?P<owner>\w+)[^()]*\) *)?(?P<function>\w+) *[(\[]")
-_RUST = Style(
+_PYTHON = HeaderStyle(r"class +(?P<type>\w+)|(?:async +)?def +(?P<function>\w+)")
+_GO = HeaderStyle(r"func +(?:\((?:\w+ +)?\*?(?P<owner>\w+)[^()]*\) *)?(?P<function>\w+) *[(\[]")
+_RUST = HeaderStyle(
     r"(?:pub(?:\([^()]*\))? +|(?:const|async|unsafe|default|extern(?: +\"\w+\")?) +)*+"
     r"(?:fn +(?P<function>\w+)|(?:trait|impl(?:<(?:[^<>]|<[^<>]*>)*+>)?(?: .* for)?) +&?(?:\w+::)*(?P<type>\w+))"
 )
-_SCRIPT = Style(
+_SCRIPT = HeaderStyle(
     rf"{_TYPE}|(?:(?:export|default|declare|async) +)*+function\b[ *]*(?P<function>[\w$]+)"
     r"|(?:(?:export|const|let|var|static|private|public|readonly) +)*+(?:[\w$]++\.)*+(?P<function_>[\w$#]++) *+[=:] *+"
     r"(?:async +)?(?:function\b|(?:\([^()]*+\)(?::[^=]++)?|[\w$]++) *+=>)"
@@ -91,8 +91,10 @@ _RESULT_FIRST = (
 )
 _QUALIFIERS = r"(?:[\w\s,.&<>\[\]]|->|//.*+|/\*.*?\*/|:[^{};]*+)*+"
 _ANONYMOUS = r"(?=.*\{ *+$).*\bnew (?:\w++\.)*+(?P<anonymous>\w++)(?:<.*>)? *+\(.*\) *+\{"
-_JAVA = Style(rf"{_ANONYMOUS}|{_RESULT_FIRST}", rf"{_QUALIFIERS}(?:(?P<body>\{{|=>)|;)", overloads=True)
-_C = Style(rf"{_RESULT_FIRST}|# *define +(?P<function>\w+)\(", rf"{_QUALIFIERS}(?P<body>\{{|= *\w+;)", overloads=True)
+_JAVA = HeaderStyle(rf"{_ANONYMOUS}|{_RESULT_FIRST}", rf"{_QUALIFIERS}(?:(?P<body>\{{|=>)|;)", overloads=True)
+_C = HeaderStyle(
+    rf"{_RESULT_FIRST}|# *define +(?P<function>\w+)\(", rf"{_QUALIFIERS}(?P<body>\{{|= *\w+;)", overloads=True
+)
 STYLES = {
     suffix: style
     for style, suffixes in (

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from tracegraph.loaders.history.headers import Header, Style
+from tracegraph.loaders.history.headers import Header, HeaderStyle
 
 _BLANK = 255
 _LONGEST_HEADER = 12
@@ -31,7 +31,7 @@ class Hunk(NamedTuple):
 class _Version:
     """One side of a patch."""
 
-    def __init__(self, lines: list[str], depths: bytes, style: Style) -> None:
+    def __init__(self, lines: list[str], depths: bytes, style: HeaderStyle) -> None:
         self._lines, self._upwards, self._style = lines, depths[::-1], style
         self._depths = depths
         self._chains: dict[int, tuple[Header, ...]] = {}
@@ -99,7 +99,7 @@ class _Version:
         return self._style.header(text if is_whole else "\n".join(self._lines[line : line + _LONGEST_HEADER]))
 
 
-def changed_functions(text: str, hunks: Sequence[Hunk], style: Style) -> tuple[list[str], dict[str, str]]:
+def changed_functions(text: str, hunks: Sequence[Hunk], style: HeaderStyle) -> tuple[list[str], dict[str, str]]:
     """The names of the functions that the hunks change on either side, and the new names of those they rename."""
     lines = _lines(text, hunks[-1].start + hunks[-1].added + _LINES_AHEAD)
     depths = _depths(lines)

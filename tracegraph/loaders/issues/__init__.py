@@ -17,7 +17,7 @@ from tracegraph.loaders.formats.tables.values import day_comes_first, id_value
 from tracegraph.loaders.formats.tables.workbooks import WORKBOOK_SUFFIXES
 from tracegraph.loaders.formats.text import Skipped, opening_of
 from tracegraph.loaders.issues import bugzilla, github, gitlab, jira, table
-from tracegraph.loaders.issues.statements import links_in
+from tracegraph.loaders.issues.declared import declared_links
 
 Values = dict[str, Any]
 _JSON_FORMATS: dict[str, Callable[[Values], Values]] = {
@@ -44,7 +44,7 @@ def load_issues(
     if opening.startswith("<"):
         rows = _from_xml(path, skipped)
     elif path.suffix.lower() in (".json", ".jsonl") or re.match(r"\{|\[\s*([\[\]{]|$)|$", opening):
-        rows = _from_json(path, table.LAYOUT.named(columns or {}).fields)
+        rows = _from_json(path, table.LAYOUT.with_user_columns(columns or {}).fields)
     else:
         rows = table.read_rows(path, columns or {}, skipped)
     return issue_table(rows, prefix)
@@ -92,8 +92,10 @@ def _issue(place: str, row: Values, day_first: bool | None) -> Values:
     issue |= {name: issue[name] or "" for name in ("title", "text")}
     for name in ("comments", "links"):
         issue[name] = [text for each in row.get(name) or () if (text := text_value(place, name, each))]
-    stated = links_in(issue["type"] or "", f"{issue['title']}\n{issue['text']}", issue["comments"], issue["url"] or "")
-    issue["links"] = list(dict.fromkeys([*issue["links"], *stated]))
+    declared = declared_links(
+        issue["type"] or "", f"{issue['title']}\n{issue['text']}", issue["comments"], issue["url"] or ""
+    )
+    issue["links"] = list(dict.fromkeys([*issue["links"], *declared]))
     return issue | {"tracker_key": whole_number(id_value(place, row["id"]).removeprefix("#"))}
 
 

@@ -38,7 +38,7 @@ _AZURE_PERSON = re.compile(r"(?:([^,<]+), )?([^<]+?) <[^>]+>")
 
 
 def read_rows(path: Path, columns: Fields, skipped: Skipped) -> Iterator[Row]:
-    rows = list(read_table(path, LAYOUT.named(columns), skipped))
+    rows = list(read_table(path, LAYOUT.with_user_columns(columns), skipped))
     # Jira names a parent by its database id.
     keys = {row.get("row_id"): row["id"] for _, row in rows}
     for place, row in rows:

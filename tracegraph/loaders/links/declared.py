@@ -13,7 +13,7 @@ from tracegraph.loaders.formats.text import Skipped
 _COLUMNS = {**dict.fromkeys([*ENDS, "kind", "evidence"], pl.String), "ordered": pl.Boolean}
 
 
-class Claims:
+class DeclaredLinks:
     """Collects links, and notes the names that fit no artifact, or several."""
 
     def __init__(self, graph: Graph) -> None:

@@ -8,7 +8,7 @@ import polars as pl
 from tracegraph.graph import Graph
 from tracegraph.graph.names import LINKABLE, prefix_of
 from tracegraph.graph.refs import Ref
-from tracegraph.loaders.links.declared import Claims
+from tracegraph.loaders.links.declared import DeclaredLinks
 
 
 class _Role(NamedTuple):
@@ -29,7 +29,7 @@ _ROLES = {
 }
 
 
-def add_stated(claims: Claims, graph: Graph) -> None:
+def add_field_links(declared: DeclaredLinks, graph: Graph) -> None:
     for label in ("Requirement", "Issue"):
         for each, links in graph[label].select("id", "links").drop_nulls().iter_rows():
             for link in links:
@@ -37,32 +37,32 @@ def add_stated(claims: Claims, graph: Graph) -> None:
                 if name not in _ROLES or not written:
                     name, written = "related", link
                 role, own = _ROLES[name], [Ref.of(label, each)]
-                other = _named(claims, graph, own[0], name, written)
+                other = _named(declared, graph, own[0], name, written)
                 above, below = (other, own) if role.is_above else (own, other)
-                claims.add(above, below, role.evidence.format(each, written), role.kind, role.is_above is not None)
+                declared.add(above, below, role.evidence.format(each, written), role.kind, role.is_above is not None)
 
 
-def _named(claims: Claims, graph: Graph, owner: Ref, role: str, written: str) -> list[Ref]:
+def _named(declared: DeclaredLinks, graph: Graph, owner: Ref, role: str, written: str) -> list[Ref]:
     label, prefix = owner.label, prefix_of(owner.id)
     if role == "keyword":
-        return _files_with(claims, graph, written)
+        return _files_with(declared, graph, written)
     if role == "mention":
         # Any hash may look like a commit's, so one that fits none is no link to report.
-        found = claims.names.find(written, ["Commit"])
+        found = declared.names.find(written, ["Commit"])
         return found if len(found) == 1 else []
     labels: Sequence[str] = LINKABLE if role in ("child", "linked", "fix") else ("Requirement", "Issue")
     if written.isdecimal() and label == "Issue":
         written = f"#{written}"
-    elif written.isdecimal() or claims.names.find(written, [label], prefix):
+    elif written.isdecimal() or declared.names.find(written, [label], prefix):
         labels = [label]
-    return claims.find(f"{label.lower()}s", written, labels, prefix)
+    return declared.find(f"{label.lower()}s", written, labels, prefix)
 
 
-def _files_with(claims: Claims, graph: Graph, keyword: str) -> list[Ref]:
+def _files_with(declared: DeclaredLinks, graph: Graph, keyword: str) -> list[Ref]:
     """The files with that name, or else with that word, as Doorstop finds a `ref`."""
     files = graph["CodeElement"].filter(kind="file")
     word = rf"(^|\W){pl.escape_regex(keyword)}(\W|$)"
     found = list(files.filter(name=keyword)["id"]) or list(files.filter(pl.col("text").str.contains(word))["id"])
     if not found:
-        claims.skipped.add("Keywords of requirements that no source file holds", keyword)
+        declared.skipped.add("Keywords of requirements that no source file holds", keyword)
     return [Ref.of("CodeElement", each) for each in found]

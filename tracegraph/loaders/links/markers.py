@@ -8,7 +8,7 @@ import polars as pl
 
 from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref
-from tracegraph.loaders.links.declared import Claims
+from tracegraph.loaders.links.declared import DeclaredLinks
 
 OPENFASTTRACE_ID = r"[A-Za-z]+~\w[\w.-]*~\d+"
 _NUMBERED = r"[A-Z][\w.-]*\d"
@@ -59,7 +59,7 @@ def without_markers(text: str) -> str:
     return _MARKER.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
-def add_markers(claims: Claims, graph: Graph) -> None:
+def add_markers(declared: DeclaredLinks, graph: Graph) -> None:
     if graph["Requirement"].is_empty():
         return
     code = graph["CodeElement"]
@@ -79,8 +79,8 @@ def add_markers(claims: Claims, graph: Graph) -> None:
                     Ref.of("CodeElement", each) for each in _marked(marker, markers, definitions, lines) or [path]
                 ]
                 for name in marker.names:
-                    named = claims.find("the code's markers", name, ["Requirement"])
-                    claims.add(named, targets, f"{path} says {marker.written}.")
+                    named = declared.find("the code's markers", name, ["Requirement"])
+                    declared.add(named, targets, f"{path} says {marker.written}.")
 
 
 def _markers(path: str, text: str) -> Iterator[_Marker]:

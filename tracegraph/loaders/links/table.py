@@ -16,7 +16,7 @@ from tracegraph.loaders.formats.containers import place_of, read_xml
 from tracegraph.loaders.formats.tables import Fields, Layout, NoHeaderError, Row, read_grids, read_table
 from tracegraph.loaders.formats.tables.headers import TITLE_ROWS
 from tracegraph.loaders.formats.text import Skipped
-from tracegraph.loaders.links.declared import Claims
+from tracegraph.loaders.links.declared import DeclaredLinks
 
 _COLUMNS = {
     "source": (LINKABLE, "source_id source from from_id parent_id parent high high_level"),
@@ -43,33 +43,34 @@ def load_links(
     path: Path, graph: Graph, prefix: str = "", columns: Fields | None = None
 ) -> tuple[pl.DataFrame, list[str]]:
     """Declared links, and notes on the names that fit no artifact."""
-    claims = Claims(graph)
-    for place, row in _rows(path, LAYOUT.named(columns or {}), claims):
+    declared = DeclaredLinks(graph)
+    for place, row in _rows(path, LAYOUT.with_user_columns(columns or {}), declared):
         kind = row.pop("kind", "").lower()
-        ends = list(_ends(claims, row, prefix))
+        ends = list(_ends(declared, row, prefix))
         if len(ends) < 2:
-            claims.skipped.add(f"Rows of {path.name} with only one end", place.rpartition(", ")[2])
+            declared.skipped.add(f"Rows of {path.name} with only one end", place.rpartition(", ")[2])
             continue
         first, *others = (
-            [each for name in names for each in claims.find(path.name, name, labels, prefix)] for names, labels in ends
+            [each for name in names for each in declared.find(path.name, name, labels, prefix)]
+            for names, labels in ends
         )
         for other in others:
-            claims.add(first, other, f"{path.name} lists the link.", kind if kind in KINDS else None)
-    return claims.traces(), claims.skipped.notes()
+            declared.add(first, other, f"{path.name} lists the link.", kind if kind in KINDS else None)
+    return declared.traces(), declared.skipped.notes()
 
 
-def _rows(path: Path, layout: Layout, claims: Claims) -> list[Row]:
+def _rows(path: Path, layout: Layout, declared: DeclaredLinks) -> list[Row]:
     if path.suffix.lower() == ".xml":
         return _answer_set(path)
     skipped = Skipped()
     try:
         rows = list(read_table(path, layout, skipped))
     except NoHeaderError:
-        rows = [row for grid in read_grids(path, claims.skipped) for row in _matrix(grid) or _chains(grid, claims)]
+        rows = [row for grid in read_grids(path, declared.skipped) for row in _matrix(grid) or _chains(grid, declared)]
         if not any(row["target"] for _, row in rows):
             raise
     else:
-        claims.skipped.include(skipped, "")
+        declared.skipped.include(skipped, "")
     return rows
 
 
@@ -99,9 +100,9 @@ def _matrix(grid: Sequence[tuple[str, list[str]]]) -> list[Row]:
     return [(place, {"source": name, "target": header.get(at, "")}) for place, name, at, cell in body if cell in _MARKS]
 
 
-def _chains(grid: Sequence[tuple[str, list[str]]], claims: Claims) -> list[Row]:
+def _chains(grid: Sequence[tuple[str, list[str]]], declared: DeclaredLinks) -> list[Row]:
     """Under headings of one's own, or none, each cell is linked to the next. They start at the first known id."""
-    known = (index for index, (_, cells) in enumerate(grid[:TITLE_ROWS]) if any(map(claims.names.find, cells)))
+    known = (index for index, (_, cells) in enumerate(grid[:TITLE_ROWS]) if any(map(declared.names.find, cells)))
     return [
         (place, {"source": source, "target": target})
         for place, cells in grid[next(known, len(grid)) :]
@@ -109,11 +110,11 @@ def _chains(grid: Sequence[tuple[str, list[str]]], claims: Claims) -> list[Row]:
     ]
 
 
-def _ends(claims: Claims, row: dict[str, Any], prefix: str) -> Iterator[tuple[list[str], Sequence[str]]]:
+def _ends(declared: DeclaredLinks, row: dict[str, Any], prefix: str) -> Iterator[tuple[list[str], Sequence[str]]]:
     if row.get("file") and row.get("definition"):
         definitions = (f"{row['file']}::{name}" for name in _SEPARATOR.split(row["definition"]))
         row = row | {"file": "", "definition": "\n".join(definitions)}
     for field, (labels, _) in _COLUMNS.items():
         if cell := row.get(field):
-            whole = not re.search("[\n;]", cell) and claims.names.find(cell, labels, prefix)
+            whole = not re.search("[\n;]", cell) and declared.names.find(cell, labels, prefix)
             yield [cell] if whole else list(filter(None, _SEPARATOR.split(cell))), labels

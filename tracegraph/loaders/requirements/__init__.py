@@ -16,7 +16,7 @@ from tracegraph.loaders.formats.tables import TABLE_SUFFIXES, NoHeaderError
 from tracegraph.loaders.formats.tables.values import id_value, text_value
 from tracegraph.loaders.requirements.coest import collection_items
 from tracegraph.loaders.requirements.doorstop import read_doorstop
-from tracegraph.loaders.requirements.items import Item, Reading
+from tracegraph.loaders.requirements.items import Item, ReadContext
 from tracegraph.loaders.requirements.needs import read_needs_json
 from tracegraph.loaders.requirements.numbered import LETTERED_ID
 from tracegraph.loaders.requirements.pdf import read_pdf
@@ -29,15 +29,15 @@ from tracegraph.loaders.requirements.word import read_word
 Found = list[tuple[Path, Item]]
 
 
-def _read_xml(path: Path, reading: Reading) -> Iterator[Item]:
+def _read_xml(path: Path, context: ReadContext) -> Iterator[Item]:
     roots = read_xml(path)
-    yield from reqif_items([(str(path), root) for root in roots if root.tag == "REQ-IF"], reading)
+    yield from reqif_items([(str(path), root) for root in roots if root.tag == "REQ-IF"], context)
     for root in roots:
         if root.tag in ("artifacts_collection", "artifacts"):
             yield from collection_items(root, path)
 
 
-FORMATS: dict[str, Callable[[Path, Reading], Iterable[Item]]] = {
+FORMATS: dict[str, Callable[[Path, ReadContext], Iterable[Item]]] = {
     **dict.fromkeys(TABLE_SUFFIXES, read_rows),
     ".reqif": _read_xml,
     ".reqifz": read_reqifz,
@@ -56,11 +56,11 @@ FORMATS: dict[str, Callable[[Path, Reading], Iterable[Item]]] = {
 
 
 def load_requirements(
-    path: Path, prefix: str = "", level: int = 1, reading: Reading | None = None, repository: Path | None = None
+    path: Path, prefix: str = "", level: int = 1, context: ReadContext | None = None, repository: Path | None = None
 ) -> pl.DataFrame:
-    reading = replace(reading or Reading(), is_one_file=not path.is_dir())
-    found = [(file, item) for file in requirement_files(path, reading) for item in _items(file, reading)]
-    found = _distinct(_without_other_documents(found, reading))
+    context = replace(context or ReadContext(), is_one_file=not path.is_dir())
+    found = [(file, item) for file in requirement_files(path, context) for item in _items(file, context)]
+    found = _distinct(_without_other_documents(found, context))
     if not found:
         raise TracegraphError(f"{path} holds no requirement. Each needs an id, such as REQ-12, and a text.")
     known_as = {item.reqif_id: item.id for _, item in found}
@@ -80,45 +80,45 @@ def load_requirements(
     return table_of("Requirement", rows)
 
 
-def requirement_files(path: Path, reading: Reading) -> list[Path]:
+def requirement_files(path: Path, context: ReadContext) -> list[Path]:
     if not path.is_dir():
         return [path]
     folder = Folder(path, named=True)
     # Office keeps a ~$ file beside each open document.
     names = folder.names(lambda name: not name.name.startswith((".", "~$")))
-    reading.skipped.include(folder.skipped, "Files of requirements skipped as ")
+    context.skipped.include(folder.skipped, "Files of requirements skipped as ")
     for name in names:
         if Path(name).suffix.lower() not in FORMATS:
-            reading.skipped.add("Files that hold no requirement", Path(name).name)
+            context.skipped.add("Files that hold no requirement", Path(name).name)
     return [folder.base / name for name in names if Path(name).suffix.lower() in FORMATS]
 
 
-def _items(file: Path, reading: Reading) -> list[Item]:
+def _items(file: Path, context: ReadContext) -> list[Item]:
     if file.suffix.lower() not in FORMATS:
         raise TracegraphError(f"{file} is in no format of requirements. Give files ending in {', '.join(FORMATS)}.")
-    explained = len(reading.skipped)
+    explained = len(context.skipped)
     try:
-        items = list(FORMATS[file.suffix.lower()](file, reading))
+        items = list(FORMATS[file.suffix.lower()](file, context))
     except RecursionError as error:
         raise TracegraphError(f"{file} nests too deeply to read. Flatten it.") from error
     except NoHeaderError:
-        if reading.is_one_file:
+        if context.is_one_file:
             raise
         items = []
     items = [item for item in items if item.text or item.title or not item.whole_file]
-    if not items and len(reading.skipped) == explained:
-        reading.skipped.add("Files that hold no requirement", file.name)
+    if not items and len(context.skipped) == explained:
+        context.skipped.add("Files that hold no requirement", file.name)
     return items
 
 
-def _without_other_documents(found: Found, reading: Reading) -> Found:
+def _without_other_documents(found: Found, context: ReadContext) -> Found:
     """Beside files of items, a file is one requirement only if an id is its name. A README never is."""
     has_items = not all(item.whole_file for _, item in found)
     kept = []
     for file, item in found:
-        is_other = has_items or (item.id.lower() in ("readme", "index") and not reading.is_one_file)
+        is_other = has_items or (item.id.lower() in ("readme", "index") and not context.is_one_file)
         if item.whole_file and is_other and not re.fullmatch(LETTERED_ID, item.id):
-            reading.skipped.add("Files that hold no requirement", file.name)
+            context.skipped.add("Files that hold no requirement", file.name)
         else:
             kept.append((file, item))
     return kept

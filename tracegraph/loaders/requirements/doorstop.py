@@ -13,15 +13,15 @@ from tracegraph.loaders.files import FILE_MEGABYTES
 from tracegraph.loaders.formats.markup import prose_of
 from tracegraph.loaders.formats.tables import text_value
 from tracegraph.loaders.formats.text import read_text
-from tracegraph.loaders.requirements.items import Item, Reading
+from tracegraph.loaders.requirements.items import Item, ReadContext
 
 
-def read_doorstop(path: Path, reading: Reading) -> Iterator[Item]:
+def read_doorstop(path: Path, context: ReadContext) -> Iterator[Item]:
     values = yaml_mapping(read_text(path, FILE_MEGABYTES), path)
     for uid, attributes in ({path.stem: values} if "text" in values else values).items():
         if isinstance(attributes, dict) and "text" in attributes:
             text = prose_of(read_markdown(text_value(str(path), "text", attributes["text"]) or ""))
-            yield from doorstop_item(str(path), uid, attributes | {"text": text}, reading)
+            yield from doorstop_item(str(path), uid, attributes | {"text": text}, context)
 
 
 def yaml_mapping(text: str, path: Path) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def yaml_mapping(text: str, path: Path) -> dict[str, Any]:
     return values if isinstance(values, dict) else {}
 
 
-def doorstop_item(place: str, uid: str, values: Mapping[str, Any], reading: Reading) -> Iterator[Item]:
+def doorstop_item(place: str, uid: str, values: Mapping[str, Any], context: ReadContext) -> Iterator[Item]:
     def text(name: str, value: Any = None) -> str:
         return text_value(place, name, values.get(name) if value is None else value) or ""
 
@@ -42,7 +42,7 @@ def doorstop_item(place: str, uid: str, values: Mapping[str, Any], reading: Read
         return value if isinstance(value := values.get(name) or [], list) else [value]
 
     if {text("active").lower(), text("normative").lower()} & {"false", "no"}:
-        reading.skipped.add("Headings and inactive items", uid)
+        context.skipped.add("Headings and inactive items", uid)
         return
     document = re.sub(r"[-_.]?\d+$", "", uid) if "normative" in values else ""
     item = Item(place, uid, text("header") or text("title"), text("text"), text("type") or document, text("status"))

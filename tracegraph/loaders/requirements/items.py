@@ -3,12 +3,13 @@
 import re
 from dataclasses import dataclass, field
 
+from tracegraph.identifiers import spaced
 from tracegraph.loaders.formats.tables import Fields
 from tracegraph.loaders.formats.text import Skipped
 
 _ROLES = {
     "related": r"relat(e|ion.?to)|conflict|duplicat|depend|block|see|referenc",
-    "child": r"child|[ _]by\b|downstream|decomposes|includes",
+    "child": r"child| by\b|downstream|decomposes|includes",
     "parent": r"parent|deriv|refin|satisf|reali[sz]|implement|verif|validat|fulfil|cover|tests?$|upstream|mitigat",
 }
 
@@ -33,7 +34,7 @@ class Item:
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadContext:
     """The user's own column names, and what has been left out so far."""
 
     columns: Fields = field(default_factory=dict)
@@ -43,5 +44,5 @@ class Reading:
 
 def role_of(relation: str) -> str:
     """What the target of a relation with this name is to its source."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", relation).lower()
-    return next((role for role, words in _ROLES.items() if re.search(words, spaced)), "linked")
+    name = spaced(relation).lower()
+    return next((role for role, words in _ROLES.items() if re.search(words, name)), "linked")

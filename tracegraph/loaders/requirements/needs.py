@@ -9,7 +9,7 @@ from typing import Any
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.tables import text_value
 from tracegraph.loaders.formats.tables.objects import read_objects
-from tracegraph.loaders.requirements.items import Item, Reading, role_of
+from tracegraph.loaders.requirements.items import Item, ReadContext, role_of
 
 _RST = re.compile(r"^( *)(?:\.\. +(?:([\w:-]+):: *(.*)|.*)|\S.*::|::)$((?:\n(?:\1 +.*| *$))*)", re.MULTILINE)
 _MYST = re.compile(r"^(`{3,}|:{3,}|~{3,})(?:\{([\w:-]+)\})? *(.*)((?:\n.*)*?)(?:\n\1 *$|\Z)", re.MULTILINE)
@@ -23,22 +23,22 @@ _ROLE = re.compile(r":[\w:-]+:`([^`]*)`|\{[\w:-]+\}`([^`]*)`")
 _DEEPEST = 20
 
 
-def read_needs_json(path: Path, reading: Reading) -> Iterator[Item]:
+def read_needs_json(path: Path, context: ReadContext) -> Iterator[Item]:
     for place, export in read_objects(path):
         if not (versions := export.get("versions")):
             continue
         try:
             version = versions.get(export.get("current_version")) or list(versions.values())[-1]
             schema = version.get("needs_schema", {}).get("properties", {})
-            stated = {name for name, about in schema.items() if about.get("field_type") == "links"}
+            link_fields = {name for name, about in schema.items() if about.get("field_type") == "links"}
             needs = [{"id": key} | need for key, need in version["needs"].items()]
         except (AttributeError, KeyError, TypeError) as error:
             raise TracegraphError(f"{place}: not as sphinx-needs writes needs.json. Build it again.") from error
         for need in needs:
             if need.get("is_external"):
-                reading.skipped.add("External needs", str(need["id"]))
+                context.skipped.add("External needs", str(need["id"]))
             else:
-                yield _item(f"{path}, need {need['id']}", need, stated)
+                yield _item(f"{path}, need {need['id']}", need, link_fields)
 
 
 def needs_in(text: str, path: Path, first_line: int = 1, depth: int = 0) -> Iterator[Item]:

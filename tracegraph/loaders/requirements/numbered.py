@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from tracegraph.loaders.formats.tables.headers import rows_under_header
-from tracegraph.loaders.requirements.items import Item, Reading, role_of
+from tracegraph.loaders.requirements.items import Item, ReadContext, role_of
 from tracegraph.loaders.requirements.table import LAYOUT, items_in
 
 _STANDARDS = r"(?:RFC|ISO|IEC|IEEE|EN|DIN|DO|MIL|UTF|SHA|AES|CVE|RS|HTTP|TLS|IP[vV]?)[-_ ]?\d"
@@ -44,27 +44,27 @@ class _Start(NamedTuple):
     rest: str
 
 
-def table_parts(rows: Sequence[tuple[str, list[str]]], reading: Reading) -> Iterator[Block | Item]:
+def table_parts(rows: Sequence[tuple[str, list[str]]], context: ReadContext) -> Iterator[Block | Item]:
     """A table under the usual header has an item in each row. Any other is read as lines."""
-    found = rows_under_header(rows[:1], layout := LAYOUT.named(reading.columns))
+    found = rows_under_header(rows[:1], layout := LAYOUT.with_user_columns(context.columns))
     if found is not None:
-        yield from items_in(rows_under_header(rows, layout) or (), reading)
+        yield from items_in(rows_under_header(rows, layout) or (), context)
     else:
         yield from (Block(place, " | ".join(filter(None, cells)), listed=True) for place, cells in rows if any(cells))
 
 
-def numbered_items(parts: Sequence[Block | Item], reading: Reading, clauses: bool) -> list[Item]:
+def numbered_items(parts: Sequence[Block | Item], context: ReadContext, clauses: bool) -> list[Item]:
     """Items start at ids such as REQ-12. Failing those, and if `clauses`, at numbers such as 3.1.2."""
     blocks = [part for part in parts if isinstance(part, Block)]
     tabled = [part for part in parts if isinstance(part, Item)]
     starts = _starts(blocks, _ID_FIELD) or _lettered(blocks) or _starts(blocks, _CLOSING_ID, least=2)
     by_clause = clauses and not starts and not tabled
-    items = _collected(blocks, _clauses(blocks) if by_clause else starts, reading)
+    items = _collected(blocks, _clauses(blocks) if by_clause else starts, context)
     # A table that lists the items again is their summary.
     own = {item.id for item in items}
     for item in tabled:
         if item.id in own:
-            reading.skipped.add(_REPEATED, item.id)
+            context.skipped.add(_REPEATED, item.id)
     return [item for item in items if item.text or not by_clause] + [item for item in tabled if item.id not in own]
 
 
@@ -74,7 +74,7 @@ def heading_depth(line: str) -> int:
     return found[1].count(".") + 1 if found and not re.search(r"\b(shall|must|should|will)\b", line) else 0
 
 
-def with_lists(blocks: Sequence[Block]) -> list[Block]:
+def without_list_headings(blocks: Sequence[Block]) -> list[Block]:
     """Where headings are guessed, "2. Size" right beside "1. Name" or "3. Date" is none."""
     numbers = [int(found[1]) if (found := re.match(r"(\d{1,3})\.\s", block.text)) else -9 for block in blocks]
     beside = zip([-9, *numbers], numbers, [*numbers[1:], -9], blocks, strict=False)
@@ -109,14 +109,14 @@ def _clauses(blocks: Sequence[Block]) -> dict[int, _Start]:
     return {index: start for index, start in starts.items() if "." in start.id or blocks[index].depth or not dotted}
 
 
-def _collected(blocks: Sequence[Block], starts: dict[int, _Start], reading: Reading) -> list[Item]:
+def _collected(blocks: Sequence[Block], starts: dict[int, _Start], context: ReadContext) -> list[Item]:
     items: list[Item] = []
     seen: set[str] = set()
     current, depth = None, 0
     for index, block in enumerate(blocks):
         start = starts.get(index)
         if start and start.id in seen and block.listed:
-            reading.skipped.add(_REPEATED, start.id)
+            context.skipped.add(_REPEATED, start.id)
             current = None
         elif start:
             seen.add(start.id)

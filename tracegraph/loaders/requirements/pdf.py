@@ -10,8 +10,14 @@ from pathlib import Path
 
 from tracegraph.errors import TracegraphError, first_line
 from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, read_bytes
-from tracegraph.loaders.requirements.items import Item, Reading
-from tracegraph.loaders.requirements.numbered import LETTERED, Block, heading_depth, numbered_items, with_lists
+from tracegraph.loaders.requirements.items import Item, ReadContext
+from tracegraph.loaders.requirements.numbered import (
+    LETTERED,
+    Block,
+    heading_depth,
+    numbered_items,
+    without_list_headings,
+)
 from tracegraph.progress import track
 
 MOST_PAGES = 5000
@@ -20,14 +26,14 @@ _CONTENTS = re.compile(r"(\. ?){4,}\s*\d+$")
 _OPENING = re.compile(r"\d+(\.\d+)*[.)]?\s+[A-Z]|[A-Z][\w ]{1,15}: ")
 
 
-def read_pdf(path: Path, reading: Reading) -> list[Item]:
+def read_pdf(path: Path, context: ReadContext) -> list[Item]:
     pages = [[" ".join(line.split()) for line in page.split("\n") if line.strip()] for page in _pages(path)]
     if not any(pages):
         raise TracegraphError(f"{path} holds no text. If it is a scan, run OCR on it first.")
     for number, page in enumerate(pages, 1):
         if not page:
-            reading.skipped.add("Pages without text", f"{number} of {path.name}")
-    return numbered_items(with_lists(list(_blocks(path, _without_margins(pages)))), reading, clauses=True)
+            context.skipped.add("Pages without text", f"{number} of {path.name}")
+    return numbered_items(without_list_headings(list(_blocks(path, _without_margins(pages)))), context, clauses=True)
 
 
 def _pages(path: Path) -> list[str]:

@@ -11,7 +11,7 @@ from tracegraph.loaders.docs.rst import read_rst
 from tracegraph.loaders.formats.markup import prose_of
 from tracegraph.loaders.formats.text import read_text, tidied
 from tracegraph.loaders.requirements.doorstop import doorstop_item, yaml_mapping
-from tracegraph.loaders.requirements.items import Item, Reading
+from tracegraph.loaders.requirements.items import Item, ReadContext
 from tracegraph.loaders.requirements.needs import needs_in
 from tracegraph.loaders.requirements.numbered import (
     LETTERED,
@@ -20,7 +20,7 @@ from tracegraph.loaders.requirements.numbered import (
     heading_depth,
     numbered_items,
     table_parts,
-    with_lists,
+    without_list_headings,
 )
 from tracegraph.loaders.requirements.openfasttrace import specification_items
 
@@ -29,12 +29,12 @@ _FRONT_MATTER = re.compile(r"\A---\n(\w+:.*?\n)---\n", re.DOTALL)
 _OWN_LINE = re.compile(rf"\n(?=\[?{LETTERED_ID}[\]:]|[A-Z][\w ]{{1,15}}: )")
 
 
-def read_plain_file(path: Path, reading: Reading) -> list[Item]:
+def read_plain_file(path: Path, context: ReadContext) -> list[Item]:
     text = _read(path)
-    return _numbered(path, with_lists(list(_paragraphs(path, text))), reading) or [_whole(path, "", text)]
+    return _numbered(path, without_list_headings(list(_paragraphs(path, text))), context) or [_whole(path, "", text)]
 
 
-def read_rst_file(path: Path, reading: Reading) -> list[Item]:
+def read_rst_file(path: Path, context: ReadContext) -> list[Item]:
     text = _read(path)
     if items := list(needs_in(text, path)) or specification_items(text, path):
         return items
@@ -44,10 +44,10 @@ def read_rst_file(path: Path, reading: Reading) -> list[Item]:
         for section in outline.sections
         for depth, each in [(1, section.title), *((0, p) for p in re.findall(r"(?s)```.*?```|\S[^\n]*", section.text))]
     ]
-    return _numbered(path, blocks, reading) or [_whole(path, "", prose_of(outline))]
+    return _numbered(path, blocks, context) or [_whole(path, "", prose_of(outline))]
 
 
-def read_markdown_file(path: Path, reading: Reading) -> list[Item]:
+def read_markdown_file(path: Path, context: ReadContext) -> list[Item]:
     text = _read(path)
     if items := list(needs_in(text, path)) or specification_items(text, path):
         return items
@@ -55,15 +55,15 @@ def read_markdown_file(path: Path, reading: Reading) -> list[Item]:
     values = yaml_mapping(front[1], path) if front else {}
     body = "\n" * front[0].count("\n") + text[front.end() :] if front else text
     has_id = bool({"id", "uid", "normative"} & set(values))
-    parts = list(_markdown_parts(path, SyntaxTreeNode(PARSER.parse(body)), reading))
-    if "normative" not in values and (items := _numbered(path, parts, reading)):
+    parts = list(_markdown_parts(path, SyntaxTreeNode(PARSER.parse(body)), context))
+    if "normative" not in values and (items := _numbered(path, parts, context)):
         return items
     outline, title = read_markdown(body), ""
     if len(outline.sections) > 1 and not outline.sections[0].text:
         title, outline.sections[1].title = outline.sections[1].title, ""
     if has_id:
         uid = values.get("id") or values.get("uid") or path.stem
-        return list(doorstop_item(str(path), uid, {"title": title} | values | {"text": prose_of(outline)}, reading))
+        return list(doorstop_item(str(path), uid, {"title": title} | values | {"text": prose_of(outline)}, context))
     return [_whole(path, title, prose_of(outline))]
 
 
@@ -75,10 +75,10 @@ def _whole(path: Path, title: str, text: str) -> Item:
     return Item(str(path), path.stem, title, text.strip(), whole_file=True)
 
 
-def _numbered(path: Path, parts: list[Block] | list[Block | Item], reading: Reading) -> list[Item]:
+def _numbered(path: Path, parts: list[Block] | list[Block | Item], context: ReadContext) -> list[Item]:
     """In UC1.txt, S1 and S2 are the use case's steps. Among several files, plain numbers would repeat."""
     named_by_id = bool(re.fullmatch(LETTERED_ID, path.stem))
-    items = numbered_items(parts, reading, clauses=reading.is_one_file and not named_by_id)
+    items = numbered_items(parts, context, clauses=context.is_one_file and not named_by_id)
     steps = named_by_id and not any(re.search(r"[-_]", item.id) or item.id == path.stem for item in items)
     return [] if steps else items
 
@@ -96,7 +96,7 @@ def _paragraphs(path: Path, text: str) -> Iterator[Block]:
             lines.append(line)
 
 
-def _markdown_parts(path: Path, parent: SyntaxTreeNode, reading: Reading) -> Iterator[Block | Item]:
+def _markdown_parts(path: Path, parent: SyntaxTreeNode, context: ReadContext) -> Iterator[Block | Item]:
     for node in parent.children:
         place = f"{path}, line {node.map[0] + 1}" if node.map else str(path)
         if node.type == "heading":
@@ -111,9 +111,9 @@ def _markdown_parts(path: Path, parent: SyntaxTreeNode, reading: Reading) -> Ite
             yield Block(place, f"```\n{node.content}```", is_code=True)
         elif node.type == "table":
             rows = [(place, [_inline(cell) for cell in row.children]) for row in node.walk() if row.type == "tr"]
-            yield from table_parts(rows, reading)
+            yield from table_parts(rows, context)
         else:
-            yield from _markdown_parts(path, node, reading)
+            yield from _markdown_parts(path, node, context)
 
 
 def _inline(node: SyntaxTreeNode) -> str:

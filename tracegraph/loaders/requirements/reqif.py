@@ -13,7 +13,7 @@ from tracegraph.loaders.formats.markup import prose_of, without_html
 from tracegraph.loaders.formats.tables import Layout
 from tracegraph.loaders.formats.tables.objects import fields_of
 from tracegraph.loaders.formats.text import decoded
-from tracegraph.loaders.requirements.items import Item, Reading, role_of
+from tracegraph.loaders.requirements.items import Item, ReadContext, role_of
 
 _LAYOUT = Layout(
     {
@@ -31,14 +31,14 @@ _HEADING = re.compile(r"(heading|chapter|section|document|folder|information|tex
 Document = tuple[str, Element]
 
 
-def read_reqifz(path: Path, reading: Reading) -> list[Item]:
+def read_reqifz(path: Path, context: ReadContext) -> list[Item]:
     members = archive_members(path, lambda name: name.lower().endswith((".reqif", ".xml")) and "__MACOSX" not in name)
     return reqif_items(
-        [(name, root) for name, data in members for root in parse_xml(decoded(data, name), name)], reading
+        [(name, root) for name, data in members for root in parse_xml(decoded(data, name), name)], context
     )
 
 
-def reqif_items(documents: Sequence[Document], reading: Reading) -> list[Item]:
+def reqif_items(documents: Sequence[Document], context: ReadContext) -> list[Item]:
     def every(tag: str) -> Iterator[tuple[str, Element]]:
         return ((name, element) for name, root in documents for element in root.iter(tag))
 
@@ -49,7 +49,7 @@ def reqif_items(documents: Sequence[Document], reading: Reading) -> list[Item]:
         for element in part.iter()
         if (key := element.get("IDENTIFIER"))
     }
-    objects = [_object(place_of(name, element), element, names, reading) for name, element in every("SPEC-OBJECT")]
+    objects = [_object(place_of(name, element), element, names, context) for name, element in every("SPEC-OBJECT")]
     items = {item.reqif_id: item for item, _ in objects}
     related = set()
     for _, relation in every("SPEC-RELATION"):
@@ -62,22 +62,22 @@ def reqif_items(documents: Sequence[Document], reading: Reading) -> list[Item]:
             reverse = {"parent": "child", "child": "parent"}.get(role, role)
             items[target].links.append(f"{reverse} {source}")
         else:
-            reading.skipped.add("Relations between objects that their file lacks", f"{source} to {target}")
+            context.skipped.add("Relations between objects that their file lacks", f"{source} to {target}")
     # DOORS gives a chapter name to headings alone; Polarion gives one to everything.
-    stated = {item.type for item, values in objects if item.text and "chapter" not in values}
+    types_with_text = {item.type for item, values in objects if item.text and "chapter" not in values}
     kept = []
     for item, values in objects:
-        is_heading = _HEADING.fullmatch(item.type or "") or (not item.text and item.type in stated)
+        is_heading = _HEADING.fullmatch(item.type or "") or (not item.text and item.type in types_with_text)
         if values.get("deleted") in ("true", "1") or (is_heading and item.reqif_id not in related):
-            reading.skipped.add("Headings and inactive items", item.title or item.id)
+            context.skipped.add("Headings and inactive items", item.title or item.id)
         else:
             kept.append(item)
     modules = {_reference(node, "OBJECT"): _module(node) for _, node in every("SPEC-HIERARCHY")}
-    _tell_apart(kept, modules, reading)
+    _tell_apart(kept, modules, context)
     return kept
 
 
-def _object(place: str, element: Element, names: dict[str, str], reading: Reading) -> tuple[Item, dict[str, str]]:
+def _object(place: str, element: Element, names: dict[str, str], context: ReadContext) -> tuple[Item, dict[str, str]]:
     attributes, texts = {}, []
     for value in element.iterfind("VALUES/*"):
         name = names.get(key := _reference(value, "DEFINITION"), key)
@@ -85,7 +85,7 @@ def _object(place: str, element: Element, names: dict[str, str], reading: Readin
             attributes[name] = shown
             if value.tag.endswith(("STRING", "XHTML")) and not name.startswith("ReqIF."):
                 texts.append(shown)
-    values = fields_of(attributes, _LAYOUT.named(reading.columns).fields)
+    values = fields_of(attributes, _LAYOUT.with_user_columns(context.columns).fields)
     unnamed = "" if "chapter" in values else max((t for t in texts if t not in values.values()), key=len, default="")
     item = Item(
         place,
@@ -106,7 +106,7 @@ def _value(value: Element, names: dict[str, str]) -> str:
     return without_html(value.get("THE-VALUE", "")).strip() or ", ".join(names.get(key, key) for key in chosen)
 
 
-def _tell_apart(items: Sequence[Item], modules: dict[str, str], reading: Reading) -> None:
+def _tell_apart(items: Sequence[Item], modules: dict[str, str], context: ReadContext) -> None:
     """DOORS numbers each module from 1. An id that still repeats gives way to the object's IDENTIFIER."""
 
     def clashing(ids: Sequence[str]) -> set[str]:
@@ -118,7 +118,7 @@ def _tell_apart(items: Sequence[Item], modules: dict[str, str], reading: Reading
     still = clashing(qualified)
     for item, longer in zip(items, qualified, strict=True):
         if item.id in repeated:
-            reading.skipped.add("Ids that repeat in ReqIF, replaced by MODULE-ID or by the IDENTIFIER", item.id)
+            context.skipped.add("Ids that repeat in ReqIF, replaced by MODULE-ID or by the IDENTIFIER", item.id)
             item.id = (item.reqif_id or item.id) if longer in still else longer
 
 

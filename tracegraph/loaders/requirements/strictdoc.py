@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, read_text
-from tracegraph.loaders.requirements.items import Item, Reading
+from tracegraph.loaders.requirements.items import Item, ReadContext
 
 _NOT_REQUIREMENTS = {"DOCUMENT", "DOCUMENT_FROM_FILE", "GRAMMAR", "SECTION", "TEXT", "FREETEXT"}
 _TAG = re.compile(r"\[\[?(/?[A-Z][A-Z_0-9]*)\]\]?")
@@ -22,13 +22,13 @@ class _Node:
     relations: list[dict[str, str]] = field(default_factory=list)
 
 
-def read_strictdoc(path: Path, reading: Reading) -> Iterator[Item]:
+def read_strictdoc(path: Path, context: ReadContext) -> Iterator[Item]:
     for node in _nodes(path):
         fields = node.fields
         if node.tag in _NOT_REQUIREMENTS or node.tag.startswith("/"):
             continue
         if not (uid := fields.get("UID") or fields.get("MID")):
-            reading.skipped.add("Requirements without a UID", Path(node.place).name)
+            context.skipped.add("Requirements without a UID", Path(node.place).name)
             continue
         text = fields.get("STATEMENT") or fields.get("DESCRIPTION") or fields.get("CONTENT", "")
         kind = fields.get("TYPE") if node.tag == "REQUIREMENT" else None

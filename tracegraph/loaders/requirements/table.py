@@ -8,8 +8,8 @@ from typing import Any
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.markup import without_html
 from tracegraph.loaders.formats.tables import Layout, Row, read_table
-from tracegraph.loaders.formats.tables.headers import Merged, is_remark
-from tracegraph.loaders.requirements.items import Item, Reading
+from tracegraph.loaders.formats.tables.headers import MergedCell, is_remark
+from tracegraph.loaders.requirements.items import Item, ReadContext
 
 _NAMES = {
     "id": "id requirement_id req_id custom_field_requirement_id custom_field_req_id uid identifier object_identifier "
@@ -48,21 +48,21 @@ _DOORSTOP_STAMP = re.compile(r":[\w=-]+$", re.MULTILINE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?")
 
 
-def read_rows(path: Path, reading: Reading) -> Iterator[Item]:
-    return items_in(read_table(path, LAYOUT.named(reading.columns), reading.skipped), reading)
+def read_rows(path: Path, context: ReadContext) -> Iterator[Item]:
+    return items_in(read_table(path, LAYOUT.with_user_columns(context.columns), context.skipped), context)
 
 
-def items_in(rows: Iterable[Row], reading: Reading) -> Iterator[Item]:
+def items_in(rows: Iterable[Row], context: ReadContext) -> Iterator[Item]:
     item = None
     for place, row in rows:
         text = without_html(row.get("text", ""))
-        if item and isinstance(row["id"], Merged):
-            item.text += f"\n{text}" if text and not isinstance(row["text"], Merged) else ""
+        if item and isinstance(row["id"], MergedCell):
+            item.text += f"\n{text}" if text and not isinstance(row["text"], MergedCell) else ""
             _add_links(item, row)
         elif is_remark(row):
-            reading.skipped.add("Rows without an id", Path(place).name)
+            context.skipped.add("Rows without an id", Path(place).name)
         elif "false" in (row.get("active", "").lower(), row.get("normative", "").lower()):
-            reading.skipped.add("Headings and inactive items", row["id"])
+            context.skipped.add("Headings and inactive items", row["id"])
         elif _DATE.fullmatch(row["id"]):
             raise TracegraphError(f"{place}: the id became the date {row['id']}. Format the column as text, retype it.")
         else:

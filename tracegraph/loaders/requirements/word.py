@@ -7,7 +7,7 @@ from pathlib import Path
 
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.containers import Element, archive_members, parse_xml
-from tracegraph.loaders.requirements.items import Item, Reading
+from tracegraph.loaders.requirements.items import Item, ReadContext
 from tracegraph.loaders.requirements.numbered import Block, numbered_items, table_parts
 
 _PARTS = re.compile(r"word/(document\d?|styles|numbering)\.xml")
@@ -17,22 +17,22 @@ _CODE_STYLE = re.compile(r"code|preformatted|macro|verbatim|listing")
 _DEEPEST_STYLE = 20
 
 
-def read_word(path: Path, reading: Reading) -> list[Item]:
+def read_word(path: Path, context: ReadContext) -> list[Item]:
     members = archive_members(path, lambda name: bool(_PARTS.fullmatch(name)))
     parts = {root.tag: root for name, data in members for root in parse_xml(data.decode(errors="replace"), name)}
     if "document" not in parts:
         raise TracegraphError(f"{path} is no Word document. Save it as .docx again.")
-    document = _Document(path, parts, reading)
-    return numbered_items(list(document.parts(parts["document"])), reading, clauses=True)
+    document = _Document(path, parts, context)
+    return numbered_items(list(document.parts(parts["document"])), context, clauses=True)
 
 
 class _Document:
-    def __init__(self, path: Path, parts: dict[str, Element], reading: Reading) -> None:
+    def __init__(self, path: Path, parts: dict[str, Element], context: ReadContext) -> None:
         def by(tag: str, attribute: str) -> dict[str, Element]:
             roots = (parts[name] for name in ("styles", "numbering") if name in parts)
             return {_attribute(each, attribute): each for root in roots for each in root.iterfind(tag)}
 
-        self._path, self._reading = path, reading
+        self._path, self._reading = path, context
         self._styles, self._lists = by("style", "styleId"), by("num", "numId")
         self._schemes = by("abstractNum", "abstractNumId")
         self._counts: dict[str, dict[int, int]] = defaultdict(dict)

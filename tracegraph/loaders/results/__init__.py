@@ -51,11 +51,11 @@ def _result(file: Path, case: Element, prefix: str) -> dict[str, Any]:
     full_name = name if name == owner or name.startswith(f"{owner}.") or not owner else f"{owner}.{name}"
     outcomes = sorted((child for child in case if child.tag in _OUTCOMES), key=lambda child: child.tag == "skipped")
     # GoogleTest and CTest say it in an attribute.
-    stated = {"notrun": "skipped", "disabled": "skipped", "skipped": "skipped", "fail": "failed", "failed": "failed"}
+    statuses = {"notrun": "skipped", "disabled": "skipped", "skipped": "skipped", "fail": "failed", "failed": "failed"}
     message = (outcomes[0].get("message") or outcomes[0].text or "").strip() if outcomes else ""
     return {
         "id": prefixed(prefix, full_name),
-        "status": _OUTCOMES[outcomes[0].tag] if outcomes else stated.get(case.get("status", "").lower(), "passed"),
+        "status": _OUTCOMES[outcomes[0].tag] if outcomes else statuses.get(case.get("status", "").lower(), "passed"),
         "message": message[:_LONGEST_MESSAGE] or None,
         "path": (case.get("file") or suite.get("file") or "").replace("\\", "/") or None,
         "ran_at": time_value(place_of(file, case), "timestamp", case.get("timestamp") or suite.get("timestamp")),

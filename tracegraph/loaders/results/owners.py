@@ -10,7 +10,8 @@ from tracegraph.graph import ENDS, Graph
 from tracegraph.graph.direction import is_test_code
 from tracegraph.graph.names import is_one
 from tracegraph.graph.refs import Ref
-from tracegraph.loaders.links.declared import Claims
+from tracegraph.identifiers import spaced
+from tracegraph.loaders.links.declared import DeclaredLinks
 
 _PREFIX = re.compile(r"^[\w.-]+:(?![: ])")
 _PARAMETERS = re.compile(r"[\[({].*|/\d+$", re.DOTALL)
@@ -18,7 +19,7 @@ _TEST_MACRO = re.compile(r"\b\w*TEST\w*\((\w+), ?(\w+)\)")
 _LONGEST_ID = 6
 
 
-def result_edges(claims: Claims, graph: Graph) -> pl.DataFrame:
+def result_edges(declared: DeclaredLinks, graph: Graph) -> pl.DataFrame:
     """RESULT_OF. A requirement that a report names is also claimed to be verified by that test's code."""
     rows: list[tuple[str, ...]] = []
     tests = _Tests(graph if graph["TestResult"].height else Graph())
@@ -28,15 +29,15 @@ def result_edges(claims: Claims, graph: Graph) -> pl.DataFrame:
         named = [
             each
             for link in links or ()
-            for each in claims.find("test reports", link.partition(" ")[2], ["Requirement"])
+            for each in declared.find("test reports", link.partition(" ")[2], ["Requirement"])
         ]
         named = list(dict.fromkeys([*named, *tests.requirements_in(name)]))
         if not code and not named:
-            claims.skipped.add("Test results whose test is not in the graph", result)
+            declared.skipped.add("Test results whose test is not in the graph", result)
         rows += [("TestResult", result, owner.label, owner.id) for owner in code + named]
         # Only a function is this one test: its class or file holds others too.
         functions = [each for each in code if each.id in tests.functions]
-        claims.add(named, functions, f"The test report names the requirement for {result}.", "verifies")
+        declared.add(named, functions, f"The test report names the requirement for {result}.", "verifies")
     return pl.DataFrame(rows, schema=dict.fromkeys(ENDS, pl.String), orient="row")
 
 
@@ -105,4 +106,4 @@ def _steps(name: str) -> list[str]:
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", name))
+    return tuple(word.lower() for word in re.findall(r"[A-Za-z]+|\d+", spaced(name)))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from tracegraph.loaders.secrets.files import Syntax
-from tracegraph.loaders.secrets.values import MADE_UP, MIXED, NO_VALUE, RANDOM, VARIABLE
+from tracegraph.loaders.secrets.values import MIXED, NOT_SECRET, PASSWORD_LIKE, RANDOM, VARIABLE
 
 KEYWORDS = {"pass": "(?:word|wd|phrase)?", "pwd": "", "secret": "", "token": "", "key": "", "credential": "s?"}
 # The rest of the name; then a `sign` such as = or :, or a looser joint such as a comma or "is"; then the value.
@@ -27,7 +27,7 @@ _CANDIDATE = re.compile(rb"(?<![\w.$/\\-])[a-z\d][\w!@#$%^*+-]{7,200}+(?![(/]|\.
 
 _NAME_END = re.compile(rb"[\w.-]{0,40}\Z")
 # `password_prod` still names a password, and `password_file` does not.
-_SAME_THING = re.compile(rb"(?:[_.-]?(?:key|value|base|prod|production|dev|test|live|staging|admin|\d+))*")
+_NEUTRAL_SUFFIX = re.compile(rb"(?:[_.-]?(?:key|value|base|prod|production|dev|test|live|staging|admin|\d+))*")
 _SURELY_SECRET = re.compile(
     rb"(?:pass(?:word|wd|phrase)|secret|(?:db|user|admin|root|smtp|mail|sql)[_.-]?(?:pass|pwd)"
     rb"|(?:api|access|private|auth|signing|encryption|master|account|app)[_.-]?key"
@@ -49,8 +49,8 @@ def named_secrets(content: bytes, lower: bytes, syntax: Syntax) -> Iterator[tupl
 def _values_nearby(lower: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
     """Find the first word after a telling name that reads as a password and as nothing else."""
     for name in (found for pattern in _NEARBY for found in pattern.finditer(lower)):
-        for word in _CANDIDATE.finditer(lower, *name.span("rest")) if _SAME_THING.fullmatch(name["tail"]) else ():
-            if MADE_UP.fullmatch(word[0]) and (syntax is not Syntax.CODE or _is_in_text(lower, word.start())):
+        for word in _CANDIDATE.finditer(lower, *name.span("rest")) if _NEUTRAL_SUFFIX.fullmatch(name["tail"]) else ():
+            if PASSWORD_LIKE.fullmatch(word[0]) and (syntax is not Syntax.CODE or _is_in_text(lower, word.start())):
                 yield word.span()
                 break
 
@@ -65,7 +65,7 @@ def _is_secret(found: re.Match[bytes], content: bytes, syntax: Syntax) -> bool:
     """Judge what is assigned to a name with one of the keywords. The surer the name, the less the value must show."""
     value = found["quoted"] or found["bare"].rstrip(b".:?")
     is_random = bool(RANDOM.fullmatch(value)) and b"redacted" not in value
-    if not is_random and (not value or NO_VALUE.fullmatch(found["quoted"] or found["bare"].removesuffix(b"."))):
+    if not is_random and (not value or NOT_SECRET.fullmatch(found["quoted"] or found["bare"].removesuffix(b"."))):
         return False
     name = next(_NAME_END.finditer(content, max(found.end() - 40, 0), found.end()))[0]
     is_exported = name.isupper() and found["sign"] == b"="
@@ -74,7 +74,7 @@ def _is_secret(found: re.Match[bytes], content: bytes, syntax: Syntax) -> bool:
         return False
     if is_random:
         return bool(found["sign"] or found["quote"] or _SURELY_SECRET.search(name.lower()))
-    if not _SAME_THING.fullmatch(found["tail"]):
+    if not _NEUTRAL_SUFFIX.fullmatch(found["tail"]):
         return False
     is_mixed = len(value) >= 6 and b" " not in value and bool(MIXED.fullmatch(value))
     if not _SURELY_SECRET.search(name.lower()) and not (is_exported and found[0] != b"key"):

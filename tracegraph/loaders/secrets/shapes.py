@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tracegraph.loaders.secrets.values import NO_VALUE
+from tracegraph.loaders.secrets.values import NOT_SECRET
 
 # Each opening, and what must follow it. The group is the secret; without one, all of it is.
 _SHAPES = {
@@ -40,7 +40,7 @@ def shaped_secrets(lower: bytes) -> Iterator[tuple[int, int]]:
             if found.lastindex or not _INSIDE_A_WORD.match(lower, found.start()):
                 yield found.span(found.lastindex or 0)
     for pattern in (_IN_ADDRESS, _IN_GO_ADDRESS) if b"@tcp(" in lower else (_IN_ADDRESS,):
-        yield from (found.span(1) for found in pattern.finditer(lower) if not NO_VALUE.fullmatch(found[1]))
+        yield from (found.span(1) for found in pattern.finditer(lower) if not NOT_SECRET.fullmatch(found[1]))
     for key in _PRIVATE_KEY.finditer(lower):
         if b"-----begin " in lower[max(key.start() - 30, 0) : key.start()] and _is_key_body(key[0]):
             yield from (found.span() for found in _BASE64.finditer(lower, *key.span()))

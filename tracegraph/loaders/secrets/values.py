@@ -2,7 +2,7 @@
 
 import re
 
-NO_VALUE = re.compile(
+NOT_SECRET = re.compile(
     rb"[$%<{*~/#]\D.*|\$\d|\.\.?/.*|.*(?:\$[{(]|\{\{|\{\w*\}|%s|://|redacted).*|.*\.\.|(.)\1*"
     rb"|[a-z_.-]*(?:pass(?:word|wd|phrase)?|pwd|secret|token|key|credential)s?(?:[_.-][a-z_.-]*)?"
     rb"|true|false|null|none|string|required|optional|undefined|empty|hidden|write|read|inherit|(?:var)?char\(\d+\)"
@@ -11,7 +11,7 @@ NO_VALUE = re.compile(
 """A placeholder, a path, the name of a setting, a keyword or an algorithm."""
 MIXED = re.compile(rb"(?=.*[a-z].*[a-z].*[a-z])(?!\d+-[a-z]+$).*(?:\d|[!@#$%^*+]\w).*")
 """Letters with a digit or a symbol, as in `hunter2`."""
-MADE_UP = re.compile(
+PASSWORD_LIKE = re.compile(
     rb"(?![\da-f]+$|.*(?:_.*_|-.*-|base64|utf|sha\d|md5|oauth|x509|pkcs|pbkdf|int\d|ipv\d)).*[a-z]{2}\d+[a-z!@#$%^*].*"
 )
 """Digits among the letters, as in `plum7tree`, but not a hash or a technical term."""

@@ -29,9 +29,9 @@ class Expressions:
 
     def __init__(self, scope: PythonElement) -> None:
         self.scope = scope
-        self.user = scope
+        self.referrer = scope
         # Names whose value at this point is known: in a lambda or a comprehension, or just assigned.
-        self.evident: dict[str, Expression] = {}
+        self.known_values: dict[str, Expression] = {}
 
     def read(self, node: Node | None) -> Expression:
         return None if node is None else _READERS.get(node.type, Expressions.parts)(self, node)
@@ -65,12 +65,12 @@ class Expressions:
         return ("instance", self.read(node), text_of(node).rpartition(".")[2], self.scope)
 
     def refer(self, *expression: object) -> Expression:
-        self.user.references.append(expression)
+        self.referrer.references.append(expression)
         return expression
 
     def _name(self, node: Node) -> Expression:
         name = text_of(node)
-        return self.evident[name] if name in self.evident else self.refer("name", name, self.scope)
+        return self.known_values[name] if name in self.known_values else self.refer("name", name, self.scope)
 
     def _attribute(self, node: Node) -> Expression:
         return self.refer("attribute", self.part(node, "object"), field_text(node, "attribute"))
@@ -117,26 +117,26 @@ class Expressions:
     def _named(self, node: Node) -> Expression:
         value, name = self.part(node, "value"), field_text(node, "name")
         self.scope.bindings.setdefault(name, []).append(value)
-        self.evident.pop(name, None)
+        self.known_values.pop(name, None)
         return value
 
     def _lambda(self, node: Node) -> Expression:
-        outside, listed = self.evident, node.child_by_field_name("parameters")
-        self.evident = outside | dict.fromkeys(map(parameter_name, listed.named_children if listed else []))
+        outside, listed = self.known_values, node.child_by_field_name("parameters")
+        self.known_values = outside | dict.fromkeys(map(parameter_name, listed.named_children if listed else []))
         self.part(node, "body")
-        self.evident = outside
+        self.known_values = outside
         return None
 
     def _comprehension(self, node: Node) -> Expression:
-        outside, self.evident = self.evident, dict(self.evident)
+        outside, self.known_values = self.known_values, dict(self.known_values)
         for clause in node.named_children[1:]:
             if clause.type == "for_in_clause" and (target := clause.child_by_field_name("left")):
                 item = ("item", self.part(clause, "right"), False)
-                self.evident |= dict.fromkeys(names_in(target), item if target.type == "identifier" else None)
+                self.known_values |= dict.fromkeys(names_in(target), item if target.type == "identifier" else None)
             else:
                 self.read(clause)
         item_made = self.part(node, "body")
-        self.evident = outside
+        self.known_values = outside
         return ("items", item_made)
 
 

@@ -41,15 +41,15 @@ class _Statements(Expressions):
 
     def block(self, node: Node) -> None:
         """A name assigned in a branch or a loop is no longer evident after it."""
-        outside = dict(self.evident) if node.type == "block" else None
+        outside = dict(self.known_values) if node.type == "block" else None
         for child in node.named_children:
             self.statement(child)
         if outside is not None:
-            self.evident = {name: value for name, value in outside.items() if self.evident.get(name) is value}
+            self.known_values = {name: value for name, value in outside.items() if self.known_values.get(name) is value}
 
     def _bind(self, name: str, value: Expression) -> None:
         self.scope.bindings.setdefault(name, []).append(value)
-        self.evident.pop(name, None)
+        self.known_values.pop(name, None)
 
     def _definition(self, node: Node) -> None:
         decorators = [child for child in node.named_children if child.type == "decorator"]
@@ -62,7 +62,7 @@ class _Statements(Expressions):
         # These describe a function that is defined again under the same name.
         if not {"overload", "setter", "deleter"} & set(names):
             self._bind(element.name, ("element", element))
-        self.user = element
+        self.referrer = element
         for name, decorator in zip(names, decorators, strict=True):
             applied = decorator.named_children[0]
             value = self.read(applied)
@@ -72,7 +72,7 @@ class _Statements(Expressions):
                 element.implemented += map(self.read, listed.named_children)
         inner = _Statements(self._definitions, element, self._file)
         (self._bases if is_class else self._signature)(definition, inner)
-        self.user = self.scope
+        self.referrer = self.scope
         if body := definition.child_by_field_name("body"):
             element.doc = _docstring(body)
             inner.block(body)
@@ -114,17 +114,17 @@ class _Statements(Expressions):
         if target is None:
             return None
         field = self._field(target, node)
-        self.user = field if field and self.scope.kind not in ("method", "function") else self.scope
+        self.referrer = field if field and self.scope.kind not in ("method", "function") else self.scope
         value = self._assignment(right) if right and right.type == "assignment" else self.read(right)
         declared = self.annotation(node.child_by_field_name("type"))
-        self.user = self.scope
+        self.referrer = self.scope
         if field is not None:
             field.annotation = field.annotation or declared
             field.assigned += [value] if right else []
         elif target.type == "identifier":
             self._bind(text_of(target), ("declared", declared) if declared else value)
             if value and value != ("none",) and not declared:
-                self.evident[text_of(target)] = ("local", value, text_of(target), self.scope)
+                self.known_values[text_of(target)] = ("local", value, text_of(target), self.scope)
         else:
             self._target(target, None)
         return value
@@ -152,12 +152,12 @@ class _Statements(Expressions):
         for name in names:
             self._bind(name, value if text_of(target) == name else None)
         if value and names == [text_of(target)]:
-            self.evident[names[0]] = ("local", value, names[0], self.scope)
+            self.known_values[names[0]] = ("local", value, names[0], self.scope)
 
     def _repeated(self, node: Node) -> None:
         """A name that a loop assigns may hold that value at its top, the second time round."""
-        for name in re.findall(r"\w+(?=[\w, ]*=[^=])", text_of(node)) if self.evident else ():
-            self.evident.pop(name, None)
+        for name in re.findall(r"\w+(?=[\w, ]*=[^=])", text_of(node)) if self.known_values else ():
+            self.known_values.pop(name, None)
         (self._for if node.type == "for_statement" else self.block)(node)
 
     def _for(self, node: Node) -> None:

@@ -24,7 +24,7 @@ class NoHeaderError(TracegraphError):
     """No row of a table names the columns that are needed."""
 
 
-class Merged(str):
+class MergedCell(str):
     """The text of a cell that is merged with the one above it."""
 
 
@@ -36,7 +36,7 @@ class Layout:
     required: Sequence[Sequence[str]]
     lists: Collection[str] = ()
 
-    def named(self, columns: Fields) -> Self:
+    def with_user_columns(self, columns: Fields) -> Self:
         """With the user's own column names, which win over the usual ones of every field."""
         own = {_plain(name) for field in self.fields for name in columns.get(field, ())}
         fields = {

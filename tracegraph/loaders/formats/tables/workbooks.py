@@ -10,7 +10,7 @@ from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, Shee
 
 from tracegraph.errors import TracegraphError, first_line
 from tracegraph.loaders.formats.containers import archive_members
-from tracegraph.loaders.formats.tables.headers import Grid, Layout, Merged, Row, rows_under_header
+from tracegraph.loaders.formats.tables.headers import Grid, Layout, MergedCell, Row, rows_under_header
 from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, Skipped, read_bytes
 
 WORKBOOK_SUFFIXES = (".xlsx", ".xlsm", ".xls")
@@ -71,7 +71,7 @@ def _cells(place: str, sheet: CalamineSheet) -> Grid:
     for (top, left), (bottom, _) in sheet.merged_cell_ranges:
         for row in rows[top + 1 : bottom + 1]:
             if left < len(row):
-                row[left] = Merged(rows[top][left])
+                row[left] = MergedCell(rows[top][left])
     return [(f"{place}, row {number}", row) for number, row in enumerate(rows, 1)]
 
 

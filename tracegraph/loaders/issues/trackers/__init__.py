@@ -15,7 +15,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph.names import prefixed
 from tracegraph.loaders.formats.text import Skipped
 from tracegraph.loaders.issues import issue_table, values_of
-from tracegraph.loaders.issues.trackers.changes import Known
+from tracegraph.loaders.issues.trackers.changes import KnownIssues
 
 
 class _Service(NamedTuple):
@@ -75,7 +75,7 @@ class Tracker:
         """The `earlier` issues, with what has changed since."""
         from tracegraph.loaders.issues.trackers.client import Client
 
-        known = Known(dict(earlier.select("tracker_key", "updated_at").drop_nulls().iter_rows()))
+        known = KnownIssues(dict(earlier.select("tracker_key", "updated_at").drop_nulls().iter_rows()))
         with closing(Client(*self._access(), skipped)) as client:
             try:
                 items = import_module(f"{__name__}.{self.service}").fetch(client, self.project, known)

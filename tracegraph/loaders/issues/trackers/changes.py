@@ -8,14 +8,14 @@ from typing import Any
 
 from tracegraph.progress import stage
 
-Item = dict[str, Any]
+JsonObject = dict[str, Any]
 # Clocks differ, searches lag, and issues change while their pages are read.
 _OVERLAP = timedelta(hours=1)
 _AT_ONCE = 4
 
 
 @dataclass(frozen=True)
-class Known:
+class KnownIssues:
     """When each issue that the graph holds last changed, by its key.
 
     Every fetch lists the latest change first. An issue that changes meanwhile then moves to a page already read, and
@@ -32,9 +32,11 @@ class Known:
     def since_text(self) -> str | None:
         return self.since.strftime("%Y-%m-%dT%H:%M:%SZ") if self.since else None
 
-    def changed(self, listed: Iterable[Item], identify: Callable[[Item], tuple[str, str]]) -> list[Item]:
+    def changed(
+        self, listed: Iterable[JsonObject], identify: Callable[[JsonObject], tuple[str, str]]
+    ) -> list[JsonObject]:
         """`identify` gives an item's key and the time of its last change."""
-        items: dict[str, Item] = {}
+        items: dict[str, JsonObject] = {}
         with stage("Fetching issues") as advance:
             for item in listed:
                 key, time = identify(item)
@@ -44,7 +46,9 @@ class Known:
         return list(items.values())
 
 
-def complete(items: list[Item], fetch_comments: Callable[[Item], None], at_once: int = _AT_ONCE) -> None:
+def add_all_comments(
+    items: list[JsonObject], fetch_comments: Callable[[JsonObject], None], at_once: int = _AT_ONCE
+) -> None:
     with stage("Fetching comments", len(items)) as advance, ThreadPoolExecutor(at_once) as pool:
         for _ in pool.map(fetch_comments, items):
             advance(1)

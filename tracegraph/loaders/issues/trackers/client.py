@@ -27,7 +27,7 @@ class Client:
             headers=headers | ({"Authorization": authorization} if authorization else {}),
             timeout=_TIMEOUT,
             follow_redirects=True,
-            event_hooks={"request": [self._stay]},
+            event_hooks={"request": [self._refuse_other_hosts]},
         )
 
     def close(self) -> None:
@@ -45,11 +45,11 @@ class Client:
             if not following:
                 return
             if following in seen:
-                raise self.circling()
+                raise self.paging_loop_error()
             seen.add(following)
             response = self._response(following, {})
 
-    def circling(self) -> TracegraphError:
+    def paging_loop_error(self) -> TracegraphError:
         return TracegraphError(f"The pages of {self._base} go round in a circle. Try again later.")
 
     def _response(self, path: str, parameters: Mapping[str, Any]) -> httpx.Response:
@@ -95,7 +95,7 @@ class Client:
         except (ValueError, RecursionError) as error:
             raise TracegraphError(f"{self._base} answers with no JSON, as a login page does. {self._advice}") from error
 
-    def _stay(self, request: httpx.Request) -> None:
+    def _refuse_other_hosts(self, request: httpx.Request) -> None:
         if (request.url.scheme, request.url.netloc) != (self._base.scheme, self._base.netloc):
             other = f"{request.url.scheme}://{request.url.netloc.decode()}"
             raise TracegraphError(f"{self._base} leads to {other}, which is not followed. Name that address instead.")

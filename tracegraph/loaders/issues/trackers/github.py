@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
-from tracegraph.loaders.issues.trackers.changes import Item, Known, complete
+from tracegraph.loaders.issues.trackers.changes import JsonObject, KnownIssues, add_all_comments
 from tracegraph.loaders.issues.trackers.client import Client
 
 # GitHub stops paging a repository's comments after some hundred pages, so the list is begun anew well before.
@@ -12,17 +12,17 @@ COMMENTS_IN_A_ROW = 10_000
 _LATEST_FIRST = {"sort": "updated", "direction": "desc"}
 
 
-def fetch(client: Client, project: str, known: Known) -> list[Item]:
+def fetch(client: Client, project: str, known: KnownIssues) -> list[JsonObject]:
     base, since = f"repos/{project}", known.since_text
     listed = client.items(f"{base}/issues", state="all", since=since, **_LATEST_FIRST)
     issues = known.changed(listed, lambda issue: (str(issue["number"]), issue["updated_at"]))
     commented = [issue for issue in issues if issue.get("comments")]
     if since:
 
-        def add_comments(issue: Item) -> None:
+        def add_comments(issue: JsonObject) -> None:
             issue["comments"] = list(client.items(f"{base}/issues/{issue['number']:d}/comments"))
 
-        complete(commented, add_comments, at_once=1)
+        add_all_comments(commented, add_comments, at_once=1)
     elif commented:
         by_issue = defaultdict(list)
         for _, comment in sorted({each["id"]: each for each in _all_comments(client, base)}.items()):
@@ -36,7 +36,7 @@ def fetch(client: Client, project: str, known: Known) -> list[Item]:
     return issues
 
 
-def _all_comments(client: Client, base: str) -> Iterator[Item]:
+def _all_comments(client: Client, base: str) -> Iterator[JsonObject]:
     since = None
     while True:
         listed = client.items(f"{base}/issues/comments", sort="updated", direction="asc", since=since)

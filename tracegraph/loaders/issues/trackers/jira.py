@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from typing import Any
 
-from tracegraph.loaders.issues.trackers.changes import Item, Known, complete
+from tracegraph.loaders.issues.trackers.changes import JsonObject, KnownIssues, add_all_comments
 from tracegraph.loaders.issues.trackers.client import Client
 
 _FIELDS = (
@@ -14,7 +14,7 @@ _FIELDS = (
 )
 
 
-def fetch(client: Client, project: str, known: Known) -> list[Item]:
+def fetch(client: Client, project: str, known: KnownIssues) -> list[JsonObject]:
     # A date in JQL is in the user's own zone, so the time is given as minutes ago.
     minutes = known.since and max(1, math.ceil((datetime.now(UTC) - known.since).total_seconds() / 60))
     query = f'project = "{project}"' + (f" AND updated >= -{minutes}m" if minutes else "") + " ORDER BY updated DESC"
@@ -25,19 +25,19 @@ def fetch(client: Client, project: str, known: Known) -> list[Item]:
     listed = _by_token(client, asked) if is_cloud else _by_offset(client, "rest/api/2/search", "issues", asked)
     issues = known.changed(listed, lambda issue: (issue["key"], issue["fields"]["updated"]))
 
-    def add_comments(issue: Item) -> None:
+    def add_comments(issue: JsonObject) -> None:
         comments = _by_offset(client, f"rest/api/2/issue/{int(issue['id'])}/comment", "comments", {"maxResults": 100})
         issue["fields"]["comment"] = {"comments": list(comments)}
 
-    complete([issue for issue in issues if _is_cut(issue["fields"].get("comment") or {})], add_comments)
+    add_all_comments([issue for issue in issues if _is_cut(issue["fields"].get("comment") or {})], add_comments)
     return issues
 
 
-def _is_cut(page: Item) -> bool:
+def _is_cut(page: JsonObject) -> bool:
     return bool(page.get("total", 0) > len(page.get("comments", ())))
 
 
-def _by_token(client: Client, asked: dict[str, Any]) -> Iterator[Item]:
+def _by_token(client: Client, asked: dict[str, Any]) -> Iterator[JsonObject]:
     token, seen = None, set[str | None]()
     while token not in seen:
         seen.add(token)
@@ -45,10 +45,10 @@ def _by_token(client: Client, asked: dict[str, Any]) -> Iterator[Item]:
         yield from page["issues"]
         token = page.get("nextPageToken")
     if token:
-        raise client.circling()
+        raise client.paging_loop_error()
 
 
-def _by_offset(client: Client, path: str, name: str, asked: dict[str, Any]) -> Iterator[Item]:
+def _by_offset(client: Client, path: str, name: str, asked: dict[str, Any]) -> Iterator[JsonObject]:
     """A server may give fewer than it was asked for."""
     start = 0
     while True:

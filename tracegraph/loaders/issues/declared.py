@@ -21,12 +21,12 @@ _FIXED_BY = re.compile(
 _CLOSES = re.compile(r"\b(fix(e[sd])?|close[sd]?|resolve[sd]?)( issue)?:? +$", re.IGNORECASE)
 _DOUBT = re.compile(r"(\b(not|never|if|whether|maybe|might|may|could|will|partially|partly)|n't)\b[^.\n]*$", re.I)
 _COMMIT_WORD = re.compile(r"\bcommit\W{0,3}$", re.IGNORECASE)
-_NOT_STATED = re.compile(
+_CODE_OR_QUOTE = re.compile(
     r"```.*?(```|\Z)|\{(code|noformat)\b.*?(\{\2\}|\Z)|<!--.*?(-->|\Z)|^>[^\n]*", re.DOTALL | re.MULTILINE
 )
 
 
-def links_in(issue_type: str, description: str, comments: Sequence[str], url: str) -> Iterator[str]:
+def declared_links(issue_type: str, description: str, comments: Sequence[str], url: str) -> Iterator[str]:
     """`closes #12` from a pull request's description; `fix SHA`, `fix #45` and `mention SHA` from comments."""
     if re.search(REQUEST_TYPE, issue_type):
         for name, before, _ in _names(description, url):
@@ -42,7 +42,7 @@ def links_in(issue_type: str, description: str, comments: Sequence[str], url: st
 
 def _names(text: str, url: str) -> Iterator[tuple[str, str, bool]]:
     """Each commit, issue and pull request of this repository, the words before it, and whether it is a question."""
-    text = _NOT_STATED.sub("", text)
+    text = _CODE_OR_QUOTE.sub("", text)
     for found in _NAMED.finditer(text):
         if found["page"] and f"/{found['repository']}/" not in url:
             continue
