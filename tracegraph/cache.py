@@ -1,4 +1,4 @@
-"""Results that are slow to work out, kept in the user's cache folder. Deleting it loses nothing but time.
+"""A cache of results that are slow to compute, in the user's cache folder. Deleting it loses nothing but time.
 
 Values are plain data, and each carries a checksum. A damaged value counts as missing, and a damaged file is replaced.
 """
@@ -18,12 +18,12 @@ from tracegraph.errors import TracegraphError
 _FORMAT = 2
 # The files of format 1 hold pickles, and may hold secrets.
 _RETIRED = ("builds", "dropped-words", "fingerprints", "parsed", "text-vectors")
-_SURROUNDINGS = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM")
-"""SQLite's errors that a new file would not cure."""
+_ENVIRONMENT_ERRORS = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM")
+"""These SQLite errors come from the disk or from another process, so replacing the file would not cure them."""
 
 
 class Cache:
-    """Bytes by key. A key holds one version, so a result that is out of date gives way to its successor."""
+    """A cache stores bytes by key. A key holds one version, so a newer result replaces the one that is out of date."""
 
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -35,7 +35,7 @@ class Cache:
         return next((value for value, held in rows if held == _checksum(key, version, value or b"")), None)
 
     def put(self, rows: Iterable[tuple[bytes, bytes, bytes]]) -> None:
-        """Each row is a key, a version and a value."""
+        """Store rows that each hold a key, a version and a value."""
         self._run("REPLACE INTO results VALUES (?, ?, ?, ?)", [(*row, _checksum(*row)) for row in rows])
 
     def close(self) -> None:
@@ -43,18 +43,18 @@ class Cache:
             self._connection.close()
         self._connection = None
 
-    def _run(self, sql: str, rows: Sequence[Sequence[object]], may_heal: bool = True) -> list[Any]:
+    def _run(self, sql: str, rows: Sequence[Sequence[object]], may_replace: bool = True) -> list[Any]:
         try:
             with self._connected() as connection:
                 return [found for row in rows for found in connection.execute(sql, row)]
         except (sqlite3.Error, UnicodeError) as error:
-            if not may_heal or any(cause in getattr(error, "sqlite_errorname", "") for cause in _SURROUNDINGS):
+            if not may_replace or any(cause in getattr(error, "sqlite_errorname", "") for cause in _ENVIRONMENT_ERRORS):
                 raise TracegraphError(
                     f"The cache {self._path} failed: {error}. Check that the disk has room; the file is safe to delete."
                 ) from error
         self.close()
         _remove(self._path)
-        return self._run(sql, rows, may_heal=False)
+        return self._run(sql, rows, may_replace=False)
 
     def _connected(self) -> sqlite3.Connection:
         if self._connection is None:

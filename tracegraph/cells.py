@@ -1,4 +1,4 @@
-"""Users' text in CSV, JSON, XML and short lines. A spreadsheet must not take it for a formula."""
+"""Makes users' text safe to put in CSV, JSON, XML and short lines."""
 
 import json
 import re
@@ -6,11 +6,12 @@ from datetime import date
 from typing import Any
 
 NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-"""What XML cannot hold, even escaped."""
+"""This pattern matches the characters that XML cannot hold, even escaped."""
 _FORMULA = ("=", "+", "-", "@", "\t", "\r")
 
 
 def csv_cell(value: Any) -> Any:
+    """Return a value as a CSV cell. Text that a spreadsheet would run as a formula gets a leading quote."""
     if isinstance(value, list | dict):
         return json.dumps(value, default=jsonable, ensure_ascii=False)
     if isinstance(value, str) and value.startswith(_FORMULA):
@@ -19,7 +20,7 @@ def csv_cell(value: Any) -> Any:
 
 
 def original_cell(cell: str) -> str:
-    """The text that `csv_cell` was given."""
+    """Return the text that `csv_cell` was given, without the quote that it added."""
     return cell[1:] if cell[:1] == "'" and cell[1:].startswith(_FORMULA) else cell
 
 

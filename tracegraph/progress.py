@@ -1,4 +1,4 @@
-"""Stages announce their progress here; whoever runs them decides whether to show it."""
+"""Progress reporting. A stage announces its steps here, and whoever runs it decides whether to show them."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -23,13 +23,13 @@ def shown_on(display: Display) -> Iterator[None]:
 
 
 def stage(title: str, total: int | None = None) -> AbstractContextManager[Advance]:
-    """A stage of `total` steps; call the result with the number of steps just done."""
+    """Open a stage of `total` steps. The context gives a function to call with the number of steps just done."""
     display = _display.get()
     return display(title, total) if display and total != 0 else nullcontext(lambda steps: None)
 
 
 def track(items: Sequence[T], title: str) -> Iterator[T]:
-    """A stage with one step per item."""
+    """Yield the items, and report each as one step of a stage."""
     with stage(title, len(items)) as advance:
         for item in items:
             yield item

@@ -1,4 +1,4 @@
-"""Writing a report or an export over an older one."""
+"""Writes a report or an export safely over an older one."""
 
 import shutil
 import uuid
@@ -9,7 +9,10 @@ from tracegraph.errors import TracegraphError
 
 
 def save(path: Path, parts: Iterable[bytes]) -> None:
-    """On a full disk or a kill, the older file stays whole. A link, a pipe or a device stays what it is."""
+    """Write a file so that the older one stays whole if the disk fills up or the process is killed.
+
+    A symbolic link is followed, and a pipe or a device is written to. None of them is replaced.
+    """
     try:
         if path.exists() and not path.is_file():
             _write(path, parts)

@@ -1,4 +1,4 @@
-"""Pure functions over shards of their input: on all cores, or on a Dask cluster."""
+"""Runs a pure function over shards of its input, on all local cores or on a Dask cluster."""
 
 import os
 import warnings
@@ -20,7 +20,7 @@ _CONNECTION_SECONDS = 10
 
 @contextmanager
 def on_cluster(address: str | None) -> Iterator[None]:
-    """Send the shards of every job inside the block to the Dask scheduler at `address`. None keeps them here."""
+    """Send the shards of every job in the block to the Dask scheduler at `address`, or with None run them locally."""
     if address is None:
         yield
         return
@@ -55,12 +55,15 @@ def _check_workers(versions: Mapping[str, object], ours: str, address: str) -> N
 
 
 def clustered() -> bool:
-    """Whether shards go to a cluster. Work that already keeps all local cores busy is worth cutting up only then."""
+    """Return whether shards go to a cluster. Work that already fills the local cores is worth splitting only then."""
     return _clustered.get()
 
 
 def map_shards(function: Callable[[T], Result], shards: Sequence[T], local: bool = False) -> Iterator[Result]:
-    """`function` of each shard, in order. It must be importable, and unless `local` must read no file of ours."""
+    """Yield the result of `function` for each shard, in order.
+
+    The function must be importable. Unless `local` is set it may run on another machine, so it must not read our files.
+    """
     remote = clustered() and not local
     if len(shards) < 2 and not remote:
         yield from map(function, shards)
@@ -80,7 +83,7 @@ def map_shards(function: Callable[[T], Result], shards: Sequence[T], local: bool
 
 
 def shards_of(items: Sequence[T], most: int, size: Callable[[T], int] = lambda item: 1) -> list[list[T]]:
-    """Runs of neighbours, of even sizes that are about `most` at the most."""
+    """Split items into runs of neighbours that have even sizes, each of roughly `most` or less."""
     total = sum(map(size, items))
     shards: list[list[T]] = [[] for _ in range(total // most + 1)]
     done = 0
@@ -92,7 +95,7 @@ def shards_of(items: Sequence[T], most: int, size: Callable[[T], int] = lambda i
 
 @contextmanager
 def _safe_import_path() -> Iterator[None]:
-    """Workers start as `python -m`, which would import from the working folder. That may be any repository."""
+    """Keep workers, which start as `python -m`, from importing code out of the user's repository."""
     added = not os.environ.get("PYTHONSAFEPATH")
     if added:
         os.environ["PYTHONSAFEPATH"] = "1"

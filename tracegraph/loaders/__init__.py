@@ -1,1 +1,1 @@
-"""The outside world as tables. Nothing here touches a store."""
+"""The loaders read a project's sources into tables. None of them touches a store."""

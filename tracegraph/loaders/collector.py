@@ -1,4 +1,4 @@
-"""Making millions of small objects quickly."""
+"""Pauses Python's cycle collector while millions of small objects are made."""
 
 import gc
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 @contextmanager
 def without_collector() -> Iterator[None]:
-    """Python's cycle collector would go over every one of them again and again, for a third of the time."""
+    """Turn the cycle collector off inside the block. Its repeated scans of new objects take a third of the time."""
     was_on = gc.isenabled()
     gc.disable()
     try:

@@ -1,4 +1,4 @@
-"""What a repository's own files may make us read. Whoever can open a pull request writes those files."""
+"""Limits what a repository's own files can make us read, since anybody who opens a pull request can write them."""
 
 import os
 from collections.abc import Sequence
@@ -31,7 +31,7 @@ def check_link(written: Path, top: Path, allowed: Sequence[Path]) -> None:
 
 
 def _objection(path: Path, top: Path, allowed: Sequence[Path]) -> str | None:
-    """Say what speaks against reading a path, and how to allow it."""
+    """Return why a path must not be read and how to allow it, or None if it may be read."""
     # Every command imports this module, and only a build needs those patterns compiled.
     from tracegraph.loaders.secrets import SECRET_FILE
 
@@ -48,7 +48,7 @@ def _objection(path: Path, top: Path, allowed: Sequence[Path]) -> str | None:
 
 
 def check_not_checked_in(root: Path) -> None:
-    """A graph remembers sources, and a build trusts its rows, so one that came with the repository is not used."""
+    """Refuse a graph that came with the repository, since a build would trust its rows and read its sources."""
     may_be = os.path.lexists(root / GRAPH_FOLDER) and in_checkout(root)
     if may_be and tracked_files(root, f":(icase){GRAPH_FOLDER}"):
         raise TracegraphError(

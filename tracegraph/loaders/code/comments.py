@@ -1,4 +1,4 @@
-"""Doc comments in the languages that write them above the definition."""
+"""Reads doc comments in the languages that write them above the definition."""
 
 import re
 
@@ -10,7 +10,7 @@ _MARKERS = re.compile(r"^\s*(/\*+!?|//[/!]*|\*(?!/)) ?|\s*\*+/\s*$", re.MULTILIN
 
 
 def comment_above(node: Node) -> str:
-    """The run of comments that ends on the line before `node`."""
+    """Return the run of comments that ends on the line before `node`, without comment markers."""
     comments: list[str] = []
     line = node.start_point[0]
     while (above := node.prev_named_sibling) is not None and "comment" in above.type and above.end_point[0] >= line - 1:

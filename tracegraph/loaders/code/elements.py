@@ -1,4 +1,4 @@
-"""What every language's parser produces."""
+"""The code elements that every language's parser produces."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ _LONGEST_NAME = 1500
 
 @dataclass(eq=False, repr=False, slots=True)
 class Element:
-    """A file or a definition. A language adds what its resolver needs in a subclass."""
+    """An element is a file or a definition. Each language adds what its linker needs in a subclass."""
 
     kind: str
     name: str
@@ -31,18 +31,18 @@ class Element:
     end_line: int = 1
     doc: str = ""
     terms: str = ""
-    """Its most frequent words, with spaces between."""
+    """These are the element's most frequent words, joined by spaces."""
     container: Element | None = None
 
 
 Edge = tuple[str, Element, Element]
 TOO_DEEP = "too deep"
-"""In place of a relationship: the element nests too deeply for all its edges to be found."""
+"""An edge has this in place of a relationship if its element nests too deeply for all edges to be found."""
 ElementT = TypeVar("ElementT", bound=Element)
 
 
 class Definitions:
-    """One file's elements, the file first, each with an id of its own."""
+    """This collects one file's elements, the file first, and gives each a unique id."""
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
@@ -81,7 +81,7 @@ def field_text(node: Node, name: str) -> str:
 
 
 def nearest(namesakes: Sequence[ElementT], path: str) -> ElementT | None:
-    """Of several things with one full name, the one in the same module of the repository; None on a tie."""
+    """Return the namesake that shares the most folders with `path`, or None if two files tie."""
     if len(namesakes) < 2:
         return next(iter(namesakes), None)
     shared = [len(PurePosixPath(commonpath([each.path, path])).parts) for each in namesakes]
@@ -90,6 +90,6 @@ def nearest(namesakes: Sequence[ElementT], path: str) -> ElementT | None:
 
 
 def only(items: Iterable[ElementT]) -> ElementT | None:
-    """The single distinct item, if there is exactly one."""
+    """Return the single distinct item, or None if there is not exactly one."""
     distinct = set(items)
     return distinct.pop() if len(distinct) == 1 else None

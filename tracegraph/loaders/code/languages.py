@@ -1,4 +1,4 @@
-"""The languages, and how each is read."""
+"""The table of languages, which says how each is parsed and linked."""
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -17,14 +17,16 @@ from tracegraph.loaders.code.tagged.grammar import PACKING, Grammar
 
 
 def file_only(definitions: Definitions, source: bytes) -> None:
+    """Record only the file itself, for a language that has no parser."""
     definitions.file(Element)
 
 
 @dataclass(frozen=True)
 class Language:
-    """`parse` reads one file. `link` gets all files' elements, and the name of the folder that was loaded.
+    """A language has the suffixes of its files, and the functions that read them.
 
-    Java has `java.Linker` in its place, which can do only the files that a change reaches.
+    `parse` reads one file. `link` gets the elements of all files, and the name of the folder that was loaded. Java uses
+    `java.Linker` instead of `link`, because that can relink just the files that a change affects.
     """
 
     name: str
@@ -32,7 +34,7 @@ class Language:
     parse: Callable[[Definitions, bytes], None] = file_only
     link: Callable[[Sequence[Element], str], Iterable[Edge]] | None = None
     family: str | None = None
-    """Another language, whose files this one's can refer to."""
+    """This names another language whose files this one can refer to, as C refers to C++ headers."""
     parser: Callable[[], Parser] | None = None
     packing: Packing = PLAIN
 

@@ -1,4 +1,4 @@
-"""Documents, as one `Doc` per section."""
+"""Loads documents, as one `Doc` for each section."""
 
 import json
 import re
@@ -30,7 +30,10 @@ _DOC_FOLDERS = {"doc", "docs", "documentation", "manual", "guide", "guides"}
 
 
 def is_document(path: PurePosixPath) -> bool:
-    """Whether a file is a document though nobody said so. Most HTML in a repository is a template or a fixture."""
+    """Return whether a file is read as a document even if the user did not name it.
+
+    HTML counts only in a documentation folder, since most HTML in a repository is a template or a fixture.
+    """
     reader = FORMATS.get(path.suffix.lower())
     folders = {part.lower() for part in path.parts[:-1]}
     return reader is not None and (reader is not read_html or bool(folders & _DOC_FOLDERS))
@@ -44,7 +47,7 @@ def named_docs(folder: Folder) -> list[str]:
 
 
 def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: str = "") -> pl.DataFrame:
-    """`prefix` goes before each id, and `under` before each path."""
+    """Return the sections of the named files. `prefix` goes before each id, and `under` before each path."""
     parsed = _PARSER(folder.base, {under + name: folder.read(name) or "" for name in names})
     rows: list[dict[str, str]] = []
     for name in names:
@@ -58,7 +61,7 @@ def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: s
 
 
 def sections_of(name: str, text: str) -> list[dict[str, str]]:
-    """One document's `Doc` rows, with their titles and texts as written."""
+    """Return one document's `Doc` rows, with their titles and texts unmasked."""
     return list(_rows(name, FORMATS[Path(name).suffix.lower()](text)))
 
 

@@ -1,4 +1,4 @@
-"""HTML."""
+"""Reads HTML into sections."""
 
 import re
 
@@ -8,23 +8,7 @@ from tracegraph.loaders.docs.sections import Outline
 
 _HEADINGS = {"h1", "h2", "h3", "h4", "h5", "h6"}
 _INLINE_CODE = {"code", "tt", "samp", "var"}
-_INLINE = {
-    "a",
-    "abbr",
-    "b",
-    "cite",
-    "em",
-    "font",
-    "i",
-    "kbd",
-    "mark",
-    "s",
-    "span",
-    "strong",
-    "sub",
-    "sup",
-    "u",
-}
+_INLINE = set("a abbr b cite em font i kbd mark s span strong sub sup u".split())
 _JAVADOC = re.compile(
     r"/(?P<package>(?:[a-z][a-z0-9_]*/){2,})(?:(?P<type>[A-Z][\w.]*)|package-summary)\.html(?:#(?P<member>\w+))?"
 )
@@ -36,7 +20,7 @@ def read_html(text: str) -> Outline:
     page = LexborHTMLParser(text)
     page.strip_tags(_NOT_CONTENT)
     outline = Outline()
-    # A stack, since pages nest without limit. None closes a block.
+    # Pages can nest too deeply for recursion, so this is a stack. None marks the end of a block.
     waiting: list[LexborNode | None] = [page.body]
     while waiting:
         node = waiting.pop()
@@ -61,7 +45,7 @@ def read_html(text: str) -> Outline:
 
 
 def _javadoc_target(node: LexborNode) -> str | None:
-    """The qualified name that a link to Javadoc stands for. The link may fill a `<code>`."""
+    """Return the qualified name that a link to Javadoc points to. The link may be wrapped in `<code>`."""
     link = node if node.tag == "a" else node.css_first("a") if node.tag in _INLINE_CODE else None
     found = (
         _JAVADOC.search(link.attributes.get("href") or "")
@@ -75,7 +59,7 @@ def _javadoc_target(node: LexborNode) -> str | None:
 
 
 def _javadoc_link(outline: Outline, target: str, shown: str) -> None:
-    """If the link shows the end of its target's name, the full name takes its place."""
+    """Add a Javadoc link as code. If its text is the end of the target's name, the full name replaces the text."""
     ending = ".".join(re.findall(r"\w+", shown.partition("(")[0]))
     if ending and f".{target}".endswith(f".{ending}"):
         outline.inline_code(target.removesuffix(ending) + shown)

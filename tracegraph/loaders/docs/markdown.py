@@ -1,4 +1,4 @@
-"""Markdown, by way of HTML, which it may contain."""
+"""Reads Markdown into sections. It is rendered to HTML first, since it may contain HTML."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Files that hold many posts, each of which is one `Doc`: Stack Exchange dumps, JSON Lines and mail archives."""
+"""Loads files of many posts, as one `Doc` for each: Stack Exchange dumps, JSON Lines and mail archives."""
 
 import email
 import email.policy
@@ -26,7 +26,7 @@ _QUOTED = re.compile(r"^(>.*|On .* wrote:)\n?", re.MULTILINE)
 
 
 class Post(NamedTuple):
-    """Posts of one `thread` explain each other."""
+    """A post is a question, an answer or a mail. Posts of one `thread` give each other context."""
 
     place: str
     id: str
@@ -54,7 +54,7 @@ def json_posts(path: Path) -> Iterator[Post]:
 
 
 def stack_exchange_posts(path: Path) -> Iterator[Post]:
-    """Questions and answers. An answer has no title, and takes its question's."""
+    """Yield the questions and answers. An answer has no title, so it takes its question's."""
     titles: dict[str, str] = {}
     try:
         for _, row in ElementTree.iterparse(path):
@@ -70,7 +70,7 @@ def stack_exchange_posts(path: Path) -> Iterator[Post]:
 
 
 def mails(path: Path) -> Iterator[Post]:
-    """Without what they quote, which belongs to another mail."""
+    """Yield the mails of an archive without their quoted lines, which belong to another mail."""
     with closing(mailbox.mbox(path, create=False)) as box:
         for number, key in enumerate(box.iterkeys(), 1):
             raw, place = box.get_bytes(key), f"{path}, mail {number}"
@@ -93,7 +93,7 @@ POST_FORMATS: dict[str, Callable[[Path], Iterator[Post]]] = {
 
 
 def load_posts(path: Path, prefix: str = "") -> pl.DataFrame:
-    """The same post twice is one post. `path` is the file's name and the post's thread."""
+    """Return one `Doc` for each distinct post. Its `path` is the file's name and the post's thread."""
     rows: dict[str, dict[str, str]] = {}
     for post in POST_FORMATS[path.suffix.lower()](path):
         identity = prefixed(prefix, post.id)

@@ -1,4 +1,4 @@
-"""reStructuredText, with Sphinx's roles and directives read as far as they go without Sphinx."""
+"""Reads reStructuredText into sections, including as much of Sphinx's markup as can be read without Sphinx."""
 
 import re
 from collections.abc import Iterator
@@ -18,35 +18,12 @@ _API_DIRECTIVE = re.compile(
     r"|module|interface|type|struct|macro|member)"
 )
 _PIECE = re.compile(r".{1,3000}(?:\Z|[.,] |\n)|.{1,3000}", re.DOTALL)
-_WITHOUT_TEXT = {
-    "toctree",
-    "image",
-    "include",
-    "literalinclude",
-    "raw",
-    "highlight",
-    "contents",
-    "index",
-    "meta",
-}
-_PROSE_ROLES = {
-    "ref",
-    "doc",
-    "term",
-    "abbr",
-    "emphasis",
-    "strong",
-    "guilabel",
-    "pep",
-    "rfc",
-    "issue",
-    "pr",
-    "gh",
-}
+_WITHOUT_TEXT = set("toctree image include literalinclude raw highlight contents index meta".split())
+_PROSE_ROLES = set("ref doc term abbr emphasis strong guilabel pep rfc issue pr gh".split())
 
 
 class _AnyDirective(rst.Directive):
-    """Stands in for every directive, so none of them reads a file, and unknown ones keep their content."""
+    """This replaces every directive, so that none of them reads a file, and unknown ones keep their content."""
 
     has_content = True
 
@@ -74,7 +51,7 @@ class _AnyDirective(rst.Directive):
 
 
 def _any_role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[nodes.Node], list[Any]]:
-    """A cross-reference to code becomes its full target, which says more than the text shown."""
+    """Read any role. A cross-reference to code becomes its full target, which says more than the text shown."""
     text = utils.unescape(text)
     explicit = re.fullmatch(r"(.*?)\s*<([^<>]+)>", text, re.DOTALL)
     if name in _PROSE_ROLES:
@@ -84,7 +61,7 @@ def _any_role(name: str, raw: str, text: str, *_: Any, **__: Any) -> tuple[list[
 
 @contextmanager
 def _any_markup() -> Iterator[None]:
-    """docutils looks roles and directives up through these two functions; Sphinx replaces them too."""
+    """Replace the two functions through which docutils looks up roles and directives, as Sphinx does."""
     lookups: list[Any] = [directives, roles]
     originals = directives.directive, roles.role
     lookups[0].directive = lambda *_: (_AnyDirective, [])
@@ -104,7 +81,7 @@ def _settings() -> Any:
 
 
 def _inliner() -> Any:
-    """docutils takes quadratic time over a paragraph of unclosed markup, so a huge one is read in pieces."""
+    """Return an inline parser that splits huge paragraphs, since docutils takes quadratic time on unclosed markup."""
     inliner: Any = states.Inliner()
     parse = inliner.parse
 

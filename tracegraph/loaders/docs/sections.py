@@ -1,4 +1,4 @@
-"""A document as sections, in one notation whatever its format: code stands in backticks and fences."""
+"""The sections of a document, in one notation for every format: plain text, with code in backticks and fences."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ class Section:
 
 
 class Outline:
-    """Collects sections as a format's reader walks a document."""
+    """An outline collects sections while a format's reader walks through a document."""
 
     def __init__(self) -> None:
         self.sections = [Section()]

@@ -1,4 +1,4 @@
-"""XML files and zip archives, within limits, and with nothing fetched from outside them."""
+"""Reads XML files and zip archives within size limits, and fetches nothing that they refer to."""
 
 import io
 import re
@@ -25,7 +25,7 @@ def read_xml(path: Path) -> list[Element]:
 
 
 def parse_xml(text: str, name: str) -> list[Element]:
-    """The root elements, of which joined pages have several. Tags lose their namespaces."""
+    """Return the root elements, without namespaces in tags. Pages that were joined into one file give several."""
     if "<!ENTITY" in text[:10_000].partition("<![CDATA[")[0]:
         raise TracegraphError(f"{name} declares XML entities, which are not read. Export it without them.")
     text = _PROLOG.sub(lambda found: "\n" * found[0].count("\n"), _FORBIDDEN.sub("", tidied(text)))
@@ -46,7 +46,7 @@ def place_of(name: object, element: Element) -> str:
 
 
 def archive_members(path: Path, wanted: Callable[[str], bool]) -> Iterator[tuple[str, bytes]]:
-    """The names and contents of the wanted members. Nothing is written to disk."""
+    """Yield the name and content of each wanted member. Nothing is written to disk."""
     try:
         with zipfile.ZipFile(io.BytesIO(read_bytes(path, SOURCE_MEGABYTES))) as archive:
             members = archive.infolist()

@@ -1,4 +1,4 @@
-"""Rich text as plain text, with its code in backticks."""
+"""Converts rich text to plain text, with its code in backticks."""
 
 import re
 
@@ -10,7 +10,10 @@ _QUOTED_CODE = re.compile(r"`|\{\{|\{code|\{noformat")
 
 
 def without_html(value: str) -> str:
-    """Tools that edit rich text export its tags. `List<T>` is no tag, and Markdown or wiki text may quote some."""
+    """Convert a value to plain text if it is HTML, which tools that edit rich text export.
+
+    `List<T>` is not a tag, and Markdown or wiki text that only quotes tags is left as it is.
+    """
     lowered = value.lower()
     tag = _TAG.search(lowered)
     is_html = tag and f"<{tag[1] or tag[2]}" in lowered and (value.lstrip()[0] == "<" or not _QUOTED_CODE.search(value))

@@ -1,4 +1,4 @@
-"""Files as text, and text as the words that stand for it."""
+"""Reads files as text, finds a text's frequent words, and records what a loader skipped."""
 
 import io
 import re
@@ -30,7 +30,7 @@ def read_text(path: Path, megabytes: int) -> str:
 
 
 def opening_of(path: Path) -> str:
-    """The first visible ASCII characters, which are the same in every encoding."""
+    """Return a file's first visible ASCII characters, which are the same in every encoding."""
     try:
         with path.open("rb") as stream:
             return re.sub(rb"[^!-~]", b"", stream.read(4096)).decode()
@@ -52,17 +52,17 @@ def decoded(content: bytes, name: str) -> str:
 
 
 def tidied(text: str) -> str:
-    """Without what nobody meant to write: a terminal's colours, NULs, no-break spaces and half surrogate pairs."""
+    """Clean a text of terminal colours, NULs, no-break spaces and lone surrogates."""
     return _COLOUR.sub("", text).replace("\0", "").replace("\xa0", " ").encode(errors="replace").decode()
 
 
 def raw_words(content: bytes) -> list[bytes]:
-    """Runs of letters, digits and underscores. All that is not ASCII counts as a letter."""
+    """Split content into runs of letters, digits and underscores. Every byte outside ASCII counts as a letter."""
     return content.translate(_WORDS_ONLY).split()
 
 
 def frequent_words(content: bytes, most: int) -> str:
-    """With spaces between, the most frequent first."""
+    """Return up to `most` words joined by spaces, the most frequent first."""
     counts = Counter(raw_words(content))
     ranked = sorted(counts, key=counts.__getitem__, reverse=True)
     return " ".join(dict.fromkeys(islice(filter(None, map(_term, ranked)), most)))
@@ -75,7 +75,7 @@ def _term(raw: bytes) -> str | None:
 
 
 def skip_note(what: str, examples: Sequence[str]) -> list[str]:
-    """One line for the closing summary, or none if there is nothing to report."""
+    """Return one line for the build's summary, or no line if there are no examples."""
     if not examples:
         return []
     more = ", ..." if len(examples) > 3 else ""
@@ -83,7 +83,7 @@ def skip_note(what: str, examples: Sequence[str]) -> list[str]:
 
 
 class Skipped:
-    """What a loader left out, by reason."""
+    """This records what a loader left out, with examples for each reason."""
 
     def __init__(self) -> None:
         self._examples: dict[str, dict[str, None]] = defaultdict(dict)

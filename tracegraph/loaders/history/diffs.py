@@ -19,11 +19,11 @@ from tracegraph.loaders.secrets import SECRET_FILE, masked_patch
 from tracegraph.progress import stage
 from tracegraph.shards import map_shards, shards_of
 
-# git unpacks each file anew for each call, so calls are as long as they can be with two for each core.
+# git unpacks each file again in every call, so calls are as long as they can be while each core still gets two.
 _FEWEST_COMMITS, _MOST_COMMITS = 200, 1000
 _BLOBS_PER_CALL = 1000
 _MOST_TERMS = 200
-# One bulk import should not drown the commit's other files, nor cost seconds.
+# These limits keep one huge file from drowning out the commit's other files, or from taking seconds to read.
 _BYTES_PER_FILE = 20_000
 _BYTES_PER_COMMIT = 200_000
 _LONGEST_SECRET = 500
@@ -44,6 +44,7 @@ class Diff:
 
 
 def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
+    """Return what each commit changed, by its SHA."""
     diffs: dict[str, Diff] = {}
     with stage("Reading history", len(shas)) as advance:
         most = min(max(len(shas) // (2 * (os.cpu_count() or 1)) + 1, _FEWEST_COMMITS), _MOST_COMMITS)

@@ -1,4 +1,4 @@
-"""The first lines of types and functions, as each family of languages writes them."""
+"""Recognises the header of a type or a function, meaning its first lines, in each family of languages."""
 
 import re
 from functools import lru_cache
@@ -25,17 +25,21 @@ class Header(NamedTuple):
     is_function: bool
     signature: str = ""
     nests: bool = True
-    """False if, inside a function, the same words would be a call or a variable."""
+    """This is False if, inside a function, the same words would be a call or a variable."""
 
 
 class HeaderStyle:
-    """`start` matches a header's first line. With `rest`, a function's parameters follow, and then a body or `;`."""
+    """A style holds the patterns for the headers of one family of languages.
+
+    `start` matches a header's first line. If there is a `rest`, it matches what follows a function's parameters, up to
+    the body or the `;`.
+    """
 
     def __init__(self, start: str, rest: str | None = None, overloads: bool = False) -> None:
         self._start = re.compile(rf" *+(?:{start})", re.MULTILINE)
         self._rest = re.compile(rf"\s*+{_PARAMETERS}{rest}") if rest else None
         self._overloads = overloads
-        # A file's versions share most of their lines.
+        # A file's versions share most of their lines, so the answers are cached.
         self.may_start, self.header = lru_cache(1 << 16)(self._may_start), lru_cache(1 << 16)(self._header)
 
     def _may_start(self, line: str) -> bool:
@@ -62,7 +66,7 @@ class HeaderStyle:
 
 @lru_cache(maxsize=1 << 16)
 def parameter_types(listed: str) -> tuple[str, ...]:
-    """Bare type names, as in `Map, int[]` for `final java.util.Map<K, V> map, int... sizes`."""
+    """Return the bare type names of parameters, such as `Map, int[]` for `final java.util.Map<K, V> m, int... n`."""
     count = 1
     while count:
         listed, count = _ARGUMENTS.subn(" ", listed)

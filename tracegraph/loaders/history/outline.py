@@ -1,7 +1,7 @@
-"""Which functions a patch changes, read from indentation and header lines.
+"""Finds the functions that a patch changes, from indentation and header lines.
 
-Parsing every version of every file takes many times as long as git takes to print the patches. Here only the
-changed lines are read, and the less indented lines above them.
+Parsing every version of every file takes many times as long as git takes to print the patches. So only the changed
+lines are read, and the less indented lines above them.
 """
 
 import re
@@ -16,12 +16,15 @@ _LONGEST_HEADER = 12
 # Past the last change, only annotations and the header under them matter.
 _LINES_AHEAD = 40
 _LESS_THAN = [re.compile(b"[\\x00-\\x%02x]" % max(depth - 1, 0)) for depth in range(_BLANK + 1)]
-# Comments, directives and labels stand at any depth, and a header's last lines at the header's own.
+# These lines open no block: comments, directives and labels stand at any depth, and a header's last lines at its own.
 _OPENS_NOTHING = re.compile(r"\s*(//|#(?! *define \w+\(.*\\$)|[{)]|where\b|(?!else|try|except|finally)\w+:\s*$)")
 
 
 class Hunk(NamedTuple):
-    """The lines that stood where `added` lines now stand, from the line `start`, counted from 0. They have no tabs."""
+    """A hunk replaces the `removed` lines with `added` new ones, from line `start`, counted from 0.
+
+    Tabs are expanded.
+    """
 
     start: int
     added: int
@@ -29,7 +32,7 @@ class Hunk(NamedTuple):
 
 
 class _Version:
-    """One side of a patch."""
+    """A version is a file's lines before or after a patch, with the depth of each line's indentation."""
 
     def __init__(self, lines: list[str], depths: bytes, style: HeaderStyle) -> None:
         self._lines, self._upwards, self._style = lines, depths[::-1], style
@@ -37,7 +40,7 @@ class _Version:
         self._chains: dict[int, tuple[Header, ...]] = {}
 
     def changed(self, start: int, end: int) -> set[str]:
-        """The functions that have a line in this range."""
+        """Return the functions that have a line in a range."""
         chains, least, function = set[tuple[Header, ...]](), _BLANK, _BLANK
         for line, (depth, text) in enumerate(zip(self._depths[start:end], self._lines[start:end], strict=True), start):
             if depth == _BLANK or (depth > function and _is_statement(text)):
@@ -52,12 +55,12 @@ class _Version:
         return {name for chain in chains for name in _functions(chain)}
 
     def around(self, line: int) -> Sequence[str]:
-        """The functions that hold the first line of code from here on."""
+        """Return the functions that hold the first line of code at or after `line`."""
         found = _LESS_THAN[_BLANK].search(self._depths, line)
         return _functions(self._chain(self._outer(found.start()))) if found else []
 
     def _decorated(self, line: int) -> int:
-        """An annotation belongs to what follows it."""
+        """Return the line of the definition that an annotation or a decorator belongs to."""
         last = line + _LINES_AHEAD
         while self._lines[line].lstrip().startswith("@") and not self._header(line):
             below = _LESS_THAN[self._depths[line] + 1].search(self._depths, line + 1, last)
@@ -67,7 +70,7 @@ class _Version:
         return line
 
     def _chain(self, line: int | None) -> tuple[Header, ...]:
-        """The headers above a line, the outermost first, and its own."""
+        """Return the headers that enclose a line, outermost first, and the line's own if it is one."""
         unknown = []
         while line is not None and line not in self._chains:
             unknown.append(line)
@@ -100,7 +103,7 @@ class _Version:
 
 
 def changed_functions(text: str, hunks: Sequence[Hunk], style: HeaderStyle) -> tuple[list[str], dict[str, str]]:
-    """The names of the functions that the hunks change on either side, and the new names of those they rename."""
+    """Return the functions that the hunks change on either side, and the new names of those that they rename."""
     lines = _lines(text, hunks[-1].start + hunks[-1].added + _LINES_AHEAD)
     depths = _depths(lines)
     old_lines, old_depths, old_ends, kept_from = list[str](), bytearray(), list[int](), 0
@@ -126,7 +129,7 @@ def changed_functions(text: str, hunks: Sequence[Hunk], style: HeaderStyle) -> t
 
 
 def _is_statement(line: str) -> bool:
-    """Inside a function, such a line defines nothing."""
+    """Return whether a line inside a function is a plain statement, which defines nothing."""
     return line[-1:] == ";" and "=>" not in line and "{" not in line
 
 

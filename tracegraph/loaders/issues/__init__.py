@@ -1,4 +1,4 @@
-"""Issues and pull requests, from a tracker's export."""
+"""Loads issues and pull requests from a tracker's export."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -25,7 +25,7 @@ _JSON_FORMATS: dict[str, Callable[[Values], Values]] = {
     "iid": gitlab.from_json,
     "number": github.from_json,
 }
-"""By a key that only that tracker's objects have."""
+"""Each tracker's reader is chosen by a key that only that tracker's objects have."""
 _XML_FORMATS: dict[str, Callable[[Element, Path, Skipped], Iterable[Row]]] = {
     "rss": jira.from_xml,
     "bugzilla": bugzilla.from_xml,
@@ -38,7 +38,7 @@ _NOTHING = {"---", "Unresolved", "Unassigned"}
 def load_issues(
     path: Path, prefix: str = "", columns: Fields | None = None, skipped: Skipped | None = None
 ) -> pl.DataFrame:
-    """The file's first character tells its format, as a redirected export may have any name."""
+    """Load an export. Its first characters tell its format, since redirected output can have any file name."""
     skipped = Skipped() if skipped is None else skipped
     opening = "a workbook" if path.suffix.lower() in WORKBOOK_SUFFIXES else opening_of(path)
     if opening.startswith("<"):
@@ -51,7 +51,7 @@ def load_issues(
 
 
 def issue_table(rows: Iterable[Row], prefix: str = "") -> pl.DataFrame:
-    """The same issue twice is one issue, at its latest; two different ones under one id are an error."""
+    """Build the table of issues, keeping the latest copy of each. Two different issues with one id are an error."""
     rows = list(rows)
     day_first = day_comes_first(row.get(name) for _, row in rows for name in _TIMES)
     issues: dict[str, tuple[str, Values]] = {}
@@ -69,7 +69,7 @@ def issue_table(rows: Iterable[Row], prefix: str = "") -> pl.DataFrame:
 
 
 def values_of(place: str, item: Values, fields: Fields = table.LAYOUT.fields) -> Values:
-    """One JSON object of any tracker, by field."""
+    """Return the fields of an issue, from the JSON object of any tracker."""
     try:
         reader = next((reader for key, reader in _JSON_FORMATS.items() if key in item), None)
         values = fields_of(item, fields) | (reader(item) if reader else {})
@@ -77,7 +77,7 @@ def values_of(place: str, item: Values, fields: Fields = table.LAYOUT.fields) ->
         raise TracegraphError(
             f"{place}: not an issue as its tracker writes one ({error!r}). Export it again."
         ) from error
-    # Trackers also give the number of comments under that name, and whether an issue is closed.
+    # Trackers also use these names for other things: `comments` for a count, and `closed` for a flag.
     values = {name: value for name, value in values.items() if not isinstance(value, bool)}
     comments = values["comments"] if isinstance(values.get("comments"), list) else ()
     return values | {"comments": [c.get("body") or c.get("text") if isinstance(c, dict) else c for c in comments]}
@@ -101,7 +101,7 @@ def _issue(place: str, row: Values, day_first: bool | None) -> Values:
 
 def _from_json(path: Path, fields: Fields) -> Iterator[Row]:
     for place, item in read_objects(path):
-        # A search's answer wraps its page.
+        # The answer to a search wraps its page of issues in an object.
         page = next((item[key] for key in ("issues", "items") if isinstance(item.get(key), list)), None)
         for number, each in enumerate([item] if page is None else page, 1):
             within = place if page is None else f"{place}, issue {number}"

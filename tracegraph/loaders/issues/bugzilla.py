@@ -1,4 +1,4 @@
-"""Bugs as Bugzilla's `show_bug.cgi?ctype=xml` gives them."""
+"""Reads bugs from the XML of Bugzilla's `show_bug.cgi?ctype=xml`."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The links that an issue's own words state."""
+"""Finds the links that an issue declares in its description and comments."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ _CODE_OR_QUOTE = re.compile(
 
 
 def declared_links(issue_type: str, description: str, comments: Sequence[str], url: str) -> Iterator[str]:
-    """`closes #12` from a pull request's description; `fix SHA`, `fix #45` and `mention SHA` from comments."""
+    """Yield `closes #12` from a pull request's description, and `fix SHA`, `fix #45` or `mention SHA` from comments."""
     if re.search(REQUEST_TYPE, issue_type):
         for name, before, _ in _names(description, url):
             if name.startswith("#") and _CLOSES.search(before) and not _DOUBT.search(before):
@@ -41,7 +41,11 @@ def declared_links(issue_type: str, description: str, comments: Sequence[str], u
 
 
 def _names(text: str, url: str) -> Iterator[tuple[str, str, bool]]:
-    """Each commit, issue and pull request of this repository, the words before it, and whether it is a question."""
+    """Yield each commit, issue and pull request that a text names.
+
+    Each comes with the words before it, and whether it is in a question. Links to another repository's issues and pull
+    requests are left out.
+    """
     text = _CODE_OR_QUOTE.sub("", text)
     for found in _NAMED.finditer(text):
         if found["page"] and f"/{found['repository']}/" not in url:

@@ -1,4 +1,4 @@
-"""An issue or a pull request as GitHub's REST API or `gh ... list --json` gives it."""
+"""Reads an issue or a pull request from the JSON of GitHub's REST API, or of `gh ... list --json`."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,7 +21,7 @@ def from_json(item: Mapping[str, Any]) -> dict[str, Any]:
         "comments": item.get("comment_data") or item.get("comments"),
         "links": links,
     }
-    # gh gives an open issue the year 1.
+    # gh writes the year 1 as the closing time of an open issue.
     return values | ({"closed_at": None} if str(item.get("closedAt")).startswith("0001") else {})
 
 

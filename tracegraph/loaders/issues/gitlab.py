@@ -1,4 +1,4 @@
-"""An issue or a merge request as GitLab's REST API gives it. Merge request 12 is `!12`, as GitLab writes it."""
+"""Reads an issue or a merge request from GitLab's REST API. Merge request 12 gets the id `!12`, as in GitLab."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -17,7 +17,7 @@ def from_json(item: Mapping[str, Any]) -> dict[str, Any]:
         "closed_at": item.get("merged_at") or item.get("closed_at"),
         "author": (item.get("author") or {}).get("name"),
         "assignee": (item.get("assignee") or (item.get("assignees") or [{}])[0]).get("name"),
-        # Of GitLab's own notes, only those about commits and closing say anything.
+        # Of the notes that GitLab writes itself, only those about commits and closing are useful.
         "comments": [
             note["body"]
             for note in notes

@@ -1,4 +1,4 @@
-"""An issue as Jira's REST API or its XML export gives it."""
+"""Reads an issue from Jira's REST API or its XML export."""
 
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -63,7 +63,7 @@ def from_xml(root: Element, path: Path, skipped: Skipped) -> Iterator[Row]:
 
 
 def _text(node: Any) -> Any:
-    """Version 2 of the API gives text, and version 3 a tree in the Atlassian Document Format."""
+    """Return a field's text. Version 2 of the API gives a string, and version 3 a tree in Atlassian Document Format."""
     if not isinstance(node, dict):
         return node
     attributes = node.get("attrs") or {}

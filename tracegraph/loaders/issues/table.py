@@ -1,4 +1,4 @@
-"""Issues in a table: the CSV exports of Jira, GitLab, Azure DevOps and Bugzilla, or one's own."""
+"""Reads issues from a table: a CSV export of Jira, GitLab, Azure DevOps or Bugzilla, or the user's own."""
 
 import re
 from collections.abc import Iterator
@@ -62,6 +62,6 @@ def read_rows(path: Path, columns: Fields, skipped: Skipped) -> Iterator[Row]:
 
 
 def _person(written: str) -> str:
-    """Azure DevOps writes "Park, Ada <ada@example.org>" for the Ada Park of the commits."""
+    """Turn Azure DevOps's "Park, Ada <ada@example.org>" into "Ada Park", as commits write the name."""
     found = _AZURE_PERSON.fullmatch(written)
     return f"{found[2]} {found[1] or ''}" if found else written

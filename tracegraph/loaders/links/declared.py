@@ -1,4 +1,4 @@
-"""Links that a source states by name, as declared edges."""
+"""Turns the names by which a source declares links into edges."""
 
 from collections.abc import Sequence
 
@@ -14,7 +14,7 @@ _COLUMNS = {**dict.fromkeys([*ENDS, "kind", "evidence"], pl.String), "ordered": 
 
 
 class DeclaredLinks:
-    """Collects links, and notes the names that fit no artifact, or several."""
+    """This collects declared links, and notes each name that fits no artifact or several."""
 
     def __init__(self, graph: Graph) -> None:
         self.names = Names(graph)
@@ -23,6 +23,7 @@ class DeclaredLinks:
         self._rows: list[tuple[object, ...]] = []
 
     def find(self, where: str, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Ref]:
+        """Return the artifact that a name means. If it is unknown or ambiguous, note that and return none."""
         found = self.names.find(written, labels, prefix)
         if not is_one(found):
             fault = "a name that fits several artifacts" if found else "an id that the graph lacks"
@@ -38,12 +39,13 @@ class DeclaredLinks:
         kind: str | None = None,
         ordered: bool = False,
     ) -> None:
-        """`ordered` if the source says which end is the parent, whatever their levels."""
+        """Link each source to each target. `ordered` means that the sources are the parents, whatever their levels."""
         self._rows += [
             (a.label, a.id, b.label, b.id, kind, evidence, ordered) for a in sources for b in targets if a != b
         ]
 
     def traces(self) -> pl.DataFrame:
+        """Return the links as TRACES rows, one for each pair of artifacts."""
         table = pl.DataFrame(self._rows, schema=_COLUMNS, orient="row")
         parts = [directed(table.filter(ordered=o), self._graph, turn_requirements=not o) for o in (True, False)]
         ends = [ref_column("source"), ref_column("target")]

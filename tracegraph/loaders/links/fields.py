@@ -1,4 +1,4 @@
-"""The `links` of requirements and issues, each a role and a name, as declared links."""
+"""Declares the links in the `links` field of requirements and issues. Each is a role and a name."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -47,7 +47,7 @@ def _named(declared: DeclaredLinks, graph: Graph, owner: Ref, role: str, written
     if role == "keyword":
         return _files_with(declared, graph, written)
     if role == "mention":
-        # Any hash may look like a commit's, so one that fits none is no link to report.
+        # Any hash can look like a commit's, so one that fits no commit is not reported as a broken link.
         found = declared.names.find(written, ["Commit"])
         return found if len(found) == 1 else []
     labels: Sequence[str] = LINKABLE if role in ("child", "linked", "fix") else ("Requirement", "Issue")
@@ -59,7 +59,7 @@ def _named(declared: DeclaredLinks, graph: Graph, owner: Ref, role: str, written
 
 
 def _files_with(declared: DeclaredLinks, graph: Graph, keyword: str) -> list[Ref]:
-    """The files with that name, or else with that word, as Doorstop finds a `ref`."""
+    """Return the files with that name, or else those that contain that word, as Doorstop does for a `ref`."""
     files = graph["CodeElement"].filter(kind="file")
     word = rf"(^|\W){pl.escape_regex(keyword)}(\W|$)"
     found = list(files.filter(name=keyword)["id"]) or list(files.filter(pl.col("text").str.contains(word))["id"])

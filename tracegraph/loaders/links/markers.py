@@ -1,4 +1,4 @@
-"""The markers by which code and tests name their requirements."""
+"""Finds the markers by which code and tests name their requirements, such as `@relation(REQ-1)`."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -55,11 +55,12 @@ class _Definition(NamedTuple):
 
 
 def without_markers(text: str) -> str:
-    """The text with its lines where they were."""
+    """Remove the markers from a text. Line numbers do not change."""
     return _MARKER.sub(lambda found: "\n" * found[0].count("\n"), text)
 
 
 def add_markers(declared: DeclaredLinks, graph: Graph) -> None:
+    """Declare a link from each requirement that a marker names to the code that it marks."""
     if graph["Requirement"].is_empty():
         return
     code = graph["CodeElement"]
@@ -84,7 +85,7 @@ def add_markers(declared: DeclaredLinks, graph: Graph) -> None:
 
 
 def _markers(path: str, text: str) -> Iterator[_Marker]:
-    """A marker in a string, or quoted in a comment, is an example. A docstring is no string."""
+    """Yield a file's markers. One in backticks, or in a string other than a docstring, is only an example."""
     tokens = (_PYTHON if path.endswith((".py", ".pyi")) else _OTHER).finditer(text)
     token, line, position = next(tokens, None), 1, 0
     for found in _MARKER.finditer(text):
@@ -110,7 +111,7 @@ def _is_docstring(text: str, string: re.Match[str]) -> bool:
 def _marked(
     marker: _Marker, markers: Sequence[_Marker], definitions: Sequence[_Definition], lines: Sequence[str]
 ) -> list[str]:
-    """The definitions in a marker's range, or the one that it stands above, or the one that it stands in."""
+    """Return the definitions in a marker's range, or else the one right below it, or else the one around it."""
     if marker.scope == "file":
         return []
     if marker.scope == "range_start":

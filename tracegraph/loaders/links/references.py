@@ -1,4 +1,4 @@
-"""The issues that a commit message names."""
+"""Finds the issues that a commit message refers to."""
 
 import re
 from collections.abc import Iterator
@@ -47,23 +47,23 @@ class Reference:
     kind: str
     where: str
     repository: str = ""
-    """The `owner/name` that the number belongs to, if the message says."""
+    """This is the `owner/name` of the repository that the number belongs to, if the message gives one."""
 
 
 def reader_for(issues: pl.DataFrame) -> "ReferenceReader":
-    """A reader of the spellings that these issues' keys allow."""
+    """Return a reader for the kinds of key that these issues have, such as `KEY-12` or `#12`."""
     projects = issues["tracker_key"].str.extract(r"^([A-Za-z][A-Za-z0-9]+)-\d+$").drop_nulls().unique().sort()
     return _latest_reader(tuple(projects), bool(issues["tracker_key"].str.contains(r"^\d+$").any()))
 
 
 def repositories_of(issues: pl.DataFrame) -> set[str]:
-    """The `owner/name`s in these issues' URLs."""
+    """Return the `owner/name` of each repository in these issues' URLs."""
     names = (found["repository"] for url in issues["url"].drop_nulls() if (found := re.match(_URL, url)))
     return {name.lower() for name in names if name}
 
 
 class ReferenceReader:
-    """Remembers what it has read: declaring links and linking commits ask about the same messages."""
+    """The reader caches its answers, because declaring links and linking commits ask about the same messages."""
 
     def __init__(self, projects: tuple[str, ...], numbered: bool) -> None:
         self._projects = {key.upper(): key for key in projects}
@@ -135,7 +135,7 @@ _latest_reader = lru_cache(maxsize=1)(ReferenceReader)
 
 
 def _heads_line(text: str, found: re.Match[str], lead: str) -> bool:
-    """A key that opens a line, as in "KEY-12: ..." or a "Jira: KEY-12" trailer, is that line's subject."""
+    """Return whether a key is the subject of its line, as in "KEY-12: ..." or a "Jira: KEY-12" trailer."""
     opens = re.fullmatch(r"[\s*\[-]*((jira|issue|bug|ticket):\s*)?", lead, re.IGNORECASE)
     follows = re.match(r"\]|[:.]\s|\s+-\s|[ \t]*(\n|$)", text[found.end() : found.end() + 4])
     starts_paragraph = found.start() < 2 or not re.search(

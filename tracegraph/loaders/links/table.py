@@ -1,4 +1,4 @@
-"""Links that a user already has, from a table, a matrix or a CoEST answer set."""
+"""Loads the links that a user already has, from a table, a matrix or a CoEST answer set."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -29,7 +29,10 @@ _COLUMNS = {
     "test": (["Requirement", "CodeElement"], "test tests test_case test_cases test_id test_case_id verified_by"),
     "doc": (["Doc"], "doc document"),
 }
-"""What each kind of column may name, and its usual headings. A row links its first such column to the others."""
+"""Each kind of column has the labels that it may name, and its usual headings.
+
+A row links the first of these columns that it fills to each of the others.
+"""
 LAYOUT = Layout(
     {field: names.split() for field, (_, names) in _COLUMNS.items()} | {"kind": ["kind", "link_type", "relation"]},
     required=[["source", "requirement", "issue", "doc"], ["target", *list(_COLUMNS)[1:]]],
@@ -42,7 +45,7 @@ _SEPARATOR = re.compile(r"\s*[\n;,](?![^(]*\))\s*")
 def load_links(
     path: Path, graph: Graph, prefix: str = "", columns: Fields | None = None
 ) -> tuple[pl.DataFrame, list[str]]:
-    """Declared links, and notes on the names that fit no artifact."""
+    """Return a file's declared links, and notes on the names that fit no artifact."""
     declared = DeclaredLinks(graph)
     for place, row in _rows(path, LAYOUT.with_user_columns(columns or {}), declared):
         kind = row.pop("kind", "").lower()
@@ -89,7 +92,7 @@ def _answer_set(path: Path) -> list[Row]:
 
 
 def _matrix(grid: Sequence[tuple[str, list[str]]]) -> list[Row]:
-    """Ids along the top and down the side, and a mark where they are linked."""
+    """Read a matrix that has ids along the top and down the side, and a mark where two are linked."""
     top = next((index for index, (_, cells) in enumerate(grid[:TITLE_ROWS]) if any(cells[1:])), 0)
     body = [
         (place, cells[0], at, cell.lower()) for place, cells in grid[top + 1 :] for at, cell in enumerate(cells) if at
@@ -101,7 +104,7 @@ def _matrix(grid: Sequence[tuple[str, list[str]]]) -> list[Row]:
 
 
 def _chains(grid: Sequence[tuple[str, list[str]]], declared: DeclaredLinks) -> list[Row]:
-    """Under headings of one's own, or none, each cell is linked to the next. They start at the first known id."""
+    """Link each cell to the next in a table with unknown headings or none, from the first row with a known id."""
     known = (index for index, (_, cells) in enumerate(grid[:TITLE_ROWS]) if any(map(declared.names.find, cells)))
     return [
         (place, {"source": source, "target": target})

@@ -1,4 +1,4 @@
-"""Requirements, use cases, design items and test cases, from a file or a folder of files."""
+"""Loads requirements, use cases, design items and test cases, from a file or a folder of files."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -112,7 +112,11 @@ def _items(file: Path, context: ReadContext) -> list[Item]:
 
 
 def _without_other_documents(found: Found, context: ReadContext) -> Found:
-    """Beside files of items, a file is one requirement only if an id is its name. A README never is."""
+    """Drop the files that are ordinary documents and not requirements.
+
+    If other files hold items, a whole file counts as one requirement only when its name is an id. In a folder, a README
+    never counts.
+    """
     has_items = not all(item.whole_file for _, item in found)
     kept = []
     for file, item in found:
@@ -125,7 +129,7 @@ def _without_other_documents(found: Found, context: ReadContext) -> Found:
 
 
 def _distinct(found: Found) -> Found:
-    """The same requirement twice is one, with the links of both; two different ones under one id are an error."""
+    """Merge repeats of a requirement, keeping the links of both. Two different ones with one id are an error."""
     kept: dict[str, tuple[Path, Item]] = {}
     for file, item in found:
         item.id = id_value(item.place, item.id)

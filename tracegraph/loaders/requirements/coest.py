@@ -1,4 +1,4 @@
-"""CoEST's collections of artifacts."""
+"""Reads the XML collections of artifacts in which CoEST publishes its traceability data sets."""
 
 from collections.abc import Iterator
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Doorstop's items: one to a file, or all of a document in its YAML export."""
+"""Reads Doorstop's items, from one file each or from the YAML export of a whole document."""
 
 import re
 from collections.abc import Iterator, Mapping
@@ -25,7 +25,7 @@ def read_doorstop(path: Path, context: ReadContext) -> Iterator[Item]:
 
 
 def yaml_mapping(text: str, path: Path) -> dict[str, Any]:
-    """Every value is text, so that 1.10 stays itself, and no tag makes an object."""
+    """Parse YAML with every value as text, so that 1.10 does not become 1.1 and no tag can create an object."""
     try:
         values = yaml.load(text, yaml.BaseLoader)
     except (yaml.YAMLError, RecursionError) as error:

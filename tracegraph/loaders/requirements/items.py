@@ -1,4 +1,4 @@
-"""One requirement, as every format's reader gives it."""
+"""The item that the reader of every requirements format returns."""
 
 import re
 from dataclasses import dataclass, field
@@ -16,7 +16,11 @@ _ROLES = {
 
 @dataclass
 class Item:
-    """`links` are as in the schema. A `whole_file` has no id but its file's name."""
+    """An item is one requirement, use case, design item or test case.
+
+    `place` says where it was read. Each of its `links` is a role and a name, such as `parent SYS-1`. `whole_file` marks
+    an item that is an entire file, and whose id is only that file's name.
+    """
 
     place: str = field(compare=False)
     id: str
@@ -29,13 +33,13 @@ class Item:
     reqif_id: str | None = field(default=None, compare=False)
 
     def link(self, role: str, names: str) -> None:
-        """`names` is one name, or a list as people type it."""
+        """Add a link for each of `names`, which is one name or a list separated by commas, semicolons or lines."""
         self.links += [f"{role} {name}" for part in re.split(r"[\n;,]", names) if (name := part.strip())]
 
 
 @dataclass(frozen=True)
 class ReadContext:
-    """The user's own column names, and what has been left out so far."""
+    """The context gives each reader the user's own column names, and collects what the readers skip."""
 
     columns: Fields = field(default_factory=dict)
     skipped: Skipped = field(default_factory=Skipped)
@@ -43,6 +47,6 @@ class ReadContext:
 
 
 def role_of(relation: str) -> str:
-    """What the target of a relation with this name is to its source."""
+    """Return the role that a relation's name gives to its target, such as `parent` for `derivedFrom`."""
     name = spaced(relation).lower()
     return next((role for role, words in _ROLES.items() if re.search(words, name)), "linked")

@@ -1,4 +1,4 @@
-"""sphinx-needs: its needs.json, and its directives in reStructuredText and MyST."""
+"""Reads sphinx-needs: its needs.json, and its directives in reStructuredText and MyST."""
 
 import re
 import textwrap
@@ -42,7 +42,7 @@ def read_needs_json(path: Path, context: ReadContext) -> Iterator[Item]:
 
 
 def needs_in(text: str, path: Path, first_line: int = 1, depth: int = 0) -> Iterator[Item]:
-    """Any directive with an `:id:` is a need. Code blocks, literal blocks and comments hold none."""
+    """Yield a need for each directive that has an `:id:`, except in code blocks, literal blocks and comments."""
     if depth > _DEEPEST:
         raise TracegraphError(f"{path}, line {first_line}: directives nest past the limit of {_DEEPEST}.")
     pattern, line, position = _RST if path.suffix.lower() == ".rst" else _MYST, first_line, 0
@@ -72,7 +72,7 @@ def _item(place: str, need: Mapping[str, Any], link_fields: set[str]) -> Item:
     for name, targets in need.items():
         if targets and (name in link_fields or _LINK_OPTIONS.fullmatch(name)) and name != "created_by":
             listed = ",".join(map(str, targets)) if isinstance(targets, list) else str(targets)
-            # A need names what it comes from, and may add a condition in brackets.
+            # A plain link leads to the need's parent. A condition in brackets may follow the id.
             role = "parent" if role_of(name) == "linked" else role_of(name)
             item.link(role, re.sub(r"\[.*?\]+", "", listed).replace("|", ","))
     return item

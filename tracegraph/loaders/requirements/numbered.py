@@ -1,4 +1,4 @@
-"""The numbered items of a specification that is written as a document."""
+"""Finds the numbered items in a specification that is written as a document."""
 
 import re
 from collections import Counter
@@ -30,7 +30,10 @@ _REPEATED = "Ids that a document lists again"
 
 
 class Block(NamedTuple):
-    """A paragraph, or a heading of some `depth`. A `listed` block may only repeat an id, as in an index."""
+    """A block is a paragraph, or a heading if it has a `depth`.
+
+    If `listed` is set, the block may be a line of an index, so it starts no item with an id that was already seen.
+    """
 
     place: str
     text: str
@@ -45,7 +48,7 @@ class _Start(NamedTuple):
 
 
 def table_parts(rows: Sequence[tuple[str, list[str]]], context: ReadContext) -> Iterator[Block | Item]:
-    """A table under the usual header has an item in each row. Any other is read as lines."""
+    """Yield an item for each row of a table that has the usual header. Any other table gives a block for each row."""
     found = rows_under_header(rows[:1], layout := LAYOUT.with_user_columns(context.columns))
     if found is not None:
         yield from items_in(rows_under_header(rows, layout) or (), context)
@@ -54,7 +57,7 @@ def table_parts(rows: Sequence[tuple[str, list[str]]], context: ReadContext) -> 
 
 
 def numbered_items(parts: Sequence[Block | Item], context: ReadContext, clauses: bool) -> list[Item]:
-    """Items start at ids such as REQ-12. Failing those, and if `clauses`, at numbers such as 3.1.2."""
+    """Return the items that start at ids such as REQ-12, or if there are none and `clauses` is set, at 3.1.2."""
     blocks = [part for part in parts if isinstance(part, Block)]
     tabled = [part for part in parts if isinstance(part, Item)]
     starts = _starts(blocks, _ID_FIELD) or _lettered(blocks) or _starts(blocks, _CLOSING_ID, least=2)
@@ -69,13 +72,13 @@ def numbered_items(parts: Sequence[Block | Item], context: ReadContext, clauses:
 
 
 def heading_depth(line: str) -> int:
-    """Where there are no styles, a heading is a number and a few words that are no sentence."""
+    """Guess the depth of a heading in unstyled text, or return 0. A heading is a number and a few words."""
     found = re.fullmatch(r"(\d+(?:\.\d+)*)\.?\s+[^\W\d_a-z][^.:;,]{0,60}", line)
     return found[1].count(".") + 1 if found and not re.search(r"\b(shall|must|should|will)\b", line) else 0
 
 
 def without_list_headings(blocks: Sequence[Block]) -> list[Block]:
-    """Where headings are guessed, "2. Size" right beside "1. Name" or "3. Date" is none."""
+    """Undo guessed headings that are steps of a list, such as "2. Size" right after "1. Name" or before "3. Date"."""
     numbers = [int(found[1]) if (found := re.match(r"(\d{1,3})\.\s", block.text)) else -9 for block in blocks]
     beside = zip([-9, *numbers], numbers, [*numbers[1:], -9], blocks, strict=False)
     return [block._replace(depth=0) if own in (last + 1, next_ - 1) else block for last, own, next_, block in beside]
@@ -92,7 +95,7 @@ def _starts(blocks: Sequence[Block], pattern: re.Pattern[str], least: int = 1) -
 
 
 def _lettered(blocks: Sequence[Block]) -> dict[int, _Start]:
-    """One word such as Python3 or Figure-2 makes no series of ids."""
+    """Find the blocks that start with an id. A word such as Python3 or Figure-2 counts only in a series of its kind."""
     starts = _starts(blocks, LETTERED)
     series = Counter(re.sub(r"\d.*", "", start.id) for start in starts.values())
     return {
@@ -103,7 +106,7 @@ def _lettered(blocks: Sequence[Block]) -> dict[int, _Start]:
 
 
 def _clauses(blocks: Sequence[Block]) -> dict[int, _Start]:
-    """Beside numbers such as 3.1, a plain 1 is a step of a list, unless it is a heading."""
+    """Find the blocks that start with a clause number. Among numbers like 3.1, a plain 1 counts only as a heading."""
     starts = _starts(blocks, _NUMBERED)
     dotted = any("." in start.id for start in starts.values())
     return {index: start for index, start in starts.items() if "." in start.id or blocks[index].depth or not dotted}

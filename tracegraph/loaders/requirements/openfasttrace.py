@@ -1,4 +1,4 @@
-"""OpenFastTrace's specification items, in Markdown and reStructuredText."""
+"""Reads OpenFastTrace's specification items from Markdown and reStructuredText."""
 
 import re
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""PDF specifications that have text, not only pictures of it."""
+"""Reads specifications from PDF files that hold text. Scanned pages are not read."""
 
 import io
 import logging
@@ -46,7 +46,7 @@ def _pages(path: Path) -> list[str]:
         texts = (
             [page.extract_text() for page in track(pages, f"Reading {path.name}")] if len(pages) <= MOST_PAGES else None
         )
-    # A damaged file fails in any of the library's parts, each in its own way.
+    # pypdf raises many kinds of exception for a damaged file.
     except Exception as error:
         raise TracegraphError(f"Cannot read {path}: {first_line(error)}. Save it again, unencrypted.") from error
     if texts is None:
@@ -60,7 +60,7 @@ def _spelled(ligature: re.Match[str]) -> str:
 
 
 def _without_margins(pages: Sequence[list[str]]) -> list[list[str]]:
-    """A running header or footer stands at the edge of most pages, with only its numbers changing."""
+    """Remove running headers and footers: lines at the edge of most pages in which only the numbers change."""
 
     def edges(page: list[str]) -> dict[int, str]:
         near = [index for index in range(len(page)) if min(index, len(page) - 1 - index) < _MARGIN_LINES]
@@ -76,7 +76,11 @@ def _without_margins(pages: Sequence[list[str]]) -> list[list[str]]:
 
 
 def _blocks(path: Path, pages: Sequence[list[str]]) -> Iterator[Block]:
-    """A full line that ends no sentence goes on, even if a number, or an id that ends the sentence, opens the next."""
+    """Join the pages' lines into paragraphs.
+
+    A full-width line that ends no sentence continues on the next, even if that starts with a number, or with an id that
+    ends the sentence.
+    """
     widths = sorted(len(line) for page in pages for line in page)
     full = 0.8 * widths[len(widths) * 9 // 10] if widths else 0
     block, wraps, step = None, False, 0

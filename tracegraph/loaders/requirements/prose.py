@@ -1,4 +1,4 @@
-"""Text, Markdown and reStructuredText: a tool's items, numbered items, or one requirement."""
+"""Reads text, Markdown and reStructuredText as a tool's items, as numbered items, or else as one requirement."""
 
 import re
 from collections.abc import Iterator
@@ -76,7 +76,11 @@ def _whole(path: Path, title: str, text: str) -> Item:
 
 
 def _numbered(path: Path, parts: list[Block] | list[Block | Item], context: ReadContext) -> list[Item]:
-    """In UC1.txt, S1 and S2 are the use case's steps. Among several files, plain numbers would repeat."""
+    """Return a file's numbered items, or none if the file is a single requirement.
+
+    In UC1.txt, S1 and S2 are the steps of one use case. Plain clause numbers count only when one file is loaded, since
+    they would repeat across files.
+    """
     named_by_id = bool(re.fullmatch(LETTERED_ID, path.stem))
     items = numbered_items(parts, context, clauses=context.is_one_file and not named_by_id)
     steps = named_by_id and not any(re.search(r"[-_]", item.id) or item.id == path.stem for item in items)
@@ -84,7 +88,7 @@ def _numbered(path: Path, parts: list[Block] | list[Block | Item], context: Read
 
 
 def _paragraphs(path: Path, text: str) -> Iterator[Block]:
-    """A paragraph ends at an empty line, and before a line that starts with a number or an id."""
+    """Split text into paragraphs, at empty lines and before each line that starts with a number or an id."""
     lines: list[str] = []
     first = 1
     for number, line in enumerate([*map(str.strip, text.split("\n")), ""], 1):

@@ -1,4 +1,4 @@
-"""ReqIF and ReqIFz. Tools bend the schema, so only the objects, their values and their relations are relied on."""
+"""Reads ReqIF and ReqIFz. Tools bend the schema, so only objects, their values and their relations are relied on."""
 
 import re
 from collections import Counter
@@ -107,7 +107,10 @@ def _value(value: Element, names: dict[str, str]) -> str:
 
 
 def _tell_apart(items: Sequence[Item], modules: dict[str, str], context: ReadContext) -> None:
-    """DOORS numbers each module from 1. An id that still repeats gives way to the object's IDENTIFIER."""
+    """Make repeated ids unique by adding the module's name, or else by using the object's IDENTIFIER.
+
+    Ids repeat because DOORS numbers each module from 1.
+    """
 
     def clashing(ids: Sequence[str]) -> set[str]:
         owners = Counter(each for each, _ in set(zip(ids, (item.reqif_id for item in items), strict=True)))

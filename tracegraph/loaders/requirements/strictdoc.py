@@ -1,4 +1,4 @@
-"""StrictDoc's SDoc."""
+"""Reads StrictDoc's SDoc files."""
 
 import re
 from collections.abc import Iterator
@@ -42,7 +42,7 @@ def read_strictdoc(path: Path, context: ReadContext) -> Iterator[Item]:
 
 
 def _nodes(path: Path) -> list[_Node]:
-    """What stands between >>> and <<< is text, though it may show a requirement as an example."""
+    """Parse a file's nodes. Everything between >>> and <<< is text, even an example of a requirement."""
     nodes = [_Node("DOCUMENT", str(path))]
     lines = enumerate(map(str.rstrip, read_text(path, SOURCE_MEGABYTES).split("\n")), 1)
     for number, line in lines:

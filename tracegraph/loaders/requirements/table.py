@@ -1,4 +1,4 @@
-"""A table with a requirement in each row."""
+"""Reads a table that has a requirement in each row."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -34,7 +34,10 @@ _ROLES = {"parent": "parent", "child": "child", "links": "linked"}
 
 class _Layout(Layout):
     def columns(self, header: Sequence[str]) -> dict[str, list[int]] | None:
-        """Of a requirement's id and a test case's, the one on the left is the row's own, and the other a link."""
+        """Return each field's columns.
+
+        Of a requirement's id and a test case's, the left one is the row's own id, and the other is a link.
+        """
         columns = super().columns(header)
         if columns and columns.get("test_id", columns["id"]) != columns["id"]:
             if columns["test_id"] < columns["id"]:

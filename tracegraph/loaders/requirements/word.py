@@ -1,4 +1,4 @@
-"""Word documents, as they read with all tracked changes accepted."""
+"""Reads Word documents, as they would be with all tracked changes accepted."""
 
 import re
 from collections import defaultdict
@@ -74,7 +74,7 @@ class _Document:
             yield Block(f"{self._path}, paragraph {self._paragraphs}", text, depth, bool(_CODE_STYLE.search(name)))
 
     def _label(self, chain: list[Element]) -> str:
-        """The number that Word shows before a paragraph, which the file does not hold."""
+        """Compute the number that Word shows before a paragraph, since the file does not store it."""
         key = next((found for each in chain if (found := _value(each, "pPr/numPr/numId"))), "")
         level = next((n for each in chain if (n := _number(each, "pPr/numPr/ilvl", -1)) >= 0), 0)
         listing = self._lists.get(key)

@@ -1,4 +1,4 @@
-"""Test reports in JUnit XML."""
+"""Loads test reports in JUnit XML."""
 
 import re
 from collections.abc import Iterator
@@ -23,7 +23,7 @@ _LONGEST_MESSAGE = 2000
 
 
 def load_results(path: Path, prefix: str, skipped: Skipped) -> pl.DataFrame:
-    """A test that several reports hold has failed if it failed in any."""
+    """Return one result for each test. A test in several reports has failed if it failed in any of them."""
     results: dict[str, dict[str, Any]] = {}
     for file in report_files(path):
         suites = [root for root in read_xml(file) if root.tag in ("testsuites", "testsuite")]
@@ -39,7 +39,7 @@ def load_results(path: Path, prefix: str, skipped: Skipped) -> pl.DataFrame:
 
 
 def report_files(path: Path) -> list[Path]:
-    """Reports are build output, so what git ignores counts here."""
+    """Return the XML files at a path, including those that git ignores, since reports are build output."""
     return sorted(file for file in path.rglob("*.[xX][mM][lL]") if not file.is_symlink()) if path.is_dir() else [path]
 
 
@@ -50,7 +50,7 @@ def _result(file: Path, case: Element, prefix: str) -> dict[str, Any]:
         raise TracegraphError(f"{place_of(file, case)}: a testcase needs a name.")
     full_name = name if name == owner or name.startswith(f"{owner}.") or not owner else f"{owner}.{name}"
     outcomes = sorted((child for child in case if child.tag in _OUTCOMES), key=lambda child: child.tag == "skipped")
-    # GoogleTest and CTest say it in an attribute.
+    # GoogleTest and CTest give the outcome in a `status` attribute.
     statuses = {"notrun": "skipped", "disabled": "skipped", "skipped": "skipped", "fail": "failed", "failed": "failed"}
     message = (outcomes[0].get("message") or outcomes[0].text or "").strip() if outcomes else ""
     return {

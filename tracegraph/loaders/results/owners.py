@@ -1,4 +1,4 @@
-"""The test function and the test cases that each result belongs to."""
+"""Finds the test function and the test cases that each test result belongs to."""
 
 import re
 from collections import defaultdict
@@ -20,7 +20,7 @@ _LONGEST_ID = 6
 
 
 def result_edges(declared: DeclaredLinks, graph: Graph) -> pl.DataFrame:
-    """RESULT_OF. A requirement that a report names is also claimed to be verified by that test's code."""
+    """Return the RESULT_OF edges, and declare that a test's code verifies each requirement that its report names."""
     rows: list[tuple[str, ...]] = []
     tests = _Tests(graph if graph["TestResult"].height else Graph())
     for result, path, links in graph["TestResult"].select("id", "path", "links").iter_rows():
@@ -35,7 +35,7 @@ def result_edges(declared: DeclaredLinks, graph: Graph) -> pl.DataFrame:
         if not code and not named:
             declared.skipped.add("Test results whose test is not in the graph", result)
         rows += [("TestResult", result, owner.label, owner.id) for owner in code + named]
-        # Only a function is this one test: its class or file holds others too.
+        # Only a function stands for this one test. Its class or file holds other tests too.
         functions = [each for each in code if each.id in tests.functions]
         declared.add(named, functions, f"The test report names the requirement for {result}.", "verifies")
     return pl.DataFrame(rows, schema=dict.fromkeys(ENDS, pl.String), orient="row")
@@ -61,7 +61,7 @@ class _Tests:
                 self._requirements[words].append(Ref.of("Requirement", each))
 
     def code_of(self, name: str, path: str) -> list[Ref]:
-        """The function; failing that, the class or file that the name or the report gives."""
+        """Return a test's function, or else the class or file that its name or the report gives."""
         steps = _steps(_PARAMETERS.sub("", name))
         for end in range(len(steps), 0, -1):
             if found := self._best(steps[:end], path, anywhere=end == len(steps) > 1):
@@ -69,7 +69,7 @@ class _Tests:
         return self._best(_steps(path.rpartition(".")[0]), path, anywhere=False)
 
     def requirements_in(self, name: str) -> Iterator[Ref]:
-        """The ids in a test's name, as TC-12 in test_tc_12_login."""
+        """Yield the requirements whose ids are in a test's name, such as TC-12 in test_tc_12_login."""
         words = _words(name.partition("[")[0])
         for start in range(len(words)):
             for end in range(min(len(words), start + _LONGEST_ID), start + 1, -1):
@@ -79,7 +79,11 @@ class _Tests:
                     break
 
     def _best(self, steps: Sequence[str], path: str, anywhere: bool) -> list[Ref]:
-        """Rust keeps tests beside the code, so a whole name counts `anywhere`. A part counts only in test code."""
+        """Return the code element that best fits the parts of a test's name.
+
+        Only test code and the report's own file are considered, unless `anywhere` is set. It is set for a whole name,
+        because Rust keeps tests beside the code.
+        """
         fits: dict[tuple[bool, int, bool], dict[Ref, None]] = defaultdict(dict)
         for each, file, is_test, spelling in self._by_name.get(steps[-1], ()) if steps else ():
             shared = _shared_ending(steps, spelling)
@@ -92,7 +96,7 @@ class _Tests:
 
 
 def _in_package(steps: Sequence[str], spelling: Sequence[str]) -> bool:
-    """Go names a test by its package, without its file."""
+    """Return whether a name fits a Go test, which reports name by its package and not by its file."""
     return len(spelling) > 1 and steps[-1].startswith("Test") and spelling[-2].endswith("_test")
 
 

@@ -1,7 +1,7 @@
-"""Secret files, and secret values in any text. They are taken out before anything is stored.
+"""Finds secret files, and secret values in any text, so that they are removed before anything is stored.
 
-A value is found by its shape, as an access token or a private key is, or by the name that it is assigned to. Each
-pattern begins with a fixed word and runs over the text in lower case, which is what makes it quick.
+A value is found by its shape, as an access token or a private key is, or by the name that it is assigned to. For speed,
+each pattern begins with a fixed word and runs over the text in lower case.
 """
 
 import re
@@ -12,22 +12,22 @@ from tracegraph.loaders.secrets.files import SECRET_FILE, Syntax, syntax_of
 __all__ = ["MASK", "SECRET_FILE", "TRIGGERS", "Syntax", "masked", "masked_patch", "syntax_of"]
 
 MASK = "REDACTED"
-"""Stands in for a value. It is one word, so that code and markup parse as before."""
+"""This replaces a secret value. It is one word, so that code and markup parse as before."""
 TRIGGERS = (*shapes.TRIGGERS, *names.KEYWORDS)
-"""A text that has none of these, in any case, has no secret."""
-# A patch can show lines of a key without the unchanged line that opens it, also in the heading of a hunk.
+"""A text that holds none of these words, in upper or lower case, has no secret to mask."""
+# A patch can show lines of a private key without its unchanged BEGIN line, even in a hunk's heading.
 _BASE64_LINE = re.compile(
     rb"(\n(?:@@[^@\n]*+@@|[-+ ])[ \t\"']*+)(?:[A-Za-z0-9+/]{40,}+=*|[A-Za-z0-9+/]{6,}+=++(?=\n|$))"
 )
 
 
 def masked(text: str, syntax: Syntax = Syntax.PROSE) -> str:
-    """Put MASK in place of each secret value. The lines stay where they are."""
+    """Put MASK in place of each secret value. Line numbers do not change."""
     return _masked(text.encode(errors="surrogatepass"), syntax).decode(errors="surrogatepass")
 
 
 def masked_patch(path: str, hunks: bytes) -> bytes:
-    """The same for the changes to one file. Nothing is left of a secret file's."""
+    """Mask the secrets in the hunks of one file's patch. For a secret file, return nothing."""
     if SECRET_FILE.search(path):
         return b""
     return _BASE64_LINE.sub(rb"\1" + MASK.encode(), _masked(hunks, syntax_of(path)))
@@ -40,5 +40,5 @@ def _masked(content: bytes, syntax: Syntax) -> bytes:
             parts += [content[position:start], MASK.encode()]
         position = max(position, end)
     clean = b"".join([*parts, content[position:]])
-    # Masking one value can bring the next near a telling name, and a second call must change nothing.
+    # Masking one value can bring the next close to a name like `password`, so repeat until nothing changes.
     return clean if clean == content else _masked(clean, syntax)

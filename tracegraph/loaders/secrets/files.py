@@ -1,4 +1,4 @@
-"""What a file's name says of the secrets in it."""
+"""Tells from a file's name whether the file is secret, and how values are written in it."""
 
 import re
 from enum import Enum
@@ -16,7 +16,7 @@ SECRET_FILE = re.compile(
 
 
 class Syntax(Enum):
-    """How far a value without quotes can be a secret."""
+    """The syntax of a file decides when a value without quotes can be a secret."""
 
     CODE = "only in a comment or a string, since elsewhere it is a variable"
     PROSE = "if it does not read as a word"

@@ -1,4 +1,4 @@
-"""Secrets that a telling name gives away, as in `password = "..."`."""
+"""Finds secrets by the name that they are assigned to, as in `password = "..."`."""
 
 import re
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from tracegraph.loaders.secrets.files import Syntax
 from tracegraph.loaders.secrets.values import MIXED, NOT_SECRET, PASSWORD_LIKE, RANDOM, VARIABLE
 
 KEYWORDS = {"pass": "(?:word|wd|phrase)?", "pwd": "", "secret": "", "token": "", "key": "", "credential": "s?"}
-# The rest of the name; then a `sign` such as = or :, or a looser joint such as a comma or "is"; then the value.
+# This matches the rest of the name, then a `sign` (= or :) or a looser joint (a comma, "is"), then the value.
 _ASSIGNMENT = (
     r"(?P<tail>[\w.-]{0,40}+)(?:"
     r"(?P<sign>[\"'\]\\]*+(?:\[\d*\])?[ \t]*+(?::[ \t]*+[&\w]+[ \t]*+=|[:?!=]?==?>?|:)[ \t]*+|>)"
@@ -38,6 +38,7 @@ _COMMENT_OR_STRING = re.compile(rb"""["'`]|#(?!\s*define)|//|/\*|^[-+]?\s*\*""")
 
 
 def named_secrets(content: bytes, lower: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each secret value. `lower` is `content` in lower case."""
     for pattern in _ASSIGNMENTS:
         for found in pattern.finditer(lower):
             if _is_secret(found, content, syntax):
@@ -47,7 +48,7 @@ def named_secrets(content: bytes, lower: bytes, syntax: Syntax) -> Iterator[tupl
 
 
 def _values_nearby(lower: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
-    """Find the first word after a telling name that reads as a password and as nothing else."""
+    """Find the first word after a name like `password` that can only be read as a password."""
     for name in (found for pattern in _NEARBY for found in pattern.finditer(lower)):
         for word in _CANDIDATE.finditer(lower, *name.span("rest")) if _NEUTRAL_SUFFIX.fullmatch(name["tail"]) else ():
             if PASSWORD_LIKE.fullmatch(word[0]) and (syntax is not Syntax.CODE or _is_in_text(lower, word.start())):
@@ -56,13 +57,16 @@ def _values_nearby(lower: bytes, syntax: Syntax) -> Iterator[tuple[int, int]]:
 
 
 def _is_in_text(code: bytes, position: int) -> bool:
-    """Whether a place in code is in a comment or a string, as far as its line shows."""
+    """Return whether a position in code is inside a comment or a string, as far as its own line shows."""
     line = code[max(position - 2000, 0) : position].rpartition(b"\n")[2]
     return bool(_COMMENT_OR_STRING.search(_CLOSED_STRING.sub(b"", line)))
 
 
 def _is_secret(found: re.Match[bytes], content: bytes, syntax: Syntax) -> bool:
-    """Judge what is assigned to a name with one of the keywords. The surer the name, the less the value must show."""
+    """Return whether the value assigned to a name with one of the keywords is a secret.
+
+    The more clearly the name means a secret, the less the value has to look like one.
+    """
     value = found["quoted"] or found["bare"].rstrip(b".:?")
     is_random = bool(RANDOM.fullmatch(value)) and b"redacted" not in value
     if not is_random and (not value or NOT_SECRET.fullmatch(found["quoted"] or found["bare"].removesuffix(b"."))):

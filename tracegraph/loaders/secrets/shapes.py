@@ -1,11 +1,11 @@
-"""Secrets that their shape gives away: services' tokens, passwords in addresses, and private keys."""
+"""Finds secrets by their shape: services' tokens, passwords in URLs, and private keys."""
 
 import re
 from collections.abc import Iterator
 
 from tracegraph.loaders.secrets.values import NOT_SECRET
 
-# Each opening, and what must follow it. The group is the secret; without one, all of it is.
+# Each prefix maps to the pattern that must follow it. The secret is the pattern's group, or else the whole match.
 _SHAPES = {
     "akia": r"[a-z2-7]{16}\b",
     "aiza": r"[\w-]{35}",
@@ -35,6 +35,7 @@ _BASE64 = re.compile(rb"(?<!\\)[a-z0-9+][a-z0-9+/]{15,}=*|(?<!\\)[a-z0-9+/]{2,}=
 
 
 def shaped_secrets(lower: bytes) -> Iterator[tuple[int, int]]:
+    """Yield the start and end of each secret in a text that is in lower case."""
     for pattern in _SHAPED:
         for found in pattern.finditer(lower):
             if found.lastindex or not _INSIDE_A_WORD.match(lower, found.start()):
@@ -47,5 +48,5 @@ def shaped_secrets(lower: bytes) -> Iterator[tuple[int, int]]:
 
 
 def _is_key_body(text: bytes) -> bool:
-    """Code that reads keys names their first line too, but is not followed by one."""
+    """Return whether key material follows a BEGIN line. Code that parses keys holds that line too, but no key."""
     return bool(re.search(rb"(?=[a-z+/]*\d)[a-z0-9+/]{20}", text[:250]))

@@ -1,4 +1,4 @@
-"""The expressions in a Java body. A local variable is replaced by what is known of its type."""
+"""Records the expressions in a Java body. A local variable is replaced by what is known of its type."""
 
 from __future__ import annotations
 
@@ -36,7 +36,7 @@ def _literal(name: str) -> Expression:
 
 
 class Body:
-    """Adds to `owner.references` each expression that may name a definition."""
+    """A body adds each expression that may name a definition to `owner.references`."""
 
     def __init__(self, owner: JavaElement, variables: Variables, nested: NestedTypes) -> None:
         self._owner = owner
@@ -73,7 +73,7 @@ class Body:
         return expression
 
     def _refer_once(self, form: str, name: str | TypeName | None) -> Expression:
-        """A bare name means the same all through a body."""
+        """Record a reference to a bare name only once, since it means the same throughout a body."""
         if (form, name) not in self._names:
             self._names[form, name] = self._refer(form, name)
         return self._names[form, name]
@@ -151,7 +151,7 @@ class Body:
         return None
 
     def _bound_variable(self, node: Node) -> Expression:
-        """A loop's variable, or a resource."""
+        """Declare the variable of a for-each loop, or a resource of a `try`."""
         declared, value = type_name(node.child_by_field_name("type")), self._field(node, "value")
         self.declare(field_text(node, "name"), declared, value if node.type == "resource" else ("item", value))
         return self._field(node, "body")
@@ -175,7 +175,7 @@ class Body:
         return ("item", self._field(node, "array"))
 
     def _operation(self, node: Node) -> Expression:
-        """A loop, not recursion: one concatenation can have thousands of terms."""
+        """Read a chain of operators in a loop, since one concatenation can have thousands of terms."""
         operator, operands = field_text(node, "operator"), []
         left: Node | None = node
         while left is not None and left.type == "binary_expression":

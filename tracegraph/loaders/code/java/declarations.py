@@ -1,4 +1,4 @@
-"""A Java file's types, methods and fields."""
+"""Parses a Java file into its types, methods and fields."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""What a Java file says, before any name in it is resolved."""
+"""The facts that are read from a Java file, before any name in it is resolved."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tracegraph.loaders.code.elements import Element, field_text, text_of
 from tracegraph.loaders.code.packing import Packing
 
 Expression = tuple[Any, ...] | None
-"""A form's name and its parts, as `bodies` writes them and `linker` reads them. None is unknown."""
+"""An expression is its kind and its parts, as `bodies` writes them and the linker reads them. None means unknown."""
 
 
 class TypeName(NamedTuple):
@@ -29,16 +29,16 @@ class JavaElement(Element):
     type_parameters: dict[str, TypeName | None] = field(default_factory=dict)
     supertypes: list[TypeName] = field(default_factory=list)
     declared: TypeName | None = None
-    """A field's type, or what a method returns."""
+    """This is a field's type, or the type that a method returns."""
     parameters: list[TypeName | None] = field(default_factory=list)
     variadic: bool = False
     private: bool = False
     references: list[Expression] = field(default_factory=list)
     bodies: str = ""
-    """A parsed file's elements' `references`, packed. They are most of its size, and only its own edges need them."""
+    """A file keeps its elements' `references` here, packed. They are most of its size, and only its edges need them."""
     package: str = ""
     imports: dict[str, list[str]] = field(default_factory=dict)
-    """A file's imports by their last part, which may be `*`."""
+    """These are a file's imports, by their last part, which may be `*`."""
 
 
 CONSTRUCTOR = "<init>"
@@ -65,6 +65,6 @@ def type_name(node: Node | None) -> TypeName | None:
 
 
 def with_dimensions(element: TypeName | None, node: Node, more: int = 0) -> TypeName | None:
-    """Brackets may follow the variable instead of the type."""
+    """Add a node's array brackets to a type. They may follow the variable instead of the type, as in `int a[]`."""
     more += field_text(node, "dimensions").count("[")
     return element._replace(dimensions=element.dimensions + more) if element and more else element

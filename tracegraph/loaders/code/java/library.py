@@ -1,43 +1,12 @@
-"""The little that must be known of the JDK to follow a value through its containers."""
+"""A few facts about the JDK, enough to follow a value's type through its containers."""
 
 from tracegraph.loaders.code.java.types import Type
 
-_GIVES_ITEM = {
-    *(
-        "get",
-        "getFirst",
-        "getLast",
-        "getOrDefault",
-        "getValue",
-        "getAndSet",
-        "next",
-        "nextElement",
-        "elementAt",
-    ),
-    *(
-        "peek",
-        "peekFirst",
-        "peekLast",
-        "poll",
-        "pollFirst",
-        "pollLast",
-        "pop",
-        "take",
-        "first",
-        "last",
-        "element",
-    ),
-    *(
-        "remove",
-        "removeFirst",
-        "removeLast",
-        "put",
-        "putIfAbsent",
-        "computeIfAbsent",
-        "orElse",
-        "orElseThrow",
-    ),
-}
+_GIVES_ITEM = set(
+    "get getFirst getLast getOrDefault getValue getAndSet next nextElement elementAt peek peekFirst peekLast "
+    "poll pollFirst pollLast pop take first last element remove removeFirst removeLast put putIfAbsent "
+    "computeIfAbsent orElse orElseThrow".split()
+)
 _GIVES_ITEMS = {
     *("iterator", "listIterator", "values", "elements", "stream", "parallelStream", "subList"),
     *("filter", "sorted", "distinct", "limit", "findFirst", "findAny"),
@@ -56,7 +25,7 @@ _FIXED = {
 
 
 def library_result(receiver: Type | None, method: str) -> Type | None:
-    """What a library's method returns."""
+    """Return the type that a JDK method returns, if it is known."""
     if method in _FIXED:
         return Type(_FIXED[method])
     if method == "getBytes":
@@ -74,7 +43,7 @@ def library_result(receiver: Type | None, method: str) -> Type | None:
 
 
 def lambda_parameter(receiver: Type, method: str, index: int, count: int) -> Type | None:
-    """The type of a parameter of a lambda that is passed to a library container's method."""
+    """Return the type of a parameter of a lambda that is passed to a JDK container's method."""
     if method not in _TAKES_ITEM or not receiver.arguments:
         return None
     return receiver.arguments[index if count == len(receiver.arguments) else -1]

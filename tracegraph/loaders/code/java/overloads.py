@@ -1,4 +1,4 @@
-"""Which overload a call means (JLS 15.12.2), as far as the arguments' types are known."""
+"""Chooses the overload that a Java call means (JLS 15.12.2), as far as the arguments' types are known."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ Signature = list[Type | None]
 
 
 def choose(types: Types, methods: Sequence[JavaElement], arguments: Sequence[Type | None]) -> JavaElement | None:
-    """`methods` come nearest class first. None if no overload fits, or if more than one might."""
+    """Return the overload that fits, or None if none does or several might. `methods` has the nearest class first."""
     signatures = {method: types.signature(method) for method in methods}
     fixed = {method: wanted for method, wanted in signatures.items() if len(wanted) == len(arguments)}
     spread = {
@@ -27,7 +27,7 @@ def choose(types: Types, methods: Sequence[JavaElement], arguments: Sequence[Typ
         for method, wanted in signatures.items()
         if method.variadic and len(wanted) - 1 <= len(arguments)
     }
-    # Arguments of just the declared types need no knowledge of how a library's classes relate.
+    # Arguments of exactly the declared types fit, however a library's classes relate to each other.
     exact = [m for m, wanted in fixed.items() if all(map(_same, arguments, wanted))]
     if exact:
         return exact[0]
@@ -60,7 +60,10 @@ def _most_specific(
 
 
 def _beats(types: Types, ours: Signature, theirs: Signature, arguments: Sequence[Type | None]) -> bool:
-    """Wherever the two differ, the argument must be known to fit ours, and ours must be the narrower."""
+    """Return whether our signature is the more specific.
+
+    Wherever the two differ, the argument must be known to fit ours, and ours must be the narrower type.
+    """
     for given, one, other in zip(arguments, ours, theirs, strict=True):
         if other is None or _same(one, other):
             continue

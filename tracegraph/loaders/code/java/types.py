@@ -1,4 +1,4 @@
-"""Java's type names, inheritance and generics, over the project's own classes."""
+"""Resolves Java's type names, inheritance and generics among the project's own classes."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from tracegraph.loaders.code.java.facts import JavaElement, TypeName
 
 
 class Type(NamedTuple):
-    """`base` is one of the project's classes, or the simple name of a primitive or of a library's class."""
+    """A resolved type has as its `base` a class of the project, or the simple name of a primitive or library class."""
 
     base: JavaElement | str
     arguments: tuple[Type | None, ...] = ()
@@ -22,7 +22,7 @@ Bindings = Mapping[str, Type | None]
 
 
 def scopes(element: JavaElement | None) -> Iterator[JavaElement]:
-    """The element and all around it, out to its file."""
+    """Yield an element and each one around it, out to its file."""
     while element is not None:
         yield element
         element = element.outer
@@ -59,7 +59,10 @@ class Types:
         return next((each.types[name] for each, _ in self.own_ancestors(Type(owner)) if name in each.types), None)
 
     def resolve(self, written: TypeName | None, scope: JavaElement, bound: Bindings | None = None) -> Type | None:
-        """A type variable becomes what `bound` gives it, or else its upper bound."""
+        """Resolve a type as it is written in a scope.
+
+        A type variable becomes its value in `bound`, or its upper bound.
+        """
         if written is None:
             return None
         each: JavaElement | None = scope
@@ -80,7 +83,7 @@ class Types:
         return self._signatures[method]
 
     def supertypes(self, owner: JavaElement, bound: Bindings | None = None) -> list[Type]:
-        """A class's own members are not in scope in its `extends` clause, but its type variables are."""
+        """Return a class's direct supertypes. In `extends`, its type variables are in scope but its members are not."""
         assert owner.outer is not None
         return [
             Type(
@@ -91,7 +94,7 @@ class Types:
         ]
 
     def ancestors(self, start: Type) -> list[Type]:
-        """The type, its superclasses, and then its interfaces: the order in which a member is looked up."""
+        """Return a type, its superclasses and then its interfaces, in the order in which members are looked up."""
         if start not in self._ancestors:
             # Resolving a type argument can ask for the same list; the raw ancestors answer that.
             self._ancestors[start] = [start]

@@ -1,4 +1,4 @@
-"""Python expressions and annotations, as forms that can be resolved once every file is read."""
+"""Records Python expressions and annotations as tuples, which are resolved once every file has been read."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def python_parser() -> Parser:
 
 
 class Expressions:
-    """Reads expressions within `scope`, and adds those that may name a definition to its references."""
+    """This reads the expressions in `scope`, and adds those that may name a definition to `referrer`'s references."""
 
     def __init__(self, scope: PythonElement) -> None:
         self.scope = scope
@@ -45,7 +45,7 @@ class Expressions:
         return None
 
     def annotation(self, node: Node | None) -> Expression:
-        """The value that an annotation describes."""
+        """Return the value that an annotation describes."""
         if node is None:
             return None
         children = [child for child in node.named_children if not child.is_extra]
@@ -106,7 +106,7 @@ class Expressions:
         return ("either", (options[0], options[-1])) if options else None
 
     def _operation(self, node: Node) -> Expression:
-        """A loop, not recursion: one concatenation can have thousands of terms."""
+        """Read a chain of binary operators in a loop, since one concatenation can have thousands of terms."""
         left: Node | None = node
         while left is not None and left.type == "binary_operator":
             self.part(left, "right")
@@ -147,7 +147,7 @@ def parameter_name(node: Node) -> str:
 
 
 def names_in(pattern: Node) -> list[str]:
-    """The plain names that assigning to `pattern` binds."""
+    """Return the plain names that assigning to `pattern` binds."""
     if pattern.type == "identifier":
         return [text_of(pattern)]
     if pattern.type in ("attribute", "subscript"):

@@ -1,4 +1,4 @@
-"""What a Python file says, before any name in it is resolved."""
+"""The facts that are read from a Python file, before any name in it is resolved."""
 
 from __future__ import annotations
 
@@ -9,18 +9,18 @@ from tracegraph.loaders.code.elements import Element
 from tracegraph.loaders.code.packing import Packing
 
 Expression = tuple[Any, ...] | None
-"""A form's name and its parts, as `parser` writes them and `values` reads them. None is unknown."""
+"""An expression is its kind and its parts, as `parser` writes them and `values` reads them. None means unknown."""
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class PythonElement(Element):
     outer: PythonElement | None = None
     bindings: dict[str, list[Expression]] = field(default_factory=dict)
-    """All that is assigned to each name of this scope."""
+    """This holds every value that is assigned to each name of this scope."""
     assigned: list[Expression] = field(default_factory=list)
-    """A field's values, or what a function returns."""
+    """These are the values assigned to a field, or those that a function returns."""
     annotation: Expression = None
-    """A field's or a result's declared type."""
+    """This is the declared type of a field, or of a function's result."""
     bases: list[Expression] = field(default_factory=list)
     decorators: list[str] = field(default_factory=list)
     implemented: list[Expression] = field(default_factory=list)

@@ -1,4 +1,4 @@
-"""The edges among a project's Python elements. What cannot be resolved is left out."""
+"""Finds the edges among a project's Python elements. A name that cannot be resolved gives no edge."""
 
 from collections.abc import Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""Which file an import means."""
+"""Finds the file that a Python import means."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,10 +9,10 @@ from tracegraph.loaders.code.python.facts import PythonElement
 
 
 class Modules:
-    """A module is known by its stem: its path without `.py` or `/__init__.py`."""
+    """This indexes a project's modules by their stem, which is the path without `.py` or `/__init__.py`."""
 
     def __init__(self, files: Sequence[PythonElement], top_name: str) -> None:
-        """`top_name` names the loaded folder, which may itself be a package."""
+        """Index the files. `top_name` is the name of the loaded folder, which may itself be a package."""
         self._files = {stem_of(file): file for file in sorted(files, key=lambda file: file.path.endswith(".py"))}
         self._packages = {stem_of(file) for file in files if file.name.startswith("__init__.")}
         self._folders = {folder for file in files for folder in _folders_above(file.path)}
@@ -29,7 +29,10 @@ class Modules:
         return stem in self._files or stem in self._folders
 
     def dotted_name(self, stem: str) -> str:
-        """From the outermost package above it; a folder between two packages is a namespace package."""
+        """Return a module's name from the outermost package above it.
+
+        A folder between packages is a namespace package.
+        """
         parts = stem.split("/") if stem else []
         if "" in self._packages:
             return ".".join([self._top_name, *parts])
@@ -37,6 +40,7 @@ class Modules:
         return ".".join(parts[next(depths, len(parts) - 1) :])
 
     def find(self, name: str, importer: PythonElement) -> str | None:
+        """Return the stem of the module that `importer` means by `name`, or None if it is not the project's."""
         relative = name.lstrip(".")
         if relative != name:
             stem = importer.path

@@ -1,4 +1,4 @@
-"""A Python file's classes, functions and fields, and what each name in them is bound to."""
+"""Parses a Python file into its classes, functions and fields, and records what each name is bound to."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ class _Statements(Expressions):
             _READERS.get(node.type, _Statements.read)(self, node)
 
     def block(self, node: Node) -> None:
-        """A name assigned in a branch or a loop is no longer evident after it."""
+        """Read a block. After a branch or a loop, the value of a name that it assigns is no longer known."""
         outside = dict(self.known_values) if node.type == "block" else None
         for child in node.named_children:
             self.statement(child)
@@ -130,7 +130,7 @@ class _Statements(Expressions):
         return value
 
     def _field(self, target: Node, node: Node) -> PythonElement | None:
-        """The field that an assignment sets: at the top of a file or a class, or on `self`."""
+        """Return the field that an assignment sets, at the top of a file or a class, or on `self`."""
         if target.type == "identifier" and self.scope.kind not in ("method", "function"):
             owner, name = self.scope, text_of(target)
         elif target.type == "attribute" and self.scope.outer and field_text(target, "object") == self._self_name:
@@ -155,7 +155,7 @@ class _Statements(Expressions):
             self.known_values[names[0]] = ("local", value, names[0], self.scope)
 
     def _repeated(self, node: Node) -> None:
-        """A name that a loop assigns may hold that value at its top, the second time round."""
+        """Read a loop, first forgetting the names that it assigns, since they may differ on its second pass."""
         for name in re.findall(r"\w+(?=[\w, ]*=[^=])", text_of(node)) if self.known_values else ():
             self.known_values.pop(name, None)
         (self._for if node.type == "for_statement" else self.block)(node)

@@ -1,4 +1,4 @@
-"""What a Python expression evaluates to, where the source makes that evident."""
+"""Works out what a Python expression evaluates to, where the source makes that clear."""
 
 from __future__ import annotations
 
@@ -11,15 +11,18 @@ from tracegraph.loaders.code.python.modules import Modules, stem_of
 
 
 class Value(NamedTuple):
-    """`shape` is definition, instance or super (of an element), module (of a stem), items or mapping (of a
-    value), result (the value that calling it gives) or none."""
+    """A value has a `shape`, which says what `of` holds.
+
+    For `definition`, `instance` and `super` it holds an element, and for `module` a stem. For `items` and `mapping` it
+    holds the value of an item, and for `result` the value that a call gives. For `none` it holds nothing.
+    """
 
     shape: str
     of: PythonElement | Value | str | None = None
 
 
 class Meaning(NamedTuple):
-    """An expression's value, and the definition that it names."""
+    """A meaning is an expression's value, and the definition that the expression names."""
 
     value: Value | None = None
     target: PythonElement | None = None
@@ -36,7 +39,7 @@ _PROPERTIES = {"property", "cached_property"}
 
 
 class Values:
-    """A method here is named after the form that it reads."""
+    """This evaluates expressions. One of the kind `call` goes to the method `_call`, and likewise for the others."""
 
     def __init__(self, modules: Modules) -> None:
         self._modules = modules
@@ -180,7 +183,7 @@ class Values:
         )
 
     def _agreed(self, options: Iterable[Expression]) -> Value | None:
-        """The one value that all the options have, apart from None."""
+        """Return the one value that all the options have, ignoring those that are `None`."""
         values = {self._value(each) for each in options}
         return _NONE if values == {_NONE} else next(iter(rest)) if len(rest := values - {_NONE}) == 1 else None
 
@@ -207,7 +210,7 @@ class Values:
         return found
 
     def _member(self, cls: PythonElement, name: str, inherited: bool = False) -> Meaning:
-        """A subclass that only assigns an attribute again keeps the type that its base declares."""
+        """Look up a class's member. A subclass that only assigns an attribute again keeps the type from its base."""
         owners = [each for each in self._order(cls)[inherited:] if name in each.bindings]
         found = [self._bound(each.bindings[name]) for each in owners]
         if found and found[0].value in (None, _NONE):
@@ -219,7 +222,7 @@ class Values:
         return found[0] if found else Meaning()
 
     def _order(self, cls: PythonElement) -> list[PythonElement]:
-        """The method resolution order: depth first, with a shared base at its last place."""
+        """Return the method resolution order: depth first, with a shared base at its last position."""
         if cls not in self._orders:
             self._orders[cls] = [cls]
             above = [each for base in self.classes(cls.bases) for each in self._order(base) if each is not cls]

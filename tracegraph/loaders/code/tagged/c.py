@@ -1,4 +1,4 @@
-"""C."""
+"""The grammar of C."""
 
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, join, normpath
@@ -11,7 +11,7 @@ from tracegraph.loaders.code.tagged.grammar import EVERYTHING, Files, Grammar, I
 
 
 def functions(declarator: str) -> str:
-    """Definitions, whose declarator lies under one node for each `*` of the result's type."""
+    """Return the query for function definitions. Each `*` in the result's type wraps the declarator in a node."""
     wrapped = f"[{declarator} (_ {declarator}) (pointer_declarator (pointer_declarator {declarator}))]"
     return f"(function_definition declarator: {wrapped}) @function"
 
@@ -40,7 +40,10 @@ def includes(node: Node) -> Iterator[Import]:
 
 
 def locate(source: str, file: Tagged, files: Files) -> Sequence[Tagged]:
-    """Beside the including file, or else the nearest whose path ends so: the include path is unknown."""
+    """Find an included file beside the one that includes it, or else the nearest whose path ends that way.
+
+    The compiler's include path is not known.
+    """
     namesakes = files.by_name.get(source.rpartition("/")[2])
     if not namesakes:
         return []

@@ -1,4 +1,4 @@
-"""C++, and the headers that it shares with C."""
+"""The grammar of C++, which also reads the headers that it shares with C."""
 
 import tree_sitter_cpp
 

@@ -1,4 +1,4 @@
-"""C#."""
+"""The grammar of C#."""
 
 from collections.abc import Iterator, Sequence
 
@@ -33,7 +33,7 @@ _PATTERNS = """
 
 
 def _usings(node: Node) -> Iterator[Import]:
-    """A `global using` is kept under another alias, for every file to find."""
+    """Yield the import of a `using`. A global one is also yielded under an alias, so that other files can find it."""
     yield Import(text_of(node.named_children[-1]), EVERYTHING)
     if text_of(node).startswith("global"):
         yield Import(text_of(node.named_children[-1]), "global using")
@@ -44,7 +44,7 @@ def _locate(source: str, file: Tagged, files: Files) -> Sequence[Tagged]:
 
 
 def _neighbours(file: Tagged, files: Files) -> Sequence[Tagged]:
-    """Its own namespaces, those around them, and the global usings of the folders above it."""
+    """Return the files in a file's own and enclosing namespaces, and in the global usings of the folders above."""
     around = {".".join(name.split(".")[:depth]) for name in file.namespaces for depth in range(1, name.count(".") + 2)}
     folders = file.path.split("/")[:-1]
     above = (each for depth in range(len(folders) + 1) for each in files.by_folder.get("/".join(folders[:depth]), []))

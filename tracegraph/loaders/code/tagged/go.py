@@ -1,4 +1,4 @@
-"""Go. A type satisfies an interface without saying so, and that gives no edge."""
+"""The grammar of Go. A type satisfies an interface without declaring it, so that gives no edge."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -41,7 +41,7 @@ def _imports(node: Node) -> Iterator[Import]:
 
 
 def _locate(source: str, file: Tagged, files: Files) -> Sequence[Tagged]:
-    """The folder that ends the import's path, after a module's name of a host and at least one part."""
+    """Return the files of the folder that ends an import's path, after the module's host and at least one part."""
     parts = source.split("/")
     for start in range(1 + ("." in parts[0]), len(parts) + 1):
         found = [

@@ -1,6 +1,6 @@
-"""What a language tells about itself, and what is read with that.
+"""The grammar that describes a language, and the elements that are read with it.
 
-A query's captures:
+A grammar's tree-sitter query uses these captures:
 
 @class @interface @function @field    a definition, with its @name, and optionally @owner and @parameters
 @namespace                            qualifies the names inside it, with its @name
@@ -26,12 +26,15 @@ from tracegraph.loaders.code.elements import Element
 from tracegraph.loaders.code.packing import Packing
 
 Chain = tuple[str, ...]
-"""A dotted name, by its parts."""
+"""A chain is a dotted name, split into its parts."""
 EVERYTHING = "*"
 
 
 class Import(NamedTuple):
-    """Binds `alias` to `name` of the module `source`, or without a name to the module. EVERYTHING binds all."""
+    """An import binds `alias` to `name` in the module `source`, or to the module itself if there is no name.
+
+    The alias EVERYTHING binds all of the module's names.
+    """
 
     source: str
     alias: str
@@ -40,15 +43,17 @@ class Import(NamedTuple):
 
 @dataclass(eq=False, repr=False, slots=True)
 class Tagged(Element):
+    """A tagged element is one that a grammar's query found, with the names that it defines and refers to."""
+
     grammar_name: str = ""
     outer: Tagged | None = None
     owner: Chain = ()
-    """The type of a method that is defined outside it."""
+    """This is the type of a method that is defined outside its type's body, as in Go."""
     members: dict[str, list[Tagged]] = field(default_factory=dict)
     variables: dict[str, Chain] = field(default_factory=dict)
-    """Each local's type; empty where that is unknown."""
+    """This gives the type of each local variable, which is empty if it is not known."""
     references: list[tuple[str, Chain, int]] = field(default_factory=list)
-    """A capture's name, what it names, and how many arguments a call has."""
+    """Each reference has the name of its capture, the name that it refers to, and a call's number of arguments."""
     arity: range = range(0, 1000)
     private: bool = False
     imports: list[Import] = field(default_factory=list)
@@ -64,7 +69,7 @@ PACKING = Packing(Tagged, Import)
 
 
 class Files:
-    """One family's files, arranged for finding what an import means."""
+    """This indexes the files of one family of languages, for finding what an import means."""
 
     def __init__(self, files: Sequence[Tagged]) -> None:
         self.by_path = {file.path: file for file in files}
@@ -83,7 +88,11 @@ class Files:
 
 @dataclass(frozen=True, eq=False)
 class Grammar:
-    """`locate` gives the files of an import's source. `neighbours` gives those that a file sees unasked."""
+    """A grammar describes one language, with a tree-sitter query and the rules of its imports.
+
+    `locate` returns the files that an import's source means. `neighbours` returns those that a file sees without an
+    import.
+    """
 
     language: Callable[[], object]
     patterns: str
@@ -91,9 +100,9 @@ class Grammar:
     locate: Callable[[str, Tagged, Files], Sequence[Tagged]]
     neighbours: Callable[[Tagged, Files], Sequence[Tagged]] = lambda file, files: ()
     bare_members: bool = False
-    """Whether a method may call its class's other methods without `this`."""
+    """This is True if a method may call the other methods of its class without `this`."""
     one_namespace: bool = False
-    """Whether a linker joins all files' public names, so that one needs no import."""
+    """This is True if all files' public names are joined at link time, so that using one needs no import."""
 
     def __post_init__(self) -> None:
         _GRAMMARS[self.name] = self

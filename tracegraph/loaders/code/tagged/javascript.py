@@ -1,4 +1,4 @@
-"""JavaScript, with `import` and with `require`."""
+"""The grammar of JavaScript, with both `import` and `require`."""
 
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, join, normpath, splitext
@@ -63,7 +63,7 @@ def imports(node: Node) -> Iterator[Import]:
 
 
 def locate(source: str, file: Tagged, files: Files) -> Sequence[Tagged]:
-    """Only a relative path is the project's own for sure. TypeScript writes `.js` for a `.ts` file."""
+    """Find the file of a relative import, the only kind that is surely ours. TypeScript writes `.js` for `.ts`."""
     if not source.startswith("."):
         return []
     path = normpath(join(dirname(file.path), source))

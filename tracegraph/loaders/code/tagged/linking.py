@@ -1,4 +1,4 @@
-"""The edges among one family's elements. A name that could mean two things is left out."""
+"""Finds the edges among the elements of one family of languages. An ambiguous name gives no edge."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -25,7 +25,7 @@ def link(parsed: Sequence[Element], top_name: str) -> Iterator[Edge]:
 
 
 class _Names:
-    """A lookup gives all that a name may mean: overloads, or the files of a module."""
+    """This resolves names. A lookup returns all that a name may mean, such as overloads or the files of a module."""
 
     def __init__(self, elements: Sequence[Tagged]) -> None:
         self._files = Files([element for element in elements if element.kind == "file"])
@@ -98,7 +98,7 @@ class _Names:
         return found or []
 
     def _head(self, name: str, start: Tagged, types: bool, called: bool) -> list[Tagged] | None:
-        """None if nothing in scope has the name."""
+        """Resolve the first part of a dotted name, or return None if nothing in scope has that name."""
         scope = start
         while scope.outer is not None:
             cls = scope if scope.kind in TYPE_KINDS else self._owners.get(scope)
@@ -128,7 +128,7 @@ class _Names:
         return found or (self._public.get(name) if file.grammar.one_namespace else None) or None
 
     def _export(self, file: Tagged, name: str) -> list[Tagged]:
-        """What a file defines under that name, or else imports."""
+        """Return what a file defines under a name, or else what it imports under that name."""
         key = (file, name)
         if key not in self._exported:
             named = [each for each in file.imports if each.alias == name]

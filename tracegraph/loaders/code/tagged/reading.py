@@ -1,4 +1,4 @@
-"""One file's definitions and references, from its language's query."""
+"""Reads one file's definitions and references with its language's query."""
 
 import re
 from typing import TypeGuard
@@ -17,7 +17,7 @@ _LONGEST_CHAIN = 300
 
 
 def chain_of(node: Node | None) -> Chain:
-    """Without type arguments and pointers. Empty if the node is more than a dotted name."""
+    """Split a dotted name, dropping type arguments and pointers. Any other expression gives an empty chain."""
     if node is None or node.end_byte - node.start_byte > _LONGEST_CHAIN:
         return ()
     text = _DECORATION.sub("", text_of(node))
@@ -43,7 +43,7 @@ def parse(grammar: Grammar, definitions: Definitions, source: bytes) -> None:
             scopes.pop()
         _, scope, namespace, owner = scopes[-1]
         if role in (*_DEFINITIONS, "local"):
-            # Several patterns may fit one name; the first in _ROLES, and then the fullest, has it.
+            # Several patterns may fit one name. The first in _ROLES wins, and then the one with the most captures.
             name = captured.get("name", node)
             if (name.id, role == "local") in seen or (name.id, False) in seen:
                 continue
@@ -72,7 +72,7 @@ def parse(grammar: Grammar, definitions: Definitions, source: bytes) -> None:
 def _define(
     definitions: Definitions, role: str, captured: dict[str, Node], scope: Tagged, namespace: str, owner: Chain
 ) -> Tagged | None:
-    """A variable inside a function is no definition."""
+    """Add the definition that a match captured. A variable inside a function is not one, and gives None."""
     parts = [part for part in chain_of(captured["name"]) if part not in ("module", "exports", "prototype")]
     parts = parts or [text_of(captured["name"])[:_LONGEST_CHAIN]]
     if role == "field" and scope.kind in ("function", "method"):
@@ -96,7 +96,7 @@ def _define(
 
 
 def _wraps(parent: Node | None, node: Node) -> TypeGuard[Node]:
-    """As `export`, `type` or `template` does, under which the doc comment then stands."""
+    """Return whether a parent only wraps a definition, as `export` or `template` does, and so has its doc comment."""
     return (
         parent is not None
         and parent.parent is not None

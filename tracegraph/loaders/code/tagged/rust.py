@@ -1,4 +1,4 @@
-"""Rust. What stands inside a macro's brackets is not parsed, and so gives no call."""
+"""The grammar of Rust. A macro's arguments are not parsed, so calls inside them are not found."""
 
 from collections.abc import Iterator, Sequence
 from posixpath import dirname, join
@@ -46,7 +46,7 @@ def _uses(node: Node, prefix: tuple[str, ...] = ()) -> Iterator[Import]:
 
 
 def _locate(source: str, file: Tagged, files: Files) -> Sequence[Tagged]:
-    """A module is `name.rs` or `name/mod.rs`, from the crate's root or from the file's own module."""
+    """Find a module as `name.rs` or `name/mod.rs`, starting from the crate's root or from the file's own module."""
     parts = source.split("::")
     here = dirname(file.path) if file.name in ("mod.rs", *_ROOTS) else file.path.removesuffix(".rs")
     while parts and parts[0] in ("crate", "self", "super"):

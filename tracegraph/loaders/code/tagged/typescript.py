@@ -1,4 +1,4 @@
-"""TypeScript, and its dialect with JSX."""
+"""The grammars of TypeScript and TSX."""
 
 import tree_sitter_typescript
 

@@ -1,4 +1,4 @@
-"""Rows and values as people and their tools write them."""
+"""Reads rows from CSV files, workbooks and JSON, as people and their tools write them."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -34,7 +34,7 @@ def read_table(path: Path, layout: Layout, skipped: Skipped) -> Iterator[Row]:
 
 
 def read_grids(path: Path, skipped: Skipped) -> list[list[tuple[str, list[str]]]]:
-    """The filled rows of each sheet, for a table whose header is not known."""
+    """Return the non-empty rows of each sheet, for a table whose header is not known."""
     grids = sheets_of(path, skipped).values() if path.suffix.lower() in WORKBOOK_SUFFIXES else [read_cells(path)]
     return [[(place, cells) for place, cells in grid if any(cells)] for grid in grids]
 

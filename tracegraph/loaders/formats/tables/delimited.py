@@ -1,4 +1,4 @@
-"""CSV, with any of the usual separators."""
+"""Reads CSV with any of the usual separators."""
 
 import csv
 import io
@@ -17,7 +17,7 @@ _OPEN_QUOTE = "a quote opens here and never closes. Close it, or double a quote 
 
 
 def read_delimited(path: Path, layout: Layout) -> Iterator[Row]:
-    """The header is the first row that, under some separator, names what the layout requires."""
+    """Return the rows under the header: the first row that, with some separator, has the required columns."""
     text = _text(path)
     for separator in _SEPARATORS:
         # Under the wrong separator, quotes need not pair up.
@@ -28,7 +28,7 @@ def read_delimited(path: Path, layout: Layout) -> Iterator[Row]:
 
 
 def read_cells(path: Path) -> Grid:
-    """By the separator that the most of the opening lines hold."""
+    """Return all rows, split at the separator that appears in most of the first lines."""
     text = _text(path)
     lines = text.split("\n", 100)[:100]
     return _cells(path, text, max(_SEPARATORS, key=lambda separator: sum(separator in line for line in lines)))

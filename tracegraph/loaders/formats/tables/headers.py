@@ -1,4 +1,4 @@
-"""Which column holds which field, and the rows under a header."""
+"""Finds a table's header, works out which column holds which field, and reads the rows under it."""
 
 import re
 import unicodedata
@@ -11,11 +11,11 @@ from typing import Any, Self
 from tracegraph.errors import TracegraphError
 
 Row = tuple[str, dict[str, Any]]
-"""Where in which file, and the values by field."""
+"""A row is its place, such as "a.csv, line 3", and its values by field."""
 Fields = Mapping[str, Sequence[str]]
-"""Each field's usual column names, the most telling first. `*` stands for any ending."""
+"""This gives each field's usual column names, the preferred one first. `*` stands for any ending."""
 Grid = Iterable[tuple[str, list[str]]]
-"""Where in which file, and the cells of that row."""
+"""A grid gives the place and the cells of each row."""
 
 TITLE_ROWS = 20
 
@@ -25,19 +25,23 @@ class NoHeaderError(TracegraphError):
 
 
 class MergedCell(str):
-    """The text of a cell that is merged with the one above it."""
+    """This marks the text of a cell that is merged with the one above it."""
 
 
 @dataclass(frozen=True)
 class Layout:
-    """A header names one field of each group in `required`. A field in `lists` takes all columns that it names."""
+    """A layout describes the columns of one kind of table.
+
+    A header must name one field of each group in `required`. A field in `lists` takes the values of all the columns
+    that fit it.
+    """
 
     fields: Fields
     required: Sequence[Sequence[str]]
     lists: Collection[str] = ()
 
     def with_user_columns(self, columns: Fields) -> Self:
-        """With the user's own column names, which win over the usual ones of every field."""
+        """Return the layout with the user's own column names, which win over the usual names of every field."""
         own = {_plain(name) for field in self.fields for name in columns.get(field, ())}
         fields = {
             field: [*columns.get(field, ()), *(name for name in usual if _plain(name) not in own)]
@@ -46,7 +50,7 @@ class Layout:
         return replace(self, fields=fields)
 
     def columns(self, header: Sequence[str]) -> dict[str, list[int]] | None:
-        """None if this row is no header."""
+        """Return the positions of each field's columns, or None if the row is not a header."""
         columns = columns_of(header, self.fields, self.lists)
         choices = product(*([field for field in group if field in columns] for group in self.required))
         return columns if any(len(set(choice)) == len(choice) for choice in choices) else None
@@ -59,12 +63,12 @@ class Layout:
 
 
 def is_remark(row: Mapping[str, Any]) -> bool:
-    """A row with no id, or with only something like "Total: 12" in its place."""
+    """Return whether a row has no id, or holds only something like "Total: 12" in the id's column."""
     return not row["id"] or (sum(map(bool, row.values())) == 1 and not re.fullmatch(r"\S*\d\S*", row["id"]))
 
 
 def columns_of(names: Sequence[str], fields: Fields, lists: Collection[str] = ()) -> dict[str, list[int]]:
-    """The places of each field among a file's own names, whatever their case and punctuation."""
+    """Return the positions of each field among a file's column names, ignoring case and punctuation."""
     places: dict[str, list[int]] = {}
     for index, name in enumerate(names):
         places.setdefault(_plain(name), []).append(index)
@@ -77,7 +81,7 @@ def columns_of(names: Sequence[str], fields: Fields, lists: Collection[str] = ()
 
 
 def rows_under_header(grid: Grid, layout: Layout) -> Iterator[Row] | None:
-    """None if no header stands near the top."""
+    """Return the rows under the header, or None if there is no header near the top."""
     rows = ((place, cells) for place, cells in grid if any(cells))
     for _, header in islice(rows, TITLE_ROWS):
         if columns := layout.columns(header):
@@ -86,7 +90,7 @@ def rows_under_header(grid: Grid, layout: Layout) -> Iterator[Row] | None:
 
 
 def _rows(grid: Grid, layout: Layout, header: list[str], columns: dict[str, list[int]]) -> Iterator[Row]:
-    """Each page of an export repeats the header, and not always with the same columns."""
+    """Yield the rows. Each page of an export may repeat the header, and not always with the same columns."""
     telling = next(header[columns[field][0]] for field in layout.required[0] if field in columns)
     for place, cells in grid:
         if telling in cells and (again := layout.columns(cells)):

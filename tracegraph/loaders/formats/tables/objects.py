@@ -1,4 +1,4 @@
-"""JSON, as a series of objects."""
+"""Reads a JSON file as a series of objects."""
 
 import json
 import re
@@ -14,7 +14,7 @@ _START = re.compile(r"[^\s\x1a\ufeff]")
 
 
 def read_objects(path: Path) -> Iterator[Row]:
-    """One object after another, however they are laid out, or lists of them, or a list of such pages."""
+    """Yield each object and its place. The file may hold objects in a row, lists of them, or a list of such lists."""
     text = read_text(path, SOURCE_MEGABYTES)
     decoder, line = json.JSONDecoder(strict=False, parse_float=str, parse_constant=lambda _: None), 1
     position = end = 0

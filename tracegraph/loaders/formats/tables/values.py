@@ -1,4 +1,4 @@
-"""Texts and times as people and their tools write them."""
+"""Parses texts, times and ids as people and their tools write them."""
 
 import re
 from collections.abc import Iterable
@@ -12,7 +12,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.text import tidied
 
 _LONGEST_ID = 200
-# Only the names that mean one zone: CST and IST mean several.
+# Only unambiguous names are listed. CST and IST each mean several zones.
 _ZONES = {
     "UTC": 0,
     "GMT": 0,
@@ -39,14 +39,14 @@ def text_value(place: str, name: str, value: Any) -> str | None:
 
 
 def day_comes_first(values: Iterable[Any]) -> bool | None:
-    """What a file's own dates show, such as 31/01/2024. None if they show neither order, or both."""
+    """Return whether a file's dates put the day first, as 31/01/2024 does. None means neither order shows, or both."""
     pairs = [(int(found[1]), int(found[2])) for value in values if (found := _DAY_AND_MONTH.search(str(value)))]
     orders = {first > 12 for first, second in pairs if max(first, second) > 12}
     return orders.pop() if len(orders) == 1 else None
 
 
 def time_value(place: str, name: str, value: Any, day_first: bool | None = None) -> datetime | None:
-    """A time without a zone is UTC. One that could be read in two ways is refused."""
+    """Parse a time, as UTC if it has no zone. A time that can be read in two ways is refused."""
     text = text_value(place, name, value)
     if text is None:
         return None
@@ -66,14 +66,17 @@ def time_value(place: str, name: str, value: Any, day_first: bool | None = None)
 
 
 def _readings(text: str, day_first: bool | None) -> set[datetime]:
-    """Both orders of day and month. The two defaults differ, so a date that lacks a part has two readings."""
+    """Return every time that a text can mean, trying both orders of day and month.
+
+    The two defaults differ, so a date that lacks a part also gets two readings.
+    """
 
     def zone(name: str | None, offset: int | None) -> int | None:
         if name and offset is None and name not in _ZONES:
             raise ValueError(name)
         return _ZONES[name] * 3600 if name and offset is None else offset
 
-    # dateutil takes ten times as long, and an export has three dates an issue.
+    # The common layouts are tried first: dateutil takes ten times as long, and each issue has three dates.
     for layout in (_JIRA_TIME, *([_AZURE_TIME] if day_first is False else [])):
         with suppress(ValueError):
             return {datetime.strptime(text, layout)}

@@ -1,4 +1,4 @@
-"""Excel workbooks."""
+"""Reads Excel workbooks."""
 
 import io
 import re
@@ -19,7 +19,7 @@ _FILLED_CELL = re.compile(rb'<(?:\w+:)?c [^>]*?\br="([A-Z]+)(\d+)"[^>]*(?<!/)>')
 
 
 def read_workbook(path: Path, layout: Layout, skipped: Skipped) -> Iterator[Row]:
-    """The rows of every sheet that has the header."""
+    """Yield the rows of every sheet that has the header."""
     found = False
     for name, grid in sheets_of(path, skipped).items():
         rows = rows_under_header(grid, layout)
@@ -52,7 +52,7 @@ def sheets_of(path: Path, skipped: Skipped) -> dict[str, Grid]:
 
 
 def _refuse_vast_sheets(path: Path) -> None:
-    """A sheet is held whole, so one stray cell in its far corner would take all memory."""
+    """Refuse a sheet that spans too many cells. It is loaded whole, so one stray far cell could take all memory."""
     name = None
     for name, content in archive_members(path, lambda name: "worksheets/" in name and name.endswith(".xml")):
         width, height = b"", 0
@@ -76,5 +76,5 @@ def _cells(place: str, sheet: CalamineSheet) -> Grid:
 
 
 def _shown(value: object) -> str:
-    """A workbook holds the id 12 as 12.0."""
+    """Return a cell's value as Excel shows it. The id 12 is stored as 12.0."""
     return f"{value:.15g}" if isinstance(value, float) else str(value).replace("\r\n", "\n").strip()

@@ -1,4 +1,4 @@
-"""Live trackers, as `github:OWNER/REPO`, `gitlab:GROUP/PROJECT` and `jira:KEY` name them."""
+"""Fetches issues from live trackers, which are named as `github:OWNER/REPO`, `gitlab:GROUP/PROJECT` or `jira:KEY`."""
 
 import os
 import re
@@ -19,7 +19,7 @@ from tracegraph.loaders.issues.trackers.changes import KnownIssues
 
 
 class _Service(NamedTuple):
-    """The variables that hold its address and its token, its usual address, and how its projects are named."""
+    """A service has environment variables for its address and token, a usual address, and a form of project name."""
 
     addresses: tuple[str, ...]
     tokens: tuple[str, ...]
@@ -50,11 +50,12 @@ _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 class Tracker:
     service: str
     site: str
-    """Empty for the one that the environment names."""
+    """The site is empty if the tracker is at the address that the environment gives."""
     project: str
 
     @classmethod
     def named(cls, written: str) -> Self | None:
+        """Parse a tracker's name, or return None if the text names no tracker."""
         if not (found := _NAME.fullmatch(written)):
             return None
         service, site, project = found[1], found[2] or "", found[3]
@@ -62,7 +63,7 @@ class Tracker:
             context, _, project = f"/{project}".rpartition("/")
             site += re.sub(r"(/jira/software(/c)?)?/(browse|projects)$", "", context)
         about = SERVICES[service]
-        # What was written is not quoted, as it may hold a password.
+        # The message does not quote what was written, as it may hold a password.
         if not re.fullmatch(about.project, project) or re.search(r"[@?#]", site):
             forms = f"{service}:{about.example} or {service}:https://HOST/{about.example}"
             raise TracegraphError(f"Name the tracker as {forms}, and put its token in {about.tokens[0]}.")
@@ -72,7 +73,7 @@ class Tracker:
         return f"{self.service}:{self.site}/{self.project}" if self.site else f"{self.service}:{self.project}"
 
     def issues(self, earlier: pl.DataFrame, prefix: str, skipped: Skipped) -> pl.DataFrame:
-        """The `earlier` issues, with what has changed since."""
+        """Return the `earlier` issues, updated with what has changed on the tracker since."""
         from tracegraph.loaders.issues.trackers.client import Client
 
         known = KnownIssues(dict(earlier.select("tracker_key", "updated_at").drop_nulls().iter_rows()))
@@ -86,9 +87,10 @@ class Tracker:
         return pl.concat([kept.with_columns(id=prefixed(prefix, "") + pl.col("tracker_key")), changed])
 
     def _access(self) -> tuple[str, str | None, str]:
-        """The address, the authorization, and how to give one.
+        """Return the address, the Authorization header, and advice on how to sign in.
 
-        A token goes only where the environment says. Settings name trackers too, but any repository brings those.
+        A token is sent only to the address that the environment gives. Settings can name a tracker too, but they come
+        with the repository and cannot be trusted.
         """
         about = SERVICES[self.service]
         variable, trusted = about.addresses[0], (_variable(about.addresses) or about.usual or "").rstrip("/")

@@ -1,4 +1,4 @@
-"""What a fetch need not ask for again."""
+"""Lets a fetch skip the issues that have not changed since the last one."""
 
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -16,10 +16,10 @@ _AT_ONCE = 4
 
 @dataclass(frozen=True)
 class KnownIssues:
-    """When each issue that the graph holds last changed, by its key.
+    """This holds the time at which each issue in the graph last changed, by the issue's key.
 
-    Every fetch lists the latest change first. An issue that changes meanwhile then moves to a page already read, and
-    is newer than all that was seen, so the next fetch finds it.
+    Every fetch lists the latest change first. An issue that changes during a fetch moves to a page that was already
+    read. It is then newer than all that was seen, so the next fetch finds it.
     """
 
     updated: Mapping[str, datetime]
@@ -35,7 +35,7 @@ class KnownIssues:
     def changed(
         self, listed: Iterable[JsonObject], identify: Callable[[JsonObject], tuple[str, str]]
     ) -> list[JsonObject]:
-        """`identify` gives an item's key and the time of its last change."""
+        """Return the listed issues that are new or changed. `identify` gives an issue's key and its last change."""
         items: dict[str, JsonObject] = {}
         with stage("Fetching issues") as advance:
             for item in listed:

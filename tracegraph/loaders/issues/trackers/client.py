@@ -1,4 +1,4 @@
-"""Requests to one tracker: tried again when that may help, and never sent elsewhere."""
+"""The HTTP client for one tracker. It retries a request when that may help, and never contacts another host."""
 
 import re
 import time
@@ -18,7 +18,7 @@ _PAUSE = 60
 
 class Client:
     def __init__(self, base: str, authorization: str | None, advice: str, skipped: Skipped) -> None:
-        """`advice` tells the user how to give a token."""
+        """Set up the client. `advice` goes into error messages, and tells the user how to give a token."""
         self._base, self._advice = httpx.URL(base), advice
         self.has_token, self.skipped = authorization is not None, skipped
         headers = {"Accept": "application/json", "User-Agent": "tracegraph"}
@@ -37,7 +37,7 @@ class Client:
         return self._json(self._response(path, parameters))
 
     def items(self, path: str, **parameters: Any) -> Iterator[dict[str, Any]]:
-        """The items of every page, by the `Link` header."""
+        """Yield the items of every page, following the `Link` header."""
         response, seen = self._response(path, parameters | {"per_page": 100}), set()
         while True:
             yield from self._json(response)
@@ -59,7 +59,7 @@ class Client:
             try:
                 response = self._http.get(path, params=given or None)
             except httpx.RequestError as error:
-                # Its message may quote a header.
+                # The error's own message is left out, since it may quote a header.
                 fault = f"Cannot reach {self._base} ({type(error).__name__}). Check the address and the network."
                 if isinstance(error, httpx.ConnectError | httpx.TooManyRedirects) and attempt:
                     break
@@ -79,9 +79,9 @@ class Client:
         raise TracegraphError(fault)
 
     def _accepted(self, response: httpx.Response) -> httpx.Response:
-        """No message quotes the answer, which may repeat the token."""
+        """Return a successful response, or raise an error. No error quotes the body, which may repeat the token."""
         place = response.url.copy_with(query=None)
-        # Jira answers a wrong token as it would a stranger, and says so only in a header.
+        # Jira treats a wrong token as an anonymous visit, and says so only in a header.
         sign_in = response.headers.get("X-Seraph-LoginReason", "")
         if response.status_code in (401, 403) or re.search("FAILED|DENIED", sign_in):
             raise TracegraphError(f"{place} refuses access. {self._advice}")
@@ -102,7 +102,7 @@ class Client:
 
 
 def _pause_asked(response: httpx.Response) -> float | None:
-    """The seconds that a rate limit asks for. GitHub also states one with a 403."""
+    """Return the seconds that a rate limit asks us to wait, or None. GitHub also signals a limit with a 403."""
     if response.status_code not in (403, 429, 503):
         return None
     headers = response.headers

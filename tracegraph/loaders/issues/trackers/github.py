@@ -1,4 +1,4 @@
-"""GitHub's REST API. It asks that requests go one at a time."""
+"""Fetches issues from GitHub's REST API, one request at a time as GitHub asks."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,7 +7,7 @@ from itertools import islice, takewhile
 from tracegraph.loaders.issues.trackers.changes import JsonObject, KnownIssues, add_all_comments
 from tracegraph.loaders.issues.trackers.client import Client
 
-# GitHub stops paging a repository's comments after some hundred pages, so the list is begun anew well before.
+# GitHub stops paging a repository's comments after a few hundred pages, so the listing restarts well before that.
 COMMENTS_IN_A_ROW = 10_000
 _LATEST_FIRST = {"sort": "updated", "direction": "desc"}
 

@@ -1,4 +1,4 @@
-"""GitLab's REST API, version 4."""
+"""Fetches issues from version 4 of GitLab's REST API."""
 
 from itertools import chain
 from urllib.parse import quote

@@ -1,4 +1,4 @@
-"""Jira's REST API, version 2. Cloud pages a search by token, and Server and Data Center by offset."""
+"""Fetches issues from version 2 of Jira's REST API. Cloud pages by token, and Server and Data Center by offset."""
 
 import math
 from collections.abc import Iterator
@@ -19,7 +19,7 @@ def fetch(client: Client, project: str, known: KnownIssues) -> list[JsonObject]:
     minutes = known.since and max(1, math.ceil((datetime.now(UTC) - known.since).total_seconds() / 60))
     query = f'project = "{project}"' + (f" AND updated >= -{minutes}m" if minutes else "") + " ORDER BY updated DESC"
     asked = {"jql": query, "fields": _FIELDS, "maxResults": 100}
-    # Cloud's search finds nothing in a project that it does not show, where this fails.
+    # For a project that we may not see, Cloud's search just finds nothing. This request fails instead.
     client.get(f"rest/api/2/project/{project}")
     is_cloud = client.get("rest/api/2/serverInfo").get("deploymentType") == "Cloud"
     listed = _by_token(client, asked) if is_cloud else _by_offset(client, "rest/api/2/search", "issues", asked)
@@ -49,7 +49,7 @@ def _by_token(client: Client, asked: dict[str, Any]) -> Iterator[JsonObject]:
 
 
 def _by_offset(client: Client, path: str, name: str, asked: dict[str, Any]) -> Iterator[JsonObject]:
-    """A server may give fewer than it was asked for."""
+    """Yield the items of every page. A server may put fewer on a page than it was asked for."""
     start = 0
     while True:
         page = client.get(path, startAt=start, **asked)
