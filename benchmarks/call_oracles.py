@@ -1,4 +1,4 @@
-"""The CALLS edges against independent oracles, by exact target.
+"""Checks the CALLS edges against independent oracles. A call is right only if its exact target is.
 
 python benchmarks/call_oracles.py java FOLDER     # sources that javac compiles with no class path
 python benchmarks/call_oracles.py python FOLDER   # needs jedi, from the `benchmarks` extra
@@ -20,7 +20,7 @@ from tracegraph.loaders.files import Folder
 
 Calls = set[tuple[str, str]]
 Member = tuple[str, str, str]
-"""A class's binary name, a method's name, and its descriptor."""
+"""A `Member` is a class's binary name, a method's name, and the method's descriptor."""
 _PRIMITIVES = dict(zip("BCDFIJSZ", "byte char double float int long short boolean".split(), strict=True))
 _PYTHON_CALLERS = 600
 
@@ -36,7 +36,7 @@ class Code:
                 self.files[element["path"]].append(element)
 
     def at(self, path: str, line: int, name: str | None = None) -> str | None:
-        """The innermost element around a line, or the innermost with that name."""
+        """Return the innermost element around a line, or the innermost one with that name."""
         around = [e for e in self.files[path] if e["start_line"] <= line <= e["end_line"] and name in (None, e["name"])]
         # In Python, what `self.x = f()` calls is called by the method.
         around = [e for e in around if e["kind"] in ("method", "function") and path.endswith(".py")] or around
@@ -44,7 +44,7 @@ class Code:
 
 
 def java_calls(code: Code) -> tuple[Calls, Calls]:
-    """What javac's bytecode invokes, lambdas and method references included."""
+    """Return our calls, and those in javac's bytecode, which include lambdas and method references."""
     paths = [path for path in code.files if path.endswith(".java")]
     parents: dict[str, list[str]] = {}
     declared: dict[Member, str | None] = {}
@@ -98,7 +98,7 @@ def _class_listings(sources: list[Path]) -> list[str]:
 
 
 def _java_element(code: Code, path: str, member: Member, lines: list[int]) -> str | None:
-    """By its lines; an abstract method has none, and goes by its name and its parameters."""
+    """Find a method's element by its lines. An abstract method has none, so its name and parameters are used."""
     owner, name, descriptor = member
     simple = re.split(r"[/$]", owner)[-1]
     if lines:
@@ -115,7 +115,7 @@ def _java_element(code: Code, path: str, member: Member, lines: list[int]) -> st
 
 
 def python_calls(code: Code) -> tuple[Calls, Calls]:
-    """What jedi takes each call to mean, in a sample of callers. It names no constructor, so none counts."""
+    """Return our calls and jedi's, for a sample of callers. jedi names no constructors, so those are left out."""
     import jedi
 
     base, sites = code.folder.base, defaultdict(list)

@@ -1,4 +1,4 @@
-"""The functions that commits are said to change, against parsing both sides of each commit.
+"""Checks the functions that Tracegraph says a commit changed, by parsing the files before and after the commit.
 
     python benchmarks/changed_functions.py REPOSITORY... [--commits 200] [--errors]
 
@@ -20,12 +20,12 @@ from tracegraph.loaders.history.diffs import read_diffs
 from tracegraph.loaders.history.headers import STYLES
 
 RANGES = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
-# So that no bulk import or reformatting decides the figure.
+# Larger commits are skipped, so that no bulk import or reformatting decides the figure.
 MOST_FILES = 30
 
 
 def parsed(repository, revision, path, named, ranges):
-    """One side's functions, and the ids of those that hold a line of `ranges`."""
+    """Return a file's functions at one revision, and the ids of those that hold a line of `ranges`."""
     text = git(repository, "show", f"{revision}:{path}").decode(errors="replace")
     definitions, lines = Definitions(named, text), text.split("\n")
     BY_SUFFIX[PurePosixPath(named).suffix.lower()].parse(definitions, text.encode())
@@ -36,7 +36,7 @@ def parsed(repository, revision, path, named, ranges):
 
 
 def judge(repository, sha, diff):
-    """The ids that are said to be changed, and those that are. A name that fits no function counts as wrong."""
+    """Return the ids that are said to be changed, and those that are. A name that fits no function counts as wrong."""
     functions, truth = {}, set()
     old_paths = {new: old for old, new in diff.renames.items()}
     for path in diff.paths:

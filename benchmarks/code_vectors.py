@@ -1,4 +1,4 @@
-"""The code vectors on held-out edges, beside PyG's TransE, PyKEEN's TransR and a relational GNN.
+"""Compares the code vectors on held-out edges with PyG's TransE, PyKEEN's TransR and a relational GNN.
 
     python benchmarks/code_vectors.py FOLDER [METHOD ...]
 
@@ -41,7 +41,7 @@ def ours(elements, training):
 
 
 def ours_updated(elements, training):
-    """A tenth of the elements is left out of training, and then placed as `build` places new ones."""
+    """Train without a tenth of the elements, and then place those as `build` places new ones."""
     new = np.random.default_rng(0).random(elements.height) < 0.1
     model, seconds = ours(elements, training[~new[training[:, 0]] & ~new[training[:, 2]]])
     model.node_emb.weight.copy_(torch.from_numpy(placed(model.node_emb.weight.numpy(), new, training)))
@@ -81,7 +81,7 @@ def pykeen_transr(elements, training):
 
 
 def rgcn(elements, training):
-    """Two R-GCN layers over the encoder's vectors of names and doc comments, scored by DistMult."""
+    """Train two R-GCN layers over the encoder's vectors of names and doc comments, scored by DistMult."""
     start = time.process_time()
     texts = [f"{spaced(name)}. {(doc or '')[:200]}" for name, doc in elements.select("name", "doc").iter_rows()]
     inputs, edges = torch.from_numpy(text_vectors(texts)), torch.from_numpy(training)

@@ -1,4 +1,4 @@
-"""Text encoding beside sentence-transformers, on the same model and texts, with models loaded and caches empty.
+"""Times text encoding against sentence-transformers, on the same model and texts, with models loaded and no cache.
 
 python benchmarks/encoding.py ISSUES
 """

@@ -1,4 +1,4 @@
-"""Whether `suspect` tells a change from reformatting, against Python's own parser and a real formatter.
+"""Checks that `suspect` tells a change from reformatting, using Python's own parser and a real formatter.
 
 python benchmarks/fingerprints.py REPOSITORY...
 """
@@ -19,7 +19,7 @@ STYLE = ("--isolated", "--line-length", "60", "--config", "format.quote-style='s
 
 
 def meanings(text: str) -> dict[str, str]:
-    """The tree of each function and method that has no namesake, without docstrings."""
+    """Return the syntax tree, without docstrings, of each function and method whose name is unique."""
     tree = ast.parse(text)
     for node in ast.walk(tree):
         if isinstance(getattr(node, "body", None), list):
@@ -33,7 +33,7 @@ def meanings(text: str) -> dict[str, str]:
 
 
 def compared(old: str, new: str) -> Counter[tuple[bool, bool]]:
-    """Functions, by whether their tree changed and whether their hash did."""
+    """Count the functions by whether their syntax tree changed and whether their hash did."""
     try:
         before, after = meanings(old), meanings(new)
     except SyntaxError:

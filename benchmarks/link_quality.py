@@ -1,4 +1,4 @@
-"""The issue-to-commit figures of docs/benchmarks.md, as Markdown tables.
+"""Prints the issue-to-commit figures of docs/benchmarks.md as Markdown tables.
 
     python benchmarks/link_quality.py DATA CODE [paper] [paper-paths] [history] [missing] [tracers]
 

@@ -1,4 +1,4 @@
-"""What is lost and saved when a large project's requirements are not compared with every file.
+"""Measures the time saved and the links lost when a large project's requirements are not compared with every file.
 
     python benchmarks/many_requirements.py GRAPH
 

@@ -74,7 +74,7 @@ class Replay:
         first = max(len(commits) - count - 1, 0)
         for number, commit in enumerate(commits[first:]):
             if number and number % SWITCH_EVERY == 0:
-                # A merge's own branch where there is one, or else an older release line.
+                # Switch to a merge's own branch where there is one, or else to an older commit.
                 parents = git(self.path, "rev-parse", f"{commit}^@").decode().split()
                 self.update("side", parents[1] if parents[1:] else commits[max(first + number - FORKED_BEFORE, 0)])
                 self.counts["switches"] += 1

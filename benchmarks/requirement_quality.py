@@ -1,4 +1,4 @@
-"""Every protocol for requirements, on each data set.
+"""Runs every protocol for requirements on each data set.
 
 python benchmarks/requirement_quality.py DATA CODE SET ... [--protocol NAME ...]
 """

@@ -1,4 +1,4 @@
-"""The service's figures in docs/benchmarks.md. Needs the `dev` extra, and Chromium.
+"""Measures the service's figures in docs/benchmarks.md. It needs the `dev` extra, and Chromium.
 
     python benchmarks/service.py GRAPH [--clients 8] [--seconds 20]
 
@@ -33,7 +33,7 @@ TOKEN = secrets.token_hex(16)
 
 
 def workload(location: str) -> dict[str, list[str]]:
-    """Addresses by kind. The first neighbourhood is the largest hub's."""
+    """Return the addresses to request, by kind. The first neighbourhood is the largest hub's."""
     with tracegraph.Project(location) as project:
         graph = project.tables()
     chance = random.Random(0)
@@ -73,7 +73,10 @@ def client(
 
 @contextmanager
 def load(port: int, addresses: dict[str, list[str]], clients: int) -> Iterator[list[tuple[str, float, int]]]:
-    """The clients run during the block. After it, the list holds each answer's kind, milliseconds and status."""
+    """Run the clients during the `with` block.
+
+    Afterwards the list holds each answer's kind, milliseconds and status.
+    """
     answers, stop = [], threading.Event()
     with ThreadPoolExecutor(clients) as pool:
         runs = [pool.submit(client, port, addresses, stop, seed) for seed in range(clients)]
@@ -85,7 +88,7 @@ def load(port: int, addresses: dict[str, list[str]], clients: int) -> Iterator[l
 
 
 def first_view(port: int, address: str, mark: str) -> str:
-    """From the navigation's start to the frame after the drawing, each time with an empty cache."""
+    """Time a page from the start of navigation to the frame after it is drawn, each time with an empty cache."""
     painted = "() => new Promise(done => requestAnimationFrame(() => setTimeout(() => done(performance.now()))))"
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"), args=["--disable-quic"])

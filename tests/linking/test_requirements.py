@@ -97,7 +97,7 @@ def test_a_commit_that_names_a_requirement_links_it_to_the_file_that_it_changed(
     history = Layer("history", {"Commit": table_of("Commit", [commit])})
     links = traces(code, history, level(1, TEXTS | {"SW-6": "Remote islands cost more."})).filter(source="SW-6")
     assert links["target"].to_list() == files
-    assert links["evidence"][0][0] == "Commit aaaaaaaaaa changed it, and names the requirement."
+    assert links["evidence"][0][0] == "Commit aaaaaaaaaa changed this file, and names the requirement."
 
 
 def test_a_file_whose_method_is_declared_is_not_predicted_again(code):

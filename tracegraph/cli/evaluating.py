@@ -1,4 +1,4 @@
-"""`tracegraph evaluate`."""
+"""Defines the `tracegraph evaluate` command."""
 
 from pathlib import Path
 from typing import Any

@@ -1,1 +1,1 @@
-"""Vectors for texts and for code. torch is imported only by the modules that `worker` runs."""
+"""Computes vectors for texts and for code. Only the modules that `worker` runs may import torch."""

@@ -1,4 +1,4 @@
-"""Relation-aware code vectors (Cao et al., section 3.2)."""
+"""Trains relation-aware code vectors (Cao et al., section 3.2)."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ DIMENSIONS = 200
 
 
 def triples_of(ids: pl.Series, relationships: Mapping[str, pl.DataFrame]) -> NDArray[np.int64]:
-    """Rows of head, relation and tail, as positions in `ids` and in `relationships`."""
+    """Return rows of head, relation and tail, as positions in `ids` and in `relationships`."""
     position = pl.Enum(ids)
     parts = [
         table.select(
@@ -29,13 +29,16 @@ def triples_of(ids: pl.Series, relationships: Mapping[str, pl.DataFrame]) -> NDA
 
 
 def epochs_for(triples: int) -> int:
-    """A small graph needs more, for its relations' matrices to get enough steps."""
+    """Return the number of epochs. A small graph gets more, so that its relations' matrices get enough steps."""
     return min(max(400_000 // triples, 4), 12)
 
 
 @contextmanager
 def training(count: int, triples: NDArray[np.int64]) -> Iterator[Callable[[], Vectors]]:
-    """Train during the block. The function waits for a unit vector for each element; zeros if nothing is related."""
+    """Train in the background while the `with` block runs.
+
+    The yielded function waits for the result: a unit vector for each element, or zeros if there are no triples.
+    """
     if not len(triples):
         yield lambda: np.zeros((count, DIMENSIONS), np.float32)
         return

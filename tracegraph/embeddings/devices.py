@@ -1,4 +1,4 @@
-"""Where torch runs. Runs in the worker."""
+"""Chooses the device that torch runs on. This module runs in the worker process."""
 
 import torch
 

@@ -1,4 +1,4 @@
-"""A transformer's mean-pooled vectors. Runs in the worker."""
+"""Encodes texts with a transformer and mean pooling. This module runs in the worker process."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -16,7 +16,7 @@ _TOKENS_PER_BATCH = 2048
 
 
 def load(model: Model) -> tuple[Any, Any]:
-    """The tokenizer and the network. A model that is on this machine is used without asking the hub."""
+    """Load the tokenizer and the network. A model that is already on this machine is used without asking the hub."""
     name, revision = model
 
     def attempt(local: bool) -> tuple[Any, Any]:
@@ -40,7 +40,7 @@ def mean_pooled(network: Any, batch: Any) -> torch.Tensor:
 
 
 def encode(model: Model, texts: Sequence[str], most_tokens: int) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
-    """Batches of positions and vectors. The texts of a batch are equally long, so nothing is padded."""
+    """Yield batches of text positions and vectors. A batch's texts are equally long, so nothing is padded."""
     tokenizer, network = load(model)
     if best_device().type == "cpu" and torch.cpu._is_avx512_bf16_supported():
         network = network.to(torch.bfloat16)

@@ -1,4 +1,4 @@
-"""Which encoder is meant, and what it runs on."""
+"""Resolves an encoder's name to a pinned model, and reads which device the user chose."""
 
 import os
 import shutil
@@ -13,7 +13,7 @@ DEVICES = ("auto", "cpu", "cuda")
 
 
 class Model(NamedTuple):
-    """A name on the hub, or a folder."""
+    """An encoder, given by its name on the Hugging Face hub or by its folder."""
 
     name: str
     revision: str | None = None
@@ -28,7 +28,7 @@ def pinned(name: str) -> Model:
 
 
 def quantized(name: str) -> Model | None:
-    """The encoder's 8-bit form, if it has one and no GPU would be faster. It runs without torch."""
+    """Return the encoder's 8-bit form, which runs without torch, or None if it has none or a GPU would be faster."""
     if (Path(name) / QUANTIZED_FILE).is_file():
         return Model(name)
     on_gpu = device() == "cuda" or (device() == "auto" and shutil.which("nvidia-smi"))

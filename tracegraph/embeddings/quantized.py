@@ -1,4 +1,4 @@
-"""An 8-bit encoder's mean-pooled vectors, from ONNX Runtime."""
+"""Encodes texts with an 8-bit transformer and mean pooling, on ONNX Runtime."""
 
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -19,9 +19,9 @@ _TEXTS_PER_STEP = 128
 
 
 def encode(model: Model, texts: Sequence[str], most_tokens: int) -> Iterator[tuple[list[int], NDArray[np.float32]]]:
-    """Batches of positions and vectors.
+    """Yield batches of text positions and vectors.
 
-    Each text runs alone. The 8-bit scale is chosen per run, so in a batch its neighbours would move its vector.
+    Each text is encoded alone. The 8-bit scale is chosen per run, so other texts in a batch would change its vector.
     """
     tokenizer, session = _load(model)
     tokenizer.no_padding()
@@ -57,7 +57,7 @@ def _load(model: Model) -> tuple[Tokenizer, onnxruntime.InferenceSession]:
 
 
 def _file(model: Model, name: str) -> str:
-    """A file that is on this machine is used without asking the hub."""
+    """Return the path of one of the model's files. A file already on this machine is used without asking the hub."""
     if (local := Path(model.name) / name).is_file():
         return str(local)
     with suppress(OSError, ValueError):

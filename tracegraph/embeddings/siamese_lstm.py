@@ -1,4 +1,4 @@
-"""TraceFUN's contrastive Siamese LSTM (equations 5 to 12), which finds twins. Runs in the worker."""
+"""Implements TraceFUN's Siamese LSTM for finding twins (equations 5 to 12). This module runs in the worker process."""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -26,14 +26,18 @@ def _final_states(lstm: torch.nn.LSTM, table: torch.Tensor, rows: torch.Tensor, 
 def train(
     model: Model, glove: Path | None, texts: Sequence[str], pairs: NDArray[np.int64], epochs: int
 ) -> Iterator[bytes]:
-    """The weights after each epoch, as safetensors. `pairs` holds two positions in `texts`, and 1 if alike."""
+    """Yield the weights after each epoch, as safetensors.
+
+    A row of `pairs` is two positions in `texts`, and 1 if alike.
+    """
     torch.manual_seed(0)
     vectors = WordVectors(model, glove)
     rows, lengths = vectors.padded(texts, _MOST_WORDS)
     lstm = torch.nn.LSTM(vectors.table.shape[1], _HIDDEN, batch_first=True)
     optimizer = torch.optim.Adam(lstm.parameters(), lr=1e-3)
     with torch.no_grad():
-        # An open forget gate, and small outputs: else every distance is large and exp(-d) has no gradient.
+        # Start with an open forget gate and small outputs. Otherwise every distance is large, and exp(-d) has no
+        # gradient.
         lstm.get_parameter("bias_ih_l0")[_HIDDEN : 2 * _HIDDEN] = 3
         lstm.get_parameter("bias_ih_l0")[3 * _HIDDEN :] = -3
     for _ in range(epochs):
@@ -49,7 +53,7 @@ def train(
 
 
 def encode(model: Model, glove: Path | None, weights: bytes, texts: Sequence[str]) -> Iterator[NDArray[np.float32]]:
-    """Vectors whose similarity is exp(-Manhattan distance), a batch at a time."""
+    """Yield batches of vectors. The similarity of two vectors is exp(-Manhattan distance)."""
     vectors = WordVectors(model, glove)
     lstm = torch.nn.LSTM(vectors.table.shape[1], _HIDDEN, batch_first=True)
     lstm.load_state_dict(safetensors.torch.load(weights))

@@ -1,4 +1,4 @@
-"""Text vectors, cached by content."""
+"""Computes text vectors, and caches them by content."""
 
 import hashlib
 from collections.abc import Iterator, Sequence
@@ -19,7 +19,7 @@ _TEXTS_PER_SHARD = 2000
 
 
 def text_vectors(texts: Sequence[str], encoder: str = DEFAULT_ENCODER) -> NDArray[np.float32]:
-    """One unit vector per text, from its first MOST_TOKENS tokens."""
+    """Return one unit vector per text, computed from its first MOST_TOKENS tokens."""
     if not texts:
         return np.zeros((0, 0), np.float32)
     identity = _identity(encoder)
@@ -27,7 +27,7 @@ def text_vectors(texts: Sequence[str], encoder: str = DEFAULT_ENCODER) -> NDArra
     with open_cache("text-vectors") as cache:
         found = {text: vector for text, key in keys.items() if (vector := cache.get(key))}
         missing = sorted(keys.keys() - found.keys())
-        # A folder is on this machine alone.
+        # A cluster's other machines cannot read an encoder from a local folder.
         spread = clustered() and not Path(encoder).is_dir()
         with stage("Encoding texts", len(missing)) as advance:
             for fresh in (_in_shards if spread else _encoded)(encoder, missing) if missing else ():
@@ -57,7 +57,7 @@ def _encoded_shard(encoder: str, texts: Sequence[str]) -> dict[str, bytes]:
 
 
 def _identity(encoder: str) -> str:
-    """A folder is known by its files' sizes and times, so a model that is trained again is encoded again."""
+    """Return the encoder's cache key. A folder's includes file sizes and times, so retraining invalidates it."""
     files = sorted(Path(encoder).rglob("*")) if Path(encoder).is_dir() else []
     stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files if file.is_file()]
     return repr((quantized(encoder) or pinned(encoder), MOST_TOKENS, stamps))

@@ -1,4 +1,7 @@
-"""The two neural tracers that TraceFUN augments: T-BERT and TraceNN. Runs in the worker."""
+"""Implements T-BERT and TraceNN, the two neural tracers that TraceFUN augments.
+
+This module runs in the worker process.
+"""
 
 from collections.abc import Iterator, Sequence
 from pathlib import Path

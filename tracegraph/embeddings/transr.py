@@ -1,4 +1,4 @@
-"""TransR, as a PyTorch Geometric model. Runs in the worker."""
+"""Implements TransR as a PyTorch Geometric model. This module runs in the worker process."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,7 @@ _SHARPNESS = 4.0
 
 
 class TransR(KGEModel):  # type: ignore[misc]
-    """d(h, l, t) = |M_l h + l - M_l t|: the paper's equation 2, which misprints the second matrix as M_t."""
+    """TransR's distance is d(h, l, t) = |M_l h + l - M_l t|. The paper's equation 2 misprints the second M_l as M_t."""
 
     def __init__(self, num_nodes: int, num_relations: int, hidden_channels: int) -> None:
         super().__init__(num_nodes, num_relations, hidden_channels, sparse=True)
@@ -30,7 +30,7 @@ class TransR(KGEModel):  # type: ignore[misc]
             self.rel_emb.weight.zero_()
 
     def forward(self, head_index: Tensor, rel_type: Tensor, tail_index: Tensor) -> Tensor:
-        """Minus the distance, for triples of any mix of relations."""
+        """Return minus the distance of each triple. The triples may have different relations."""
         differences = self.node_emb(head_index) - self.node_emb(tail_index)
         scores: Tensor = differences.new_zeros(len(differences))
         for relation in rel_type.unique().tolist():
@@ -41,10 +41,10 @@ class TransR(KGEModel):  # type: ignore[misc]
         return scores
 
     def contrast(self, heads: Tensor, relation: int, tails: Tensor, others: Tensor) -> Tensor:
-        """Equation 3, sigmoid(d(true) - d(false)), over one relation's vectors.
+        """Compute the loss of equation 3, sigmoid(d(true) - d(false)), for triples of one relation.
 
-        Each triple is set against every one of `others` in place of its head, and of its tail, which
-        costs one matrix product. The false triples that come closest weigh most.
+        The false triples replace the head, and then the tail, with each of `others`, which costs one matrix product.
+        The false triples that come closest weigh most.
         """
         projected = torch.cat([heads, tails, others]) @ self.projections[relation]
         heads, tails, others = projected.split([len(heads), len(tails), len(others)])
@@ -56,7 +56,10 @@ class TransR(KGEModel):  # type: ignore[misc]
 
 
 def fit(model: TransR, triples: NDArray[np.int64], epochs: int) -> Iterator[None]:
-    """Train, pausing after each epoch. A batch holds one relation, and updates only the rows that it read."""
+    """Train the model, yielding after each epoch.
+
+    A batch holds one relation, and updates only the rows that it read.
+    """
     nodes = model.node_emb.weight.requires_grad_(False)
     nodes.copy_(torch.from_numpy(smoothed(nodes.cpu().numpy(), triples)))
     squares = nodes.new_full((len(nodes), 1), 1e-6)
@@ -74,7 +77,7 @@ def fit(model: TransR, triples: NDArray[np.int64], epochs: int) -> Iterator[None
             model.contrast(heads, relation, tails, others).backward()
             optimizer.step()
             assert vectors.grad is not None
-            # Adagrad with one accumulator per element, then back onto the unit sphere.
+            # This is Adagrad with one accumulator per element, followed by a projection onto the unit sphere.
             gradient = nodes.new_zeros(len(rows), nodes.shape[1]).index_add_(0, places, vectors.grad)
             squares[rows] += gradient.norm(dim=1, keepdim=True).square()
             moved = nodes.index_select(0, rows).addcdiv_(gradient, squares[rows].sqrt(), value=-rate)
@@ -83,9 +86,9 @@ def fit(model: TransR, triples: NDArray[np.int64], epochs: int) -> Iterator[None
 
 
 def train(count: int, triples: NDArray[np.int64], dimensions: int, epochs: int) -> Iterator[NDArray[np.float32] | None]:
-    """None after each epoch but the last, and then the vectors."""
+    """Yield None after each epoch but the last, and the elements' vectors after that one."""
     torch.manual_seed(0)
-    # The caller has its own work meanwhile, and batches this small gain little from more.
+    # The caller is busy with its own work meanwhile, and batches this small gain little from more threads.
     torch.set_num_threads(1)
     model = TransR(count, int(triples[:, 1].max()) + 1, dimensions).to(best_device())
     for epoch, _ in enumerate(fit(model, triples, epochs), 1):

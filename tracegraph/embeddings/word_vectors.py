@@ -1,4 +1,4 @@
-"""Fixed word vectors for the recurrent models: a GloVe file's, or the encoder's own. Runs in the worker."""
+"""Loads fixed word vectors, from a GloVe file or from the encoder. This module runs in the worker process."""
 
 import re
 from collections.abc import Sequence
@@ -20,11 +20,11 @@ class WordVectors:
             table = network.get_input_embeddings().weight.detach().cpu()
         else:
             table = self._read_glove(glove)
-        # Unit variance, whichever the source.
+        # Scaling to unit variance makes vectors from either source suit the same networks.
         self.table = table / table.std()
 
     def padded(self, texts: Sequence[str], most_words: int) -> tuple[torch.Tensor, torch.Tensor]:
-        """Each text's rows of `table`, and how many there are. An empty text has one."""
+        """Return each text's padded rows of `table`, and each text's length. An empty text has length 1."""
         cleaned = [re.findall(r"[^\W\d_]+", text.lower())[:most_words] for text in texts]
         if self._tokenizer is None:
             rows = [[self._positions[word] for word in each if word in self._positions] for each in cleaned]

@@ -1,7 +1,7 @@
 """Runs torch code in a process of its own.
 
-On macOS, torch and LightGBM crash when they share one (pytorch issue 191933). `multiprocessing` would
-import the caller's main module again, which a plain script that uses the API does not survive.
+On macOS, torch and LightGBM crash when they share a process (pytorch issue 191933). `multiprocessing` is not used
+because it imports the caller's main module again, which breaks a plain script that uses the API.
 """
 
 import importlib
@@ -18,14 +18,14 @@ from tracegraph.errors import TracegraphError
 
 
 def in_worker(generator: str, *arguments: object) -> Iterator[Any]:
-    """All that the generator function named `module:function` yields, as it comes."""
+    """Run the generator function named `module:function` in a new process, and yield its items as they come."""
     with started(generator, *arguments) as results:
         yield from results
 
 
 @contextmanager
 def started(generator: str, *arguments: object) -> Iterator[Iterator[Any]]:
-    """As `in_worker`, but the work goes on during the block, and ends with it."""
+    """Start a generator as `in_worker` does. It runs during the `with` block, and is killed when the block ends."""
     # -P keeps the working folder, which may be any repository, off the import path.
     command = [sys.executable, "-P", "-m", __name__]
     with (

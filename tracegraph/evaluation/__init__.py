@@ -1,4 +1,4 @@
-"""How far the links can be trusted: data sets, protocols that cannot leak, metrics and baselines."""
+"""Measures how far predicted links can be trusted, with data sets, leak-free protocols, metrics and baselines."""
 
 from pathlib import Path
 from typing import Any

@@ -1,6 +1,6 @@
-"""Salience labels that nobody had to make: authors say what a text is about by where they put it.
+"""Derives salience labels by heuristics, from where authors put a text, so that nobody has to label them.
 
-Each function gives a feature table with a `label`, for the texts that name what they are about.
+Each heuristic returns a feature table with a `label`. It leaves out texts that never name what they are about.
 """
 
 import re
@@ -19,7 +19,10 @@ _LONG_COMMENT = _IS_TYPE & (pl.col("doc").str.len_chars() >= 300)
 
 
 def from_doc_comments(graph: Graph, index: CodeIndex) -> pl.DataFrame:
-    """A type's doc comment is about that type. Its likeness to itself would give that away, and is left out."""
+    """Label a type as salient in its own doc comment.
+
+    Similarity to that comment would leak the label, and is hidden.
+    """
     types = graph["CodeElement"].filter(_LONG_COMMENT)
     texts = ["\n\n".join(section.text for section in read_html(doc).sections) for doc in types["doc"]]
     table = salience_table(graph, index, types.select("id", title=pl.lit(""), text=pl.Series(texts)))
@@ -28,7 +31,7 @@ def from_doc_comments(graph: Graph, index: CodeIndex) -> pl.DataFrame:
 
 
 def from_directives(graph: Graph, index: CodeIndex) -> pl.DataFrame:
-    """A section is about what its API directives define. They are taken out of the text."""
+    """Label as salient what a section's API directives define. The directives are removed from the text."""
     docs = graph["Doc"]
     directives = ["\n".join(found[0] for found in _DIRECTIVE.finditer(text)) for text in docs["text"]]
     defined = find_mentions(index, directives, docs["path"].to_list())
@@ -40,7 +43,7 @@ def from_directives(graph: Graph, index: CodeIndex) -> pl.DataFrame:
 
 
 def from_fixes(graph: Graph, index: CodeIndex) -> pl.DataFrame:
-    """An issue is about the functions that its fix changed, and the types whose files it changed."""
+    """Label as salient the functions that an issue's fix changed, and the types in the files that it changed."""
     types = graph["CodeElement"].filter(_IS_TYPE).select("id", target="path")
     changed = (
         known_links(graph)

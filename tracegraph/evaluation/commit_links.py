@@ -1,4 +1,4 @@
-"""Scoring methods on issue-to-commit links."""
+"""Evaluates methods on issue-to-commit links."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -82,7 +82,7 @@ def _answers(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _named(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
-    """Rows as the data set's own ids."""
+    """Replace the `issue` and `commit` rows with the data set's own ids."""
     ids = {}
     for side, end in (("issue", "source_id"), ("commit", "target_id")):
         table = fold.task.corpus.table(side)
@@ -95,7 +95,7 @@ def _named(fold: Fold, pairs: pl.DataFrame) -> pl.DataFrame:
 
 
 def _runs(options: Options, shipped: CommitRanker) -> Iterator[tuple[str, Run]]:
-    """Each method, and for those that train, each kind of twin at each share."""
+    """Yield a named run for each method. A method that trains gets one for each kind of twin at each share."""
     finders = dict(TWIN_FINDERS)
     check_among(options.methods, METHODS, "method for issues and commits")
     check_among(options.twins, finders, "kind of twins")

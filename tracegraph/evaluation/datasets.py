@@ -1,4 +1,4 @@
-"""Labelled data sets on disk."""
+"""Reads labelled data sets from disk."""
 
 import re
 import tomllib
@@ -49,7 +49,7 @@ _SPLITS = ("train", "valid", "test")
 
 @dataclass(frozen=True)
 class CommitData:
-    """Issues, commits, and `links` of `source`, `target`, `in_message` and `evidence`."""
+    """A data set's issues, commits and `links`. A link has `source`, `target`, `in_message` and `evidence`."""
 
     name: str
     issues: pl.DataFrame
@@ -70,7 +70,7 @@ class CommitData:
 
 @dataclass(frozen=True)
 class Dataset:
-    """A folder of labelled data. `code` is its repository, or a folder that holds that under its own name."""
+    """A folder of labelled data. `code` is its repository, or a folder that holds the repository under its name."""
 
     folder: Path
     code: Path | None = None
@@ -106,7 +106,7 @@ class Dataset:
         return (self.folder / "tbert_issues.jsonl").exists() or bool(self._csv_files())
 
     def code_folders(self) -> list[Path]:
-        """Where each `[[code]]` entry is on this machine."""
+        """Return the local folder of each `[[code]]` entry."""
         entries = self.code_entries
         names = [
             entry.get("repo", "").rpartition("/")[2] or ":".join(entry.get("maven", "").split(":")[1:2])
@@ -120,7 +120,7 @@ class Dataset:
         return [self.code / name for name in names]
 
     def with_history(self) -> CommitData:
-        """The tracker's issues, and the repository's commits."""
+        """Load the tracker's issues and the repository's commits."""
         tracker = issues.load_issues(self.folder / "issues.jsonl")
         return CommitData.checked(self.name, tracker, self.history(), _read_links([self.folder / "links.csv"]))
 
@@ -129,7 +129,7 @@ class Dataset:
         return load_history(self.code_folders()[0], revision).tables.get("Commit", table_of("Commit"))
 
     def with_paper_texts(self) -> CommitData:
-        """The texts that T-BERT saw. Any artifact that no link names is there for the unlabelled pool."""
+        """Load the texts that T-BERT saw. Artifacts that no link names are included as the unlabelled pool."""
         if files := self._csv_files():
             issue_files, commit_files, link_files = zip(*files, strict=True)
             issue_rows = [row for path in issue_files for row in read_csv(path, _ISSUE_FIELDS, ["id", "title"])]

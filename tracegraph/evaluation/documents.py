@@ -1,4 +1,4 @@
-"""The code graph that a data set of documents speaks of."""
+"""Loads the code that a data set of documents refers to."""
 
 import polars as pl
 
@@ -9,7 +9,7 @@ from tracegraph.loaders.files import Folder
 
 
 def code_graph(dataset: Dataset) -> Graph:
-    """Several repositories' ids start with their folders' names, which keeps them apart."""
+    """Load the data set's code. With several repositories, each id starts with its repository's folder name."""
     folders = dataset.code_folders()
     layers = [load_code(Folder(folder)) for folder in folders]
     if len(folders) > 1:

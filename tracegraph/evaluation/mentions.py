@@ -1,4 +1,4 @@
-"""Scoring mentions: given where a text names something, is the right element found?"""
+"""Evaluates mentions: given the span where a text names something, the resolver must find the right element."""
 
 import re
 import zlib
@@ -25,7 +25,7 @@ Label = dict[str, Any]
 _FIELDS = {
     name: (name,) for name in ("document_id", "element", "start", "end", "status", "in_code_block", "target_hidden")
 }
-# Characters of a private plane, one for each span of a document, carry it through the conversion from HTML.
+# Each span is marked with its own private-use character, so that it can be found after conversion from HTML.
 _FIRST_MARK = 0xF0000
 _MARK = re.compile("[\U000f0000-\U000ffffd]")
 
@@ -79,9 +79,9 @@ def evaluate_mentions(dataset: Dataset, graph: Graph, options: Options) -> Repor
 
 
 def _tested(dataset: Dataset, groups: dict[str, str], validation: bool) -> dict[str, list[Label]]:
-    """Spans in prose whose target the text does not spell out.
+    """Return each document's labels to test: the spans in prose whose target the text does not spell out.
 
-    Release notes are kept for validation; in a data set without them, a third of the documents serves that too.
+    Release notes are kept for validation. In a data set without them, validation uses a third of the documents.
     """
     labels = defaultdict(list)
     has_notes = "news" in groups.values()
@@ -98,7 +98,7 @@ def _tested(dataset: Dataset, groups: dict[str, str], validation: bool) -> dict[
 
 
 def _marked(post: Post, labels: Sequence[Label]) -> tuple[str, list[int]]:
-    """The text as its loader gives it, with each given span as code, and where each then starts; -1 if lost."""
+    """Return the post's text with each labelled span marked as code, and each span's new offset (-1 if lost)."""
     body = post.body
     for number, label in sorted(enumerate(labels), key=lambda each: -int(each[1]["start"])):
         body = body[: int(label["start"])] + chr(_FIRST_MARK + number) + body[int(label["start"]) :]
@@ -116,7 +116,10 @@ def _marked(post: Post, labels: Sequence[Label]) -> tuple[str, list[int]]:
 
 
 def _means(index: CodeIndex, label: tuple[str, ...], entry: Entry) -> bool:
-    """A label may be a re-export's name, which skips modules, or name a member by a class that inherits it."""
+    """Tell whether a label names this element.
+
+    A label may be a re-export's name, which skips modules, or may name a member by a class that inherits it.
+    """
     owners = (
         [each for each in index.named.get(label[-2], []) if in_order(label[:-1], each.parts)] if len(label) > 1 else []
     )

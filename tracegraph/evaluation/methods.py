@@ -1,4 +1,4 @@
-"""The methods that can be scored on issue-to-commit links. The default is the very code that `build` runs."""
+"""Lists the methods that can be evaluated on issue-to-commit links. The default runs the same code as `build`."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -33,7 +33,10 @@ class Run:
 
 @dataclass(frozen=True)
 class Scored:
-    """`pairs` has `issue`, `commit`, `score` and `linked`. `pseudo` holds the pseudo-links that it trained on."""
+    """A method's output.
+
+    `pairs` has `issue`, `commit`, `score` and `linked`; `pseudo` has its training pseudo-links.
+    """
 
     pairs: pl.DataFrame
     pseudo: pl.DataFrame = field(default_factory=pl.DataFrame)
@@ -46,12 +49,12 @@ def ranker(task: Task, run: Run) -> Scored:
 
 
 def one_to_one(task: Task, run: Run) -> Scored:
-    """The ranker, told that issues and changes pair off. `build` never assumes that."""
+    """Run the ranker on the assumption that each issue has exactly one change. `build` never assumes that."""
     return ranker(task, replace(run, shipped=replace(run.shipped, one_to_one=True)))
 
 
 def shipped(task: Task, run: Run) -> Scored:
-    """The shipped model alone, as on a project with no links at all."""
+    """Run the shipped model alone, as on a project with no links at all."""
     return Scored(link_commits(task.corpus, task.known.clear(), run.shipped).pairs)
 
 
@@ -107,6 +110,6 @@ def _by_cosine(task: Task, issues: Matrix, commits: Matrix) -> Scored:
 
 
 def _best_linked(pairs: pl.DataFrame, scores: np.ndarray) -> pl.DataFrame:
-    """A method without a calibrated score links each issue to its best commit."""
+    """Link each issue to its best commit, for a method whose scores are not calibrated."""
     is_best = pl.col("score").rank("ordinal", descending=True).over("issue") == 1
     return pairs.with_columns(score=scores.astype(float)).with_columns(linked=is_best)

@@ -1,6 +1,6 @@
-"""Figures from scored pairs. A tie is ranked pessimistically, and an unscored link is never found.
+"""Computes metrics from scored pairs. A tie is ranked pessimistically, and an unscored link counts as not found.
 
-Each function takes `pairs` of `query`, `score` and `right`; `relevant` counts each `query`'s `links`.
+`pairs` always has `query`, `score` and `right`. `relevant` has the number of `links` of each `query`.
 """
 
 import numpy as np
@@ -8,7 +8,7 @@ import polars as pl
 
 
 def per_query(pairs: pl.DataFrame, relevant: pl.DataFrame) -> pl.DataFrame:
-    """For each query of `relevant`:
+    """Return these metrics for each query of `relevant`.
 
     p@1         1 if the first answer is right
     mrr         1 / the rank of the first right answer
@@ -38,7 +38,7 @@ def per_query(pairs: pl.DataFrame, relevant: pl.DataFrame) -> pl.DataFrame:
 
 
 def at_decisions(right: np.ndarray, linked: np.ndarray, links: int) -> dict[str, float]:
-    """F-beta = (1 + beta^2) x hits / (beta^2 x links + decisions)."""
+    """Return precision, recall, F1 and F2. F-beta = (1 + beta^2) x hits / (beta^2 x links + decisions)."""
     hits, decisions = int((right & linked).sum()), int(linked.sum())
     return {
         "precision": hits / max(decisions, 1),
@@ -49,14 +49,14 @@ def at_decisions(right: np.ndarray, linked: np.ndarray, links: int) -> dict[str,
 
 
 def at_best_threshold(pairs: pl.DataFrame, links: int) -> dict[str, float]:
-    """F1 and F2, each at its own best threshold; precision and recall at F1's."""
+    """Return F1 and F2, each at its own best threshold, and precision and recall at F1's threshold."""
     scores, right = pairs["score"].to_numpy(), pairs["right"].to_numpy()
     threshold, _ = best_cut(scores, right, 1, links)
     return at_decisions(right, scores >= threshold, links) | {"f2": best_cut(scores, right, 2, links)[1]}
 
 
 def best_cut(scores: np.ndarray, right: np.ndarray, beta: float, links: int) -> tuple[float, float]:
-    """The threshold with the best F-beta, and that figure."""
+    """Return the threshold with the best F-beta, and that F-beta."""
     if not len(scores):
         return 1.0, 0.0
     order = np.argsort(-scores, kind="stable")
@@ -68,7 +68,7 @@ def best_cut(scores: np.ndarray, right: np.ndarray, beta: float, links: int) -> 
 
 
 def paired_p_value(differences: np.ndarray, seed: int = 0, draws: int = 10_000) -> float:
-    """Two-sided sign-flip permutation test of the mean difference between two methods on the same queries."""
+    """Return the two-sided p-value of a sign-flip test on two methods' differences over the same queries."""
     differences, random = differences[differences != 0], np.random.default_rng(seed)
     sums = np.array([random.choice((-1, 1), len(differences)) @ differences for _ in range(draws)])
     return float((1 + (abs(sums) >= abs(differences.sum()) - 1e-12).sum()) / (1 + draws))

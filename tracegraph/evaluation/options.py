@@ -1,4 +1,4 @@
-"""What an evaluation may be told."""
+"""Defines and checks the options of an evaluation."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from tracegraph.errors import TracegraphError
 
 @dataclass(frozen=True)
 class Options:
-    """`docs/evaluation.md` describes each, under the command line's names."""
+    """The options of `tracegraph evaluate`, which `docs/evaluation.md` describes under their command-line names."""
 
     protocol: str | None = None
     methods: Sequence[str] = ()
@@ -26,7 +26,7 @@ class Options:
     validation: bool = False
 
     def refuse(self, names: Iterable[str], task: str) -> None:
-        """Those options must be at their defaults, since the task would ignore them."""
+        """Raise an error if any of the named options is set, since the task would ignore it."""
         for name in names:
             if (value := getattr(self, name)) and value != getattr(Options, name):
                 option = {"methods": "method", "shares": "share"}.get(name, name).replace("_", "-")

@@ -1,4 +1,4 @@
-"""Precision against recall, and calibration."""
+"""Plots precision against recall, and calibration."""
 
 from pathlib import Path
 
@@ -9,7 +9,7 @@ from tracegraph.evaluation.report import Report
 
 
 def write_plots(report: Report, path: Path) -> None:
-    """One picture of both; the suffix chooses the format."""
+    """Write both plots as one picture, in the format that the path's suffix names."""
     figure = Figure(figsize=(11, 4.8), layout="constrained")
     figure.suptitle(f"{report.dataset}, protocol {report.protocol}", parse_math=False)
     curves, calibration = figure.subplots(1, 2)

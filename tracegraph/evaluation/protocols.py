@@ -1,4 +1,4 @@
-"""How issue-to-commit links are split into what a method may know and what it must find."""
+"""Splits issue-to-commit links into those that a method may know and those that it must find."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,7 +23,7 @@ _TRAINING_SHARE = 0.8
 
 @dataclass(frozen=True)
 class Task:
-    """All that a method sees: no test link is in here. `known` and `asked` hold rows of the corpus."""
+    """Everything that a method sees, which includes no test link. `known` and `asked` hold rows of the corpus."""
 
     corpus: CommitCorpus
     known: pl.DataFrame
@@ -31,7 +31,7 @@ class Task:
     by_time: bool
 
     def allows(self, issues: np.ndarray, commits: np.ndarray) -> np.ndarray:
-        """Whether the protocol has each commit among its issue's candidates."""
+        """Tell whether the protocol counts each commit among its issue's candidates."""
         corpus = self.corpus
         if not self.by_time:
             return np.asarray(corpus.blocks("issue")[issues] == corpus.blocks("commit")[commits])
@@ -46,20 +46,23 @@ class Task:
 
 @dataclass(frozen=True)
 class Fold:
-    """`truth` holds the test links as rows. `answers` gives commits that count as one answer the same number."""
+    """A task with its test links, `truth`. `answers` gives one number to the commits that count as one answer."""
 
     number: int
     task: Task
     truth: pl.DataFrame
     answers: np.ndarray
     unfixed: np.ndarray
-    """Issues that were closed as duplicate, invalid or won't-fix, which the method was not told."""
+    """These issues were closed as duplicate, invalid or won't-fix, which the method is not told."""
     unstated: np.ndarray | None = None
-    """The test issues whose link not even a branch's name states."""
+    """These are the test issues whose link is not even stated in a branch's name."""
 
 
 def paper(data: CommitData, encoder: str, seed: int, also: Sequence[str] = ()) -> Iterator[Fold]:
-    """Five folds by link; a fold's issues against its commits; texts alone, and the commits' `also`."""
+    """Yield five folds by link, each of which ranks its own commits for its own issues.
+
+    A method sees only the texts, and the commits' columns that `also` names.
+    """
     if data.links.height < _PAPER_FOLDS:
         raise TracegraphError(f"The paper protocol needs {_PAPER_FOLDS} links, and {data.name} has fewer.")
     blocks = np.argmax(list(folds_by(np.arange(data.links.height), _PAPER_FOLDS, seed)), axis=0)
@@ -67,7 +70,7 @@ def paper(data: CommitData, encoder: str, seed: int, also: Sequence[str] = ()) -
     issues = conformed("Issue", data.issues.select("id", "title", "text"))
     commits = conformed("Commit", data.commits.select("id", "title", "terms", *also))
     issues, commits = with_text_vectors(issues, commits, encoder)
-    # An artifact with links in two folds has a row in each, and the rows share nothing.
+    # An artifact with links in two folds gets a separate row in each, so that no link leaks between them.
     issues, commits = (
         table.join(links.select("block", id=end).unique(), on="id", how="left")
         .with_columns(name="id", id=pl.format("{} {}", "id", pl.col("block").fill_null(-1)))
@@ -111,7 +114,7 @@ def missing(data: CommitData, encoder: str, seed: int) -> Iterator[Fold]:
 
 
 def training_part(data: CommitData) -> CommitData:
-    """The data set without what `history` and `missing` test on, to choose among ideas without touching that."""
+    """Remove what `history` and `missing` test on, so that ideas can be compared without seeing the test issues."""
     linked, split = _oldest_first(data)
     issues = data.issues.filter(pl.col("created_at") < linked["created_at"][split])
     named = data.links.filter("in_message")["source"].implode()
@@ -136,7 +139,7 @@ def _in_window(data: CommitData) -> pl.DataFrame:
 
 
 def _oldest_first(data: CommitData) -> tuple[pl.DataFrame, int]:
-    """A row for each issue that has a commit in its window, and how many of them are for training."""
+    """Return the issues that have a linked commit in their window, oldest first, and how many are for training."""
     linked = _in_window(data).unique("source").sort("created_at", "source")
     if linked.is_empty():
         raise _nothing_to_test(data)
@@ -151,7 +154,7 @@ def _nothing_to_test(data: CommitData) -> TracegraphError:
 
 
 def _fold_by_time(data: CommitData, encoder: str, training: pl.DataFrame, tested: pl.Series, hidden: pl.Expr) -> Fold:
-    """The issues that `hidden` selects lose their `resolution`."""
+    """Make a fold that tests the `tested` issues. The issues that `hidden` selects lose their `resolution`."""
     if tested.is_empty():
         raise _nothing_to_test(data)
     issues, commits = data.issues, data.commits

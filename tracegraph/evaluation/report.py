@@ -1,4 +1,4 @@
-"""What an evaluation found."""
+"""Holds the results of an evaluation, and writes them as JSON and CSV."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -15,7 +15,7 @@ PREDICTION_COLUMNS = ("fold", "source_id", "target_id", "score", "linked")
 
 @dataclass(frozen=True)
 class FoldResult:
-    """One method on one fold.
+    """The result of one method on one fold.
 
     `predictions` has PREDICTION_COLUMNS. `judged` has `score` and `right` for each answer, and `links`
     counts the right ones, scored or not. `paired` has one figure per test case, to compare methods by.
@@ -32,7 +32,7 @@ class FoldResult:
 
 @dataclass(frozen=True)
 class Report:
-    """`results` holds each method's folds. The first method is the one reported, and compared with the rest."""
+    """An evaluation's `results`, by method and fold. The first method is reported, and compared with the rest."""
 
     dataset: str
     protocol: str
@@ -68,7 +68,7 @@ class Report:
         return pl.concat([fold.judged.select("score", "right") for fold in self.results[method]])
 
     def calibration(self) -> pl.DataFrame:
-        """For each tenth of the score's range: its answers' count, mean score, and the share that is right."""
+        """Return, for each tenth of the score's range, its answers' count, mean score and share that is right."""
         tenth = (pl.col("score") * 10).floor().clip(0, 9) / 10
         bins = self.judged(self.method).group_by(tenth.alias("from"))
         return bins.agg(answers=pl.len(), score=pl.col("score").mean().round(4), right=pl.col("right").mean()).sort(
@@ -86,7 +86,7 @@ class Report:
         return np.concatenate([fold.paired for fold in self.results[method]])
 
     def _figures(self, method: str) -> dict[str, Any]:
-        """The mean over the folds, and their standard deviation."""
+        """Return a method's metrics for each fold, with their mean and standard deviation."""
         folds = pl.DataFrame([fold.metrics for fold in self.results[method]])
         spread = folds.std().row(0, named=True) if folds.height > 1 else {}
         return {"metrics": folds.mean().row(0, named=True), "spread": spread, "folds": folds.to_dicts()}

@@ -1,4 +1,4 @@
-"""A labelled set of requirements, read as `build` would read it."""
+"""Reads a labelled data set of requirements in the way that `build` would read it."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,7 +23,7 @@ _LINK_FIELDS = {"source": ("source_id", "source"), "target": ("target_id", "targ
 
 @dataclass(frozen=True)
 class RequirementData:
-    """`links` has the rows of the `source` and the `target` of every true link."""
+    """A data set's sources and targets. `links` has the `source` and `target` rows of every true link."""
 
     name: str
     sources: ArtifactSet
@@ -54,13 +54,13 @@ def load_requirement_data(dataset: Dataset) -> RequirementData:
 
 
 def named_links(folder: Path) -> pl.DataFrame:
-    """The ids of each link's `source` and `target`."""
+    """Read the `source` and `target` ids of each link."""
     rows = [row for _, row in read_csv(folder / "links.csv", _LINK_FIELDS, list(_LINK_FIELDS))]
     return pl.DataFrame(rows, schema=dict.fromkeys(_LINK_FIELDS, pl.String))
 
 
 def _code(dataset: Dataset, lines: list[str]) -> Graph:
-    """The candidates without the markers that would give their links away. One that is not code is a plain file."""
+    """Load the candidate files without the markers that would give their links away. Unparsed ones are plain files."""
     clone, inside = dataset.code_folders()[0], dataset.code_entries[0].get("folder", ".")
     base = clone / inside if (clone / inside).is_dir() else clone
     names = sorted({line.strip() for line in lines} - {""})

@@ -1,4 +1,4 @@
-"""Scoring requirement links: with none known, for new sources, for held-out pairs, and in a simulated review."""
+"""Evaluates requirement links: with none known, for new sources, for held-out pairs, and in a simulated review."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -20,9 +20,9 @@ from tracegraph.linking.vsm import paired_products
 from tracegraph.progress import track
 
 Method = Callable[[pl.DataFrame], pl.DataFrame]
-"""From what is known, to `source`, `target`, `score` and `linked` for undecided pairs."""
+"""A `Method` takes the known pairs, and returns `source`, `target`, `score` and `linked` for the undecided ones."""
 Split = tuple[pl.DataFrame, pl.DataFrame]
-"""The known pairs and the tested ones, each with its `label`."""
+"""A `Split` holds the known pairs and the tested pairs, each with its `label`."""
 
 PAIR = ["source", "target"]
 _NOTHING = pl.DataFrame(schema=KNOWN_COLUMNS)
@@ -40,7 +40,7 @@ def new_source(pairs: pl.DataFrame, seed: int) -> Iterator[Split]:
 
 
 def few_sources(pairs: pl.DataFrame, seed: int) -> Iterator[Split]:
-    """Three sources' links are known."""
+    """Yield five splits, in each of which the links of three random sources are known."""
     sources = pairs.filter("label")["source"].unique().sort()
     for turn in range(5):
         given = pl.col("source").is_in(sources.sample(min(3, len(sources) // 2), seed=5 * seed + turn).implode())
@@ -48,7 +48,7 @@ def few_sources(pairs: pl.DataFrame, seed: int) -> Iterator[Split]:
 
 
 def by_pair(pairs: pl.DataFrame, seed: int) -> Iterator[Split]:
-    """Each fold has a tenth of the links, and a tenth of the other pairs."""
+    """Yield ten folds. Each tests a tenth of the links and a tenth of the other pairs."""
     shuffled = pairs.sample(fraction=1, shuffle=True, seed=seed).with_columns(
         fold=pl.int_range(pl.len()).over("label") % 10
     )
@@ -86,7 +86,7 @@ def all_pairs(data: RequirementData) -> pl.DataFrame:
 
 
 def methods_for(linker: RequirementLinker, pairs: pl.DataFrame) -> dict[str, Method]:
-    """The baseline links each source's best target."""
+    """Return the methods by name. The `vsm` baseline links each source to its best target."""
     tfidf = linker.corpus.tfidf
     cosines = paired_products(tfidf["source"], tfidf["target"], *(pairs[end].to_numpy() for end in PAIR))
     best = pl.col("score").rank("ordinal", descending=True).over("source") == 1
@@ -143,7 +143,10 @@ def _judged(
 
 
 def _decisions_needed(method: Method, pairs: pl.DataFrame) -> int:
-    """A reviewer who is always right takes the best undecided pairs, and relinks whenever a tenth more is decided."""
+    """Count the decisions that a simulated reviewer needs to find 90% of the links.
+
+    The reviewer is always right, takes the best undecided pairs first, and relinks after each further 10% of decisions.
+    """
     known, wanted = _NOTHING, np.ceil(_FOUND * int(pairs["label"].sum()))
     while known["label"].sum() < wanted:
         queue = pairs.join(known, on=PAIR, how="anti").join(method(known).select(*PAIR, "score"), on=PAIR, how="left")

@@ -1,4 +1,4 @@
-"""Scoring salience: ten folds by document, for the default model and for each classifier of Cao et al."""
+"""Evaluates salience in ten folds by document, for the default model and for each classifier of Cao et al."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -31,7 +31,10 @@ _SEVEN = [feature.name for feature in PAPER_FEATURES]
 
 @dataclass(frozen=True)
 class Classifier:
-    """`relative` divides each score by its document's best. `authors` adds the labels found in other projects."""
+    """The features and options of one salience method.
+
+    `relative` divides each score by the best in its document. `authors` adds other projects' heuristic labels.
+    """
 
     directions: Mapping[str, int]
     relative: bool = False
@@ -53,13 +56,13 @@ class Classifier:
         return scores
 
     def cut(self, training: pl.DataFrame) -> float:
-        """The strictest threshold whose F1, on held-out parts of the training data, is about the best."""
+        """Return the strictest threshold whose cross-validated F1 is within one standard error of the best."""
         held_out = np.zeros(training.height)
         for fold in folds_by(training["source"].to_numpy(), 5):
             held_out[fold] = self.fit(training.filter(~fold))(training.filter(fold))
         right = training["label"].to_numpy()
         figures = np.array([at_decisions(right, held_out >= cut, int(right.sum()))["f1"] for cut in _CUTS])
-        # One standard error of the figure, which is none where it is perfect.
+        # The standard error is zero where F1 is perfect. The middle of the perfect thresholds is then taken.
         error = np.sqrt(figures.max() * (1 - figures.max()) / len(right))
         close = _CUTS[figures >= figures.max() - error]
         return float(close.max() if error else np.median(close))
@@ -77,7 +80,7 @@ CLASSIFIERS = {
 
 
 def salience_examples(dataset: Dataset, graph: Graph) -> pl.DataFrame:
-    """A row per labelled pair, with its `label` and `group`, and with features if its mention was found."""
+    """Return a row per labelled pair, with its `label` and `group`, and with features if its mention was found."""
     graph, documents = with_code_vectors(graph), load_posts(dataset.folder / "documents.jsonl")
     table = salience_table(graph, CodeIndex(graph["CodeElement"], graph.code_relationships), documents)
     if table.is_empty():
@@ -97,7 +100,7 @@ def salience_examples(dataset: Dataset, graph: Graph) -> pl.DataFrame:
 
 
 def evaluate_salience(name: str, examples: pl.DataFrame, options: Options) -> Report:
-    """Every model is trained here, on the other folds. The shipped one takes no part."""
+    """Score the methods by cross-validation. Every model is trained here, and the shipped one takes no part."""
     methods = options.methods or list(CLASSIFIERS)[:6]
     check_among(methods, CLASSIFIERS, "salience method")
     if (found := examples.drop_nulls("text")["source"].n_unique()) < _FOLDS:
@@ -123,7 +126,7 @@ def _authors_labels() -> pl.DataFrame:
 
 
 def _reported_apart(table: pl.DataFrame) -> list[pl.DataFrame]:
-    """Each group of documents, such as a tutorial, counts equally. Documents in no group are one group."""
+    """Split the results by group, such as a tutorial, so that each counts equally. Without groups, keep them whole."""
     if table["group"].n_unique() == table["source_id"].n_unique():
         return [table]
     return table.sort("group", "source_id", "target_id").partition_by("group")

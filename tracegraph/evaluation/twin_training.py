@@ -1,4 +1,4 @@
-"""Training data for the Siamese LSTM: two requirements are alike if they share a target."""
+"""Trains the Siamese LSTM on requirements, of which two count as alike if they share a target."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -18,7 +18,7 @@ _PAIRS_PER_SET = 400
 
 
 def train_lstm(folder: Path, glove: Path | None = None, epochs: int = _EPOCHS) -> bytes:
-    """The weights, from every data set in `folder` that has a sources.csv and a links.csv."""
+    """Return weights trained on every data set in `folder` that has a sources.csv and a links.csv."""
     texts: list[str] = []
     pairs: list[tuple[int, int, int]] = []
     for path in sorted(folder.glob("*/sources.csv")):
@@ -39,7 +39,7 @@ def train_lstm(folder: Path, glove: Path | None = None, epochs: int = _EPOCHS) -
 
 
 def _balanced_pairs(targets: list[set[str]], offset: int) -> Iterator[tuple[int, int, int]]:
-    """As many unlike pairs as alike ones, and no set outweighs the others."""
+    """Sample equally many alike and unlike pairs, up to a limit that keeps one data set from outweighing the rest."""
     linked = [(offset + index, each) for index, each in enumerate(targets) if each]
     pairs = [(a, b, int(bool(ours & theirs))) for (a, ours), (b, theirs) in combinations(linked, 2)]
     kinds = [[pair for pair in pairs if pair[2] == alike] for alike in (0, 1)]

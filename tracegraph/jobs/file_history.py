@@ -1,17 +1,17 @@
-"""What issues and commits say of a file, and of the requirements that it was changed for."""
+"""Reads from commits and issues what each file was changed for, as evidence for requirement links."""
 
 import polars as pl
 
 from tracegraph.graph import Graph, between
 
-# A commit that changes more says little of any one file.
+# A commit that changes more files than this says little about any one of them.
 _MOST_FILES = 10
 _LATEST_COMMITS = 20
 _TOKEN = r"\w(?:[\w.~:-]*\w)?"
 
 
 def file_histories(graph: Graph) -> pl.DataFrame:
-    """Each file's `id`, and as its `history` the titles of its latest commits and of the issues that those fixed."""
+    """Return each file's `id` and `history`: the titles of its latest commits and of the issues that those fixed."""
     issues = _fixes(graph).join(graph["Issue"].select("title", issue="id"), on="issue")
     titles = pl.concat([graph["Commit"].select("title", commit="id"), issues.select("title", "commit")])
     latest = _changes(graph).sort("committed_at", "commit").group_by("target").tail(_LATEST_COMMITS)
@@ -23,15 +23,15 @@ def file_histories(graph: Graph) -> pl.DataFrame:
 
 
 def history_hints(graph: Graph) -> pl.DataFrame:
-    """`source` requirement, `target` file, `chance` and `reason`, where the file was changed for the requirement.
+    """Return the files that were changed for a requirement, as `source`, `target`, `chance` and `reason`.
 
-    That is so if the commit, or an issue that it fixed, names the requirement or is linked to it.
+    A commit was made for a requirement if it, or an issue that it fixed, names the requirement or is linked to it.
     """
     changes = _changes(graph)
     direct = _naming(graph, "Commit").select("source", commit="target", path=pl.lit("names"))
     by_issue = _naming(graph, "Issue").join(_fixes(graph), left_on="target", right_on="issue")
     paths = pl.concat([direct, by_issue.select("source", "commit", path=pl.format("fixed {}, which names", "target"))])
-    reason = pl.format("Commit {} changed it, and {} the requirement.", pl.col("commit").str.head(10), "path")
+    reason = pl.format("Commit {} changed this file, and {} the requirement.", pl.col("commit").str.head(10), "path")
     return (
         paths.join(changes, on="commit")
         .sort("files", "committed_at", "commit", "path")
@@ -41,7 +41,10 @@ def history_hints(graph: Graph) -> pl.DataFrame:
 
 
 def _naming(graph: Graph, label: str) -> pl.DataFrame:
-    """An id counts as named only if it has both a letter and a digit, since `12` and `login` turn up anywhere."""
+    """Pair each requirement with the artifacts of that label that name it or are linked to it.
+
+    An id counts as named only if it has both a letter and a digit, since `12` and `login` turn up anywhere.
+    """
     ids = graph["Requirement"].filter(pl.col("id").str.contains(r"\d"), pl.col("id").str.contains(r"\pL"))["id"]
     tokens = pl.concat_str("title", "text", separator="\n", ignore_nulls=True).str.extract_all(_TOKEN)
     named = (

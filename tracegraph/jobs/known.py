@@ -1,4 +1,4 @@
-"""What a graph's sources and people have settled, as training data."""
+"""Collects the links that sources declare and that people confirm or reject, as training data."""
 
 import polars as pl
 
@@ -7,7 +7,7 @@ from tracegraph.graph_schema import TRUSTED
 
 
 def known_labels(graph: Graph) -> pl.DataFrame:
-    """ENDS, `kind` and `label`: true for declared and confirmed links, and false for rejected ones."""
+    """Return ENDS, `kind` and `label`, which is true for declared and confirmed links and false for rejected ones."""
     believed = graph["TRACES"].filter(pl.col("origin").is_in(TRUSTED))
     return pl.concat(
         [

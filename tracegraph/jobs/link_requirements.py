@@ -1,4 +1,4 @@
-"""The predicted links from requirements to the next level, to test cases and to code."""
+"""Predicts links from requirements to the next level of requirements, to test cases and to code."""
 
 from collections.abc import Callable, Iterator
 from functools import partial
@@ -37,15 +37,16 @@ def requirement_link_layer(graph: Graph) -> Layer:
 
 
 def file_set_factory(graph: Graph) -> Callable[[pl.DataFrame], ArtifactSet]:
-    """A function from some of the graph's files to their side."""
+    """Return a function that makes an `ArtifactSet` of some of the graph's files."""
     about = {"elements": graph["CodeElement"], "history": file_histories(graph)}
     return partial(file_set, relationships=graph.code_relationships, **about)
 
 
 def _set_pairs(graph: Graph) -> Iterator[tuple[ArtifactSet, ArtifactSet]]:
-    """Each level beside the next and beside the test cases; and the last one beside the code and its tests.
+    """Yield the pairs of sets to link: each level with the next level and with the test cases.
 
-    A higher level goes to the code too, if some of it is known to.
+    The lowest level is also linked to the code and its tests, and so is any level that already has a link to code. Test
+    cases are linked to test code.
     """
     requirements = graph["Requirement"].with_columns(tests=is_test_case(pl.col("type")))
     levels = list(map(requirement_set, requirements.filter(tests=False).sort("level").partition_by("level")))
@@ -86,7 +87,10 @@ def _links(
 
 
 def _known(graph: Graph, targets: ArtifactSet) -> pl.DataFrame:
-    """A link to a definition is one to its file. The rejection of a definition says nothing of the file's others."""
+    """Return the known links and rejections to the targets.
+
+    A link to a definition counts as a link to its file. Rejecting a definition says nothing about the rest of its file.
+    """
     known = between("Requirement", targets.label, known_labels(graph))
     if targets.label == "CodeElement":
         known = known.join(graph["CodeElement"].select("path", target="id"), on="target")

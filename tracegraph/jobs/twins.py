@@ -1,4 +1,4 @@
-"""TraceFUN's ways to find an artifact's twin, by name."""
+"""Lists TraceFUN's ways to find an artifact's twin, by the names that `--twins` takes."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,7 +21,7 @@ SHIPPED_LSTM = MODELS / "twins-lstm.safetensors"
 
 @dataclass(frozen=True)
 class LstmTwins:
-    """By default the shipped weights, which read the default encoder's word vectors."""
+    """Finds twins with the Siamese LSTM. The shipped weights, used by default, read the default encoder's words."""
 
     weights: bytes | None = None
     glove: Path | None = None
@@ -46,7 +46,7 @@ class LstmTwins:
 
 
 def random_twins(corpus: CommitCorpus, side: str, unlinked: Positions, linked: Positions) -> pl.DataFrame:
-    """The paper's control."""
+    """Choose twins at random, as the paper's control does."""
     random, rows = np.random.default_rng(0), unlinked if len(linked) else unlinked[:0]
     return twin_table(side, rows, random.choice(linked, len(rows)), random.random(len(rows)))
 

@@ -1,1 +1,1 @@
-"""Finding links: tables in, tables out."""
+"""Finds links between artifacts. Everything here takes tables and returns tables, and never touches a store."""

@@ -1,4 +1,4 @@
-"""A model's decision in words."""
+"""Explains a model's score in the sentences that `tracegraph why` shows."""
 
 from collections.abc import Mapping
 
@@ -12,9 +12,9 @@ _LEAST_LOG_ODDS = 0.05
 
 
 def strongest_reasons(trees: Trees, table: pl.DataFrame, sentences: Mapping[str, str]) -> pl.Series:
-    """For each row, the sentences of the features that raised its score most.
+    """Return, for each row, the sentences of the features that raised its score most.
 
-    A sentence may hold `{column}` for that row's value. It is left out where its feature is missing or zero,
+    A sentence may hold `{column}` for that row's value. A sentence is left out where its feature is missing or zero,
     since the trees can favour a row for what it lacks.
     """
     support: dict[str, Numbers] = {}

@@ -1,4 +1,4 @@
-"""The files of the shipped models, and the variants of them that only evaluations need."""
+"""Reads and writes the files of the shipped models, and of the held-out variants that only evaluations need."""
 
 import json
 import lzma
@@ -10,16 +10,16 @@ from tracegraph.errors import TracegraphError
 
 MODELS = Path(__file__).parent.parent / "models"
 HELD_OUT = MODELS / "held-out"
-"""Only in a clone of the repository, and not in the wheel."""
+"""This folder exists only in a clone of the repository. The wheel leaves it out."""
 
 
 def model_path(kind: str, without: str | None = None) -> Path:
-    """The file of a default model, or of the one that was fitted in the same way without that project."""
+    """Return the path of a default model, or of the variant that was trained `without` a project."""
     return HELD_OUT / f"{kind}-without-{without}.json.xz" if without else MODELS / f"{kind}.json.xz"
 
 
 def write_model(path: Path, model: Mapping[str, Any]) -> None:
-    """Compressed JSON, which holds the trees in LightGBM's text format."""
+    """Write a model as compressed JSON, which holds the trees in LightGBM's text format."""
     path.write_bytes(lzma.compress(json.dumps(model, sort_keys=True).encode()))
 
 
@@ -28,7 +28,10 @@ def read_model(path: Path) -> dict[str, Any]:
 
 
 def blind_model(kind: str, name: str, is_same: Callable[[Sequence[str]], bool]) -> dict[str, Any]:
-    """Read a model that never saw a project. `is_same` recognises it under another name, by its recorded sample."""
+    """Read a model that was not trained on the project `name`.
+
+    `is_same` is given the sample that was recorded for each training project, so that a renamed one is recognised.
+    """
     default = read_model(model_path(kind))
     seen = [each for each, sample in default["trained_on"].items() if each == name.lower() or is_same(sample)]
     if len(seen) > 1:
@@ -40,7 +43,7 @@ def blind_model(kind: str, name: str, is_same: Callable[[Sequence[str]], bool]) 
 
 
 def from_clone(path: Path, needs: str) -> Path:
-    """Return a file of HELD_OUT, or say how to get it."""
+    """Return the path of a file in HELD_OUT. If it is missing, raise an error that says how to get it."""
     if not path.is_file():
         raise TracegraphError(f"{needs}. Clone Tracegraph's repository, and run `pip install --editable .` there.")
     return path

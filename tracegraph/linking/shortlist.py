@@ -1,4 +1,4 @@
-"""Likely nearest rows of a sparse matrix, at a cost for each query that does not grow with the matrix."""
+"""Finds the likely nearest rows of a sparse matrix, at a cost per query that does not grow with the matrix."""
 
 from collections.abc import Iterator
 
@@ -8,7 +8,7 @@ from scipy import sparse
 from tracegraph.linking.vsm import Matrix, Positions
 
 MOST_COMPARED = 4000
-"""Up to this many rows, a query is compared with each."""
+"""A query is compared with every row if there are no more rows than this."""
 _TERMS_PER_QUERY = 24
 _ROWS_PER_TERM = 200
 _ROWS_AT_ONCE = 256
@@ -22,12 +22,12 @@ class Shortlist:
         self._champions = heaviest(rows.T.tocsr(), _ROWS_PER_TERM)
 
     def products(self, queries: Matrix) -> Matrix:
-        """Sparse lower bounds of the dot products, from each query's heaviest terms."""
+        """Return sparse lower bounds of the dot products, computed from each query's heaviest terms."""
         return heaviest(queries, _TERMS_PER_QUERY) @ self._champions
 
 
 def comparisons(vectors: Matrix, rows: Positions, among: Positions) -> Iterator[tuple[Positions, Positions]]:
-    """Runs of `rows`, each with those of `among` that can be nearest to them: all, unless there are very many."""
+    """Yield batches of `rows`, each with the rows of `among` to compare it with: all, unless there are very many."""
     shortlist = Shortlist(vectors[among]) if len(among) > MOST_COMPARED and sparse.issparse(vectors) else None
     for start in range(0, len(rows) if len(among) else 0, _ROWS_AT_ONCE):
         run = rows[start : start + _ROWS_AT_ONCE]
@@ -36,7 +36,7 @@ def comparisons(vectors: Matrix, rows: Positions, among: Positions) -> Iterator[
 
 
 def heaviest(matrix: Matrix, count: int) -> Matrix:
-    """The matrix with only the largest `count` values of each row."""
+    """Return the matrix with only the largest `count` values of each row."""
     lengths = np.diff(matrix.indptr)
     kept = np.ones(matrix.nnz, bool)
     for row in np.flatnonzero(lengths > count):

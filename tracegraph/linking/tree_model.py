@@ -1,4 +1,4 @@
-"""The base of the shipped models: commit ranker, requirement ranker and salience model."""
+"""Defines the base class of the commit ranker, the requirement ranker and the salience model."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, fields
@@ -13,7 +13,7 @@ class TreeModel:
     """A model made of boosted trees. Its file holds each of its fields, except those that are keyword-only."""
 
     kind: ClassVar[str]
-    """The name of the model's file."""
+    """The model's file is named after this."""
     trained_on: Collection[str]
     """The projects that trained the model. A ranker maps each to a sample that identifies it under another name."""
 

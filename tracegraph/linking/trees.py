@@ -1,4 +1,4 @@
-"""Gradient-boosted trees that give the same model for the same rows."""
+"""Wraps LightGBM's gradient-boosted trees so that the same rows always give the same model."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -15,7 +15,7 @@ from tracegraph.shards import clustered, map_shards
 Numbers = NDArray[np.float64]
 
 _ROWS_PER_SHARD = 100_000
-# One thread: on these few rows a second gains little, and on a busy machine their waiting costs tenfold.
+# On so few rows a second thread gains little, and on a busy machine waiting for it makes training ten times slower.
 _COMMON = {
     "objective": "binary",
     "deterministic": True,
@@ -27,7 +27,7 @@ _COMMON = {
 
 @dataclass(frozen=True)
 class Trees:
-    """Boosters whose log-odds add up; each later one corrects those before it."""
+    """A sequence of boosters whose log-odds add up. Each booster corrects those before it."""
 
     boosters: tuple[lightgbm.Booster, ...] = ()
 
@@ -41,7 +41,7 @@ class Trees:
         return total
 
     def contributions(self, table: pl.DataFrame) -> dict[str, Numbers]:
-        """How much each feature adds to each row's log-odds (its SHAP value)."""
+        """Return how much each feature adds to each row's log-odds (its SHAP value)."""
         total: dict[str, Numbers] = {}
         for booster in self.boosters if table.height else ():
             values = _predicted(booster, table, "pred_contrib")
@@ -57,10 +57,10 @@ class Trees:
         options: Mapping[str, Any],
         start: Numbers | None = None,
     ) -> Self:
-        """These trees and more, fitted to the columns `label` and `weight`.
+        """Fit one booster to the table's `label` column, weighted by its `weight` column if it has one.
 
-        `directions` names the features: 1 where more can only help, -1 where it can only hurt, else 0.
-        `start` is the log-odds that the new trees correct; by default these trees' own.
+        `directions` maps each feature to 1 if a higher value can only raise the score, to -1 if it can only lower it,
+        and otherwise to 0. `start` holds the log-odds that the new trees correct.
         """
         names = list(directions)
         data = lightgbm.Dataset(
@@ -82,7 +82,7 @@ class Trees:
 
 
 def _predicted(booster: lightgbm.Booster, table: pl.DataFrame, what: str) -> Numbers:
-    """LightGBM predicts on all of one machine's cores by itself, so only a cluster gets shards."""
+    """Run a booster on a table. LightGBM uses all local cores by itself, so only a cluster is sent shards."""
     shards = table.select(booster.feature_name()).iter_slices(_ROWS_PER_SHARD)
     predict = partial(_predict, booster, what)
     return np.concatenate(list(map_shards(predict, list(shards)) if clustered() else map(predict, shards)))

@@ -1,4 +1,4 @@
-"""TraceFUN: an unlinked artifact borrows the links of the linked artifact that it most resembles."""
+"""Implements TraceFUN: an unlinked artifact copies the links of its twin, which is the most similar linked one."""
 
 import numpy as np
 import polars as pl
@@ -10,7 +10,7 @@ TWIN_COLUMNS = {"side": pl.String, "unlinked": pl.Int64, "twin": pl.Int64, "simi
 
 
 def nearest_twins(side: str, vectors: Matrix, unlinked: Positions, linked: Positions) -> pl.DataFrame:
-    """Each unlinked row's nearest linked row, by the dot product of their vectors."""
+    """Find each unlinked row's nearest linked row, by the dot product of their vectors."""
     parts = [pl.DataFrame(schema=TWIN_COLUMNS)]
     for rows, candidates in comparisons(vectors, unlinked, linked):
         products = all_products(vectors[rows], vectors[candidates])
@@ -24,9 +24,9 @@ def twin_table(side: str, unlinked: Positions, twins: Positions, similarities: M
 
 
 def pseudo_links(twins: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
-    """The twins' links, copied, in the order of the paper's merged source and target lists.
+    """Copy each twin's links to its unlinked artifact, and sort the copies by similarity, as the paper does.
 
-    `links` has two columns, which are named as the twins' two sides are.
+    `links` has two columns, whose names are the two values of the twins' `side`, such as `issue` and `commit`.
     """
     copies = [
         twins.filter(side=side).join(links, left_on="twin", right_on=side).with_columns(pl.col("unlinked").alias(side))
@@ -37,6 +37,6 @@ def pseudo_links(twins: pl.DataFrame, links: pl.DataFrame) -> pl.DataFrame:
 
 
 def first_share(pseudo: pl.DataFrame, share: float, links: int) -> pl.DataFrame:
-    """Whole twins from the top of the list, until they give `share` times as many links as are known."""
+    """Return the first `share * links` pseudo-links, rounded up so that no artifact gets only some of its twin's."""
     begun = pl.col("index").min().over("side", "unlinked")
     return pseudo.with_row_index().filter(begun < int(share * links)).drop("index")

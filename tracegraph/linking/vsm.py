@@ -1,4 +1,4 @@
-"""The vector space model: bags of terms over one vocabulary."""
+"""Implements the vector space model, in which each text is a weighted bag of terms."""
 
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -13,7 +13,7 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.preprocessing import normalize
 
 Matrix = Any
-"""A SciPy CSR matrix, or a NumPy array, with one row per artifact."""
+"""A `Matrix` is a SciPy CSR matrix or a NumPy array, with one row per artifact."""
 Positions = NDArray[np.integer]
 Floats = NDArray[np.float32]
 
@@ -21,10 +21,10 @@ _PAIRS_AT_ONCE = 20_000
 
 
 class Space:
-    """Named views of artifacts, such as their titles and their diffs, with a shared weight for each term."""
+    """Term counts for named views of artifacts, such as titles and diffs, with one vocabulary and one idf for all."""
 
     def __init__(self, views: Mapping[str, Iterable[Iterable[str]]], weighed_by: Sequence[str] = ()) -> None:
-        """Each bag is read once. A term's rarity is counted in the views `weighed_by`, or else in all."""
+        """Count the terms, reading each bag once. The idf comes from the views in `weighed_by`, or else from all."""
         sizes = dict.fromkeys(views, 0)
 
         def bags() -> Iterator[Iterable[str]]:
@@ -52,7 +52,11 @@ class Space:
         return np.log((bags + 1) / (self._all.getnnz(axis=0) + 0.5)).astype(np.float32)  # type: ignore[no-any-return]
 
     def weighed(self, measure: str, ours: str, theirs: str) -> tuple[Matrix, Matrix]:
-        """Two views whose products are their `cosine`, their `bm25`, or how far ours is `covered` or `covers`."""
+        """Weight two views so that the dot products of their rows give a similarity `measure`.
+
+        `cosine` and `bm25` are the usual ones. `covered` is the share of our text's idf that theirs contains, and
+        `covers` is the reverse.
+        """
         weigh_ours, weigh_theirs = {
             "cosine": (self.tfidf, self.tfidf),
             "bm25": (self.shares, self.bm25),
@@ -62,18 +66,18 @@ class Space:
         return weigh_ours(self.counts[ours]), weigh_theirs(self.counts[theirs])
 
     def tfidf(self, counts: Matrix) -> Matrix:
-        """Unit rows of (1 + log tf) x idf."""
+        """Return rows of (1 + log tf) x idf, scaled to unit length."""
         return _unit(
             _with_values(counts, np.log1p(counts.data * np.float32(math.e - 1)) * self.idf[counts.indices]),
             "l2",
         )
 
     def shares(self, counts: Matrix) -> Matrix:
-        """Rows of idf that sum to 1. Against `present`, the share of a text's weight that another holds."""
+        """Return rows of idf that sum to 1. Times `present`, they give the share of a text that another contains."""
         return _unit(_with_values(counts, self.idf[counts.indices]), "l1")
 
     def bm25(self, counts: Matrix, k: float = 1.2, b: float = 0.75) -> Matrix:
-        """Okapi BM25's saturated term frequencies, to be multiplied by a query's `shares`."""
+        """Return Okapi BM25's saturated term frequencies, to be multiplied by a query's `shares`."""
         lengths = np.asarray(counts.sum(axis=1)).ravel()
         damping = np.repeat(k * (1 - b + b * lengths / max(lengths.mean(), 1)), np.diff(counts.indptr))
         return _with_values(counts, counts.data * (k + 1) / (counts.data + damping))
@@ -84,7 +88,7 @@ def as_matrix(vectors: pl.Series) -> Floats:
 
 
 def centred(vectors: Floats) -> Floats:
-    """Unit vectors about their mean, which takes out what all have in common. The mean of a few counts less."""
+    """Subtract the vectors' mean and scale them to unit length. With few vectors, less is subtracted."""
     return np.asarray(normalize(vectors - vectors.sum(axis=0) / (len(vectors) + 20), copy=False))
 
 
@@ -93,7 +97,7 @@ def present(counts: Matrix) -> Matrix:
 
 
 def paired_products(left: Matrix, right: Matrix, rows: Positions, columns: Positions) -> Floats:
-    """The dot product of `left[rows[i]]` and `right[columns[i]]`, for each i."""
+    """Return the dot product of `left[rows[i]]` and `right[columns[i]]`, for each i."""
     products = np.zeros(len(rows), np.float32)
     for start in range(0, len(rows), _PAIRS_AT_ONCE):
         part = slice(start, start + _PAIRS_AT_ONCE)

@@ -1,4 +1,4 @@
-"""Prose and identifiers as comparable stems. Digits are dropped, so no issue number reaches a model."""
+"""Turns prose and identifiers into comparable terms. Digits are dropped, so no issue number reaches a model."""
 
 import re
 from functools import lru_cache
@@ -19,16 +19,17 @@ _stemmer = Stemmer.Stemmer("english")
 
 
 def words(text: str) -> list[str]:
+    """Return the stems of a text's words, with identifiers split and stop words removed."""
     return [stem for token in _TOKEN.findall(text) for stem in _stems(token)]
 
 
 def code_names(text: str) -> list[str]:
-    """The words that only a programmer would write: camelCase and snake_case."""
+    """Return a text's camelCase and snake_case words, in lower case and without digits or underscores."""
     return [re.sub(r"[\d_]", "", name).lower() for name in _CODE_NAME.findall(text)]
 
 
 def trigrams(text: str) -> list[str]:
-    """Runs of three letters, which survive typos and words that are run together."""
+    """Return every run of three letters. These still match after a typo, or when words are run together."""
     letters = f" {' '.join(_TOKEN.findall(text.lower()))} "
     return [letters[start : start + 3] for start in range(len(letters) - 2)]
 

@@ -1,1 +1,1 @@
-"""Issue-to-commit links: candidates, features, trees, a calibrated score and a threshold."""
+"""Links issues to commits: finds candidates, computes features, scores and calibrates them, and applies a threshold."""

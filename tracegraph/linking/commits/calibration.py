@@ -1,7 +1,7 @@
-"""A pair's standing among its rivals, from which the calibrated score is learned.
+"""Computes the calibration's features, which compare a pair with the others of its issue and of its change.
 
-Most issues have one change and most changes one issue, so a good pair lowers the odds of the others in
-its row and column. Belief propagation for matchings (Williams and Lau, 2014) works that out.
+Think of a matrix with a row for each issue and a column for each change. Most issues have one change and most changes
+one issue, so a good pair lowers the odds of the others in its row and column.
 """
 
 import numpy as np
@@ -31,7 +31,10 @@ _NONE = -12.0
 
 
 def calibration_table(corpus: CommitCorpus, pairs: pl.DataFrame, logits: Numbers, known: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` with the columns of DIRECTIONS. An issue with `known` links claims those changes, and no others."""
+    """Return `pairs` with the columns of DIRECTIONS.
+
+    An issue with `known` links claims those changes, and does not compete for any others.
+    """
     table = pairs.select("issue", "commit").with_columns(
         logit=logits,
         column=change_columns(corpus, pairs),
@@ -68,7 +71,7 @@ def calibration_table(corpus: CommitCorpus, pairs: pl.DataFrame, logits: Numbers
 
 
 def change_columns(corpus: CommitCorpus, pairs: pl.DataFrame) -> pl.Series:
-    """A change can answer both an issue and a pull request, so those compete apart."""
+    """Return each pair's matrix column. A change has two, as it can resolve both an issue and a pull request."""
     is_request = corpus.issues["is_request"].to_numpy()[pairs["issue"].to_numpy()]
     return pl.Series(2 * corpus.change[pairs["commit"].to_numpy()] + is_request)
 
@@ -80,6 +83,7 @@ def _best_other(value: pl.Expr, group: str) -> pl.Expr:
 
 
 def _matched(changes: pl.DataFrame) -> pl.Series:
+    """Return each pair's log-odds in a matching, by belief propagation (Williams and Lau, 2014)."""
     rows, columns = changes["issue"].to_numpy(), changes["column"].to_numpy()
     odds, competes = np.exp(changes["change_logit"].to_numpy() + 2), changes["competes"].to_numpy()
     from_column = np.ones(len(odds))
@@ -92,7 +96,7 @@ def _matched(changes: pl.DataFrame) -> pl.Series:
 
 
 def _assigned(changes: pl.DataFrame) -> pl.Series:
-    """The log-odds of each pair if every issue must have a change, and none is used twice (Sinkhorn)."""
+    """Return each pair's log-odds if every issue must have a change and no change is used twice (Sinkhorn)."""
     rows, columns = changes["issue"].to_numpy(), changes["column"].to_numpy()
     odds, competes = np.exp(changes["change_logit"].to_numpy() / _TEMPERATURE), changes["competes"].to_numpy()
     scarcity = np.ones(columns.max(initial=0) + 1)
@@ -104,7 +108,7 @@ def _assigned(changes: pl.DataFrame) -> pl.Series:
 
 
 def _previous_by_author(corpus: CommitCorpus) -> pl.Series:
-    """Each commit's author's commit just before it, if that was within a day."""
+    """Return the row of the same author's previous commit, or null if there was none within a day."""
     commits = corpus.commits.with_row_index("row").sort("authored_at", "id")
     recent = pl.col("authored_at").diff().over("author") < pl.duration(days=1)
     previous = pl.when(recent).then(pl.col("row").shift().over("author"))
@@ -112,7 +116,7 @@ def _previous_by_author(corpus: CommitCorpus) -> pl.Series:
 
 
 def _neighbour_logits(table: pl.DataFrame) -> pl.Series:
-    """The best score that the same issue gives the commits on either side. Work often comes in a run."""
+    """Return the issue's best log-odds for the author's previous and next commits, since a fix often takes several."""
     before = table.select("issue", neighbour="commit", before="logit")
     after = table.group_by("issue", commit="neighbour").agg(after=pl.col("logit").max())
     joined = table.join(before, on=["issue", "neighbour"], how="left", maintain_order="left").join(

@@ -1,4 +1,4 @@
-"""The few commits worth a close look for each issue. No full matrix is ever held."""
+"""Retrieves the few commits that are worth scoring for each issue, without holding a full similarity matrix."""
 
 from functools import cached_property
 
@@ -14,18 +14,18 @@ from tracegraph.linking.vsm import Positions, all_products
 
 _ISSUES_AT_ONCE = 128
 _BY_WORDS, _BY_MEANING, _BY_CLOSING, _BY_OPENING = 24, 10, 12, 6
-# Without times, words are all there is, and a weak match can only be found by ruling out the others.
+# An issue without times needs more candidates: a weak match in words is found only by ruling out the others.
 _BY_WORDS_ALONE = 160
 
 
 def candidates(corpus: CommitCorpus) -> pl.DataFrame:
-    """`issue` and `commit` rows, all `retrieved`: those nearest by words, by meaning and by time."""
+    """Return the `issue` and `commit` rows of the pairs nearest in words, meaning or time, marked as `retrieved`."""
     search = _Search(corpus)
     order = np.argsort(corpus.created, kind="stable")
     runs = np.array_split(order, -(-len(order) // _ISSUES_AT_ONCE))
     count, found = corpus.commits.height, []
     for issues, commits in map(search.nearest, runs):
-        # A commit brings the merge that stands for it.
+        # If a commit belongs to a small merge, that merge is a candidate too.
         issues, commits = np.tile(issues, 2), np.concatenate([commits, corpus.change[commits]])
         found.append(np.unique((issues * count + commits)[search.in_window(issues, commits)]))
     issues, commits = np.divmod(np.sort(np.concatenate(found)), count)
@@ -50,7 +50,7 @@ class _Search:
         return ~((self._latest[commits] < self._first[issues]) | (self._corpus.committed[commits] > self._last[issues]))
 
     def nearest(self, issues: Positions) -> tuple[Positions, Positions]:
-        """Pairs of issues and their commits."""
+        """Return the issues' candidate pairs, as an array of issue rows and an array of commit rows."""
         corpus = self._corpus
         by_words = _BY_WORDS_ALONE if np.isnan(corpus.created[issues]).all() else _BY_WORDS
         outside = (self._latest < self._first[issues].min()) | (corpus.committed > self._last[issues].max())
@@ -74,7 +74,7 @@ class _Search:
         )
 
     def _likely(self, issues: Positions, commits: Positions, by_words: int) -> Positions:
-        """Of too many commits, those that share rare words with one of the issues, or are next to one in time."""
+        """Narrow a long list of commits to those that share rare words with an issue, or are close to one in time."""
         corpus = self._corpus
         blocks = self._commit_blocks[commits]
         commits = commits[np.isin(blocks, self._issue_blocks[issues])]
@@ -95,7 +95,7 @@ class _Search:
 
 
 def _around(times: Times, order: Positions, moments: Times, count: int) -> Positions:
-    """The `count` rows on either side of each moment. `order` sorts `times`."""
+    """Return the `count` rows before and after each moment. `order` is the permutation that sorts `times`."""
     places = np.searchsorted(times, moments[~np.isnan(moments)], sorter=order)
     return np.asarray(order.take(places[:, None] + np.arange(-count, count), mode="clip").ravel())
 

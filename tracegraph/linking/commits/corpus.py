@@ -1,4 +1,4 @@
-"""Issues and commits, prepared once for comparing any issue with any commit."""
+"""Prepares issues and commits once, so that any issue can be compared with any commit."""
 
 import re
 from functools import cached_property
@@ -24,11 +24,13 @@ _UNFIXED = (
 
 
 class CommitCorpus:
-    """Artifacts are known by their row in `issues` and `commits`. Times are seconds, and NaN where unknown.
+    """A project's issues and commits, each identified by its row. Times are in seconds, and NaN where unknown.
 
-    Both tables may have a `block`. An issue's candidates are then the commits of its own block, and only
-    artifacts that have none may borrow a twin's links. `fixes_other` marks the commits that say they fix an
-    issue which is not among these.
+    A "change" is a small merge together with its commits, or else a single commit. A `side` is "issue" or "commit".
+
+    Both tables may have a `block` column. An issue's candidates are then the commits of its own block, and only
+    artifacts without a block may copy a twin's links. The commits may have a `fixes_other` column, which marks those
+    that say they fix an issue outside this corpus.
     """
 
     def __init__(self, issues: pl.DataFrame, commits: pl.DataFrame) -> None:
@@ -52,7 +54,7 @@ class CommitCorpus:
         return table["block"].cast(pl.Float64).to_numpy() if "block" in table.columns else np.zeros(table.height)
 
     def pool(self, side: str) -> NDArray[np.int64]:
-        """The rows that may borrow a twin's links."""
+        """Return the rows that may copy a twin's links, which TraceFUN calls the unlabelled pool."""
         blocks = self.blocks(side)
         return np.flatnonzero(np.isnan(blocks)) if "block" in self.table(side).columns else np.arange(len(blocks))
 
@@ -60,12 +62,12 @@ class CommitCorpus:
         return self.issues if side == "issue" else self.commits
 
     def texts(self, side: str) -> list[str]:
-        """Each issue or commit as one text, for models that read words in order."""
+        """Return each issue or commit as one text, for models that read words in order."""
         diff = [pl.col("terms").list.join(" ")] if side == "commit" else []
         return self.table(side).select(pl.concat_str("headline", "body", *diff, separator=" ")).to_series().to_list()
 
     def link_rows(self, links: pl.DataFrame) -> pl.DataFrame:
-        """`source` and `target` ids as `issue` and `commit` rows."""
+        """Convert links from `source` and `target` ids to `issue` and `commit` rows."""
         rows = {"issue": self.issue_rows(links["source"]), "commit": self.commit_rows(links["target"])}
         return pl.DataFrame(rows).unique().sort("issue", "commit")
 
@@ -82,7 +84,7 @@ class CommitCorpus:
 
     @cached_property
     def change(self) -> NDArray[np.int64]:
-        """For each commit, the outermost small merge that stands for it, or else itself."""
+        """Return each commit's change: the row of the outermost small merge that contains it, or else its own."""
         topics = stood_for(self.commits)["merge"].implode()
         pairs = outermost(brought_in(self.commits).filter(pl.col("merge").is_in(topics)))
         change = np.arange(self.commits.height)
@@ -91,22 +93,23 @@ class CommitCorpus:
 
     @cached_property
     def still_open(self) -> NDArray[np.bool_]:
-        """Nothing is, in a tracker that gives no closing times."""
+        """Mark the issues that are open. If the tracker gives no closing times at all, none counts as open."""
         return np.asarray(np.isnan(self.closed) & (~np.isnan(self.closed)).any())
 
     @cached_property
     def fixes_of_other_issues(self) -> NDArray[np.int64]:
+        """Return the changes that say they fix an issue outside this corpus."""
         marked = self.commits.get_column("fixes_other", default=pl.Series([], dtype=pl.Boolean))
         return self.change.take(marked.arg_true().to_numpy())
 
     @cached_property
     def merge(self) -> NDArray[np.int64]:
-        """For each commit, the merge that brought it in, of any size, or else itself."""
+        """Return, for each commit, the row of the merge of any size that brought it in, or else its own."""
         return self.commit_rows(self.commits.select(pl.coalesce("merged_by", "id")).to_series())
 
     @cached_property
     def landed(self) -> NDArray[np.float64]:
-        """When each commit reached the branch that it was merged into."""
+        """Return when each commit reached the branch that it was merged into."""
         return self.committed[self.merge]
 
     @cached_property
@@ -143,7 +146,7 @@ class CommitCorpus:
 
     @cached_property
     def names(self) -> Space:
-        """Whole identifiers, and the names of files and of changed functions."""
+        """Count whole identifiers, and the names of changed files and functions."""
         texts = self.issues["headline"] + " " + self.issues["body"]
         written = self.commits["headline"] + " " + self.commits["body"] + " " + self.commits["terms"].list.join(" ")
         space = Space(
@@ -160,7 +163,7 @@ class CommitCorpus:
 
     @cached_property
     def people(self) -> Space:
-        """Names as trigrams, since a tracker's `gmaxwell` is git's `Gregory Maxwell`."""
+        """Count the trigrams of people's names, so that a tracker's `gmaxwell` matches git's `Gregory Maxwell`."""
         commits = self.commits
         mailbox = commits["author_email"].str.extract(r"^([^@]*)").fill_null("")
         branch_owner = commits["title"].str.extract(r"^Merge pull request.*? from ([^\s/]+)").fill_null("")
@@ -176,25 +179,25 @@ class CommitCorpus:
 
     @cached_property
     def credits(self) -> Space:
-        """People's names as words, beside the whole messages, which may thank them."""
+        """Count the words of people's names and of commit messages, which may thank those people."""
         messages = self.commits["title"].fill_null("") + " " + self.commits["text"].fill_null("").str.tail(500)
         views = {"reporter": self.issues["author"], "assignee": self.issues["assignee"], "message": messages}
         return Space({view: map(words, texts.fill_null("")) for view, texts in views.items()})
 
     @cached_property
     def vectors(self) -> tuple[Matrix, Matrix]:
-        """The headlines' vectors about their common mean, which puts different encoders on one scale."""
+        """Return the issues' and the commits' headline vectors, centred so that all encoders share one scale."""
         vectors = centred(np.concatenate([as_matrix(each["embedding"]) for each in (self.issues, self.commits)]))
         return vectors[: self.issues.height], vectors[self.issues.height :]
 
     @cached_property
     def _definitions(self) -> pl.Series:
-        """The bare names of the functions and methods that each commit changed."""
+        """Return the unqualified names of the functions and methods that each commit changed."""
         name = pl.element().str.replace(r"\(.*|#\d+$", "").str.extract(r"([^.:]*)$")
         return self.commits["definitions"].list.head(_MOST_PATHS).list.eval(name).list.unique(maintain_order=True)
 
     def _with_members(self, counts: Matrix) -> Matrix:
-        """Give each small merge what its commits have."""
+        """Add the term counts of each small merge's commits to those of the merge."""
         members = np.flatnonzero(self.change != np.arange(len(self.change)))
         shape = (len(self.change),) * 2
         holds = sparse.csr_matrix((np.ones(len(members), np.float32), (self.change[members], members)), shape=shape)

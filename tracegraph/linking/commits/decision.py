@@ -1,18 +1,18 @@
-"""Which scored pairs become links."""
+"""Decides which scored pairs of issue and commit become links."""
 
 import polars as pl
 
 from tracegraph.linking.commits.calibration import change_columns
 from tracegraph.linking.commits.corpus import CommitCorpus
 
-# On validation, against 0.6, this cut the links given to dismissed issues by a fifth to a half.
+# On validation, this gave dismissed issues a fifth to a half fewer links than 0.6 did.
 THRESHOLD = 0.8
 
 
 def decided(corpus: CommitCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """The pairs that are not known yet, with their `change` and whether each is `linked`."""
+    """Return the pairs that are not known yet, with their `change` and whether each is `linked`."""
     pairs, taken = (each.with_columns(change=corpus.change[each["commit"].to_numpy()]) for each in (pairs, known))
-    # An issue that has its commits gains another only through a twin.
+    # An issue that already has a link gains another only through a twin.
     wanted = ~pl.col("issue").is_in(known["issue"].implode()) | pl.col("side").is_not_null()
     pairs = pairs.join(taken, on=["issue", "change"], how="anti", maintain_order="left").filter(wanted)
     passes = (pairs["score"] >= THRESHOLD) & ~_ruled_out(corpus, pairs, known)
@@ -20,7 +20,10 @@ def decided(corpus: CommitCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> p
 
 
 def _ruled_out(corpus: CommitCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.Series:
-    """However well it matches, another issue's fix did not fix one that is still open: that is a duplicate."""
+    """Mark the pairs that are never linked, whatever their score.
+
+    A dismissed issue has no fix. An open issue that matches another issue's fix is only a duplicate of that issue.
+    """
     claimed = change_columns(corpus, pairs).is_in(
         [*change_columns(corpus, known), *(2 * corpus.fixes_of_other_issues).tolist()]
     )
@@ -29,7 +32,7 @@ def _ruled_out(corpus: CommitCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -
 
 
 def _redundant(corpus: CommitCorpus, pairs: pl.DataFrame, passes: pl.Series) -> pl.Series:
-    """A small merge gives way to the commits that do the work. A large one stands for them."""
+    """Mark a small merge if one of its commits passes, and the commits of a large merge if the merge passes."""
     commits = pairs["commit"].to_numpy()
     pairs = pairs.with_columns(
         passes=passes, is_merge=corpus.commits["is_merge"].gather(commits), merge=corpus.merge[commits]

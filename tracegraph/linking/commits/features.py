@@ -1,4 +1,4 @@
-"""What speaks for or against a pair of issue and commit. No feature reads a link."""
+"""Computes the features of a pair of issue and commit. No feature reads a link."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,12 +14,15 @@ from tracegraph.progress import track
 
 Compute = Callable[[CommitCorpus, Positions, Positions], NDArray[Any]]
 Source = Literal["text", "diff", "opening", "closing", "people"]
-"""The fields that a feature needs, and that a project may lack."""
+"""A `Source` names the fields that a feature needs, and that a project may lack."""
 
 
 @dataclass(frozen=True)
 class CommitFeature:
-    """`relative` adds the feature's standing among the issue's candidates, and among the commit's."""
+    """One feature, with the `reason` that users see when it raises a score.
+
+    `relative` adds columns that compare the value with those of the issue's other candidates, and of the commit's.
+    """
 
     name: str
     compute: Compute
@@ -30,7 +33,7 @@ class CommitFeature:
 
 
 def _compared(space: str, ours: str, theirs: str, measure: str = "cosine") -> Compute:
-    """An issue's view against a commit's. NaN where the issue's is empty."""
+    """Make a feature that compares a view of the issue with a view of the commit. It is NaN if the issue's is empty."""
 
     def compute(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
         within: Space = getattr(corpus, space)
@@ -46,7 +49,7 @@ def _meaning(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDA
 
 
 def _gap(issue_time: str, commit_time: str) -> Compute:
-    """The signed logarithm of the minutes from the issue's time to the commit's."""
+    """Make a feature that is the signed logarithm of the minutes from the issue's time to the commit's."""
 
     def compute(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
         seconds = getattr(corpus, commit_time)[commits] - getattr(corpus, issue_time)[issues]
@@ -60,7 +63,10 @@ def _nearness(issue_time: str, commit_time: str) -> Compute:
 
 
 def _commits_between(issue_time: str) -> Compute:
-    """How many changes landed between the two, which does not depend on how busy a project is."""
+    """Make a feature that counts the changes that landed between the issue's time and the commit.
+
+    Unlike a gap in minutes, this does not depend on how busy a project is.
+    """
 
     def compute(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
         landings, times = np.unique(corpus.landed), getattr(corpus, issue_time)[issues]
@@ -75,7 +81,10 @@ def _lifetime(corpus: CommitCorpus, issues: Positions, commits: Positions) -> ND
 
 
 def _author_rarity(corpus: CommitCorpus, issues: Positions, commits: Positions) -> NDArray[Any]:
-    """That the assignee wrote a commit says little if they wrote all the others too."""
+    """Return the share of the issue's candidates that have a different author than this commit.
+
+    It says little that the assignee wrote a commit, if they wrote all the other candidates too.
+    """
     authors = corpus.commits["author"].rank("dense").fill_null(0).to_numpy()[commits]
     _, groups, sizes = np.unique(issues * (len(corpus.change) + 1) + authors, return_inverse=True, return_counts=True)
     return np.where(authors, 1 - sizes[groups] / np.bincount(issues)[issues], np.nan)
@@ -100,8 +109,8 @@ def _plain(name: str, compute: Compute, source: Source = "text") -> CommitFeatur
 _TITLE = "The commit's message shares words with the issue's title."
 _BODY = "The commit's message, or its merge's, shares words with the issue's description."
 _DIFF = "The diff shares words with the issue."
-_FILES = "The commit changes files that the issue speaks of."
-_DEFINITIONS = "The commit changes functions that the issue speaks of."
+_FILES = "The commit changes files whose paths share words with the issue."
+_DEFINITIONS = "The commit changes functions whose names share words with the issue."
 _CLOSING = "The commit landed {closing_gap} the issue was closed."
 _OPENING = "The commit was made {opening_gap} the issue was opened."
 
@@ -112,16 +121,17 @@ FEATURES = (
     CommitFeature("title_in_message", _compared("words", "title", "message", "covered"), _TITLE),
     CommitFeature("subject_in_issue", _compared("words", "issue", "subject", "covers"), _BODY),
     CommitFeature("issue_message", _compared("words", "issue", "message"), _BODY),
-    CommitFeature(
-        "issue_change",
-        _compared("words", "issue", "change"),
-        _BODY,
-    ),
+    CommitFeature("issue_change", _compared("words", "issue", "change"), _BODY),
     CommitFeature("title_diff", _compared("words", "title", "diff", "bm25"), _DIFF, "diff"),
     CommitFeature("issue_diff", _compared("words", "issue", "diff"), _DIFF, "diff"),
     CommitFeature("issue_commit", _compared("words", "issue", "commit", "bm25"), _DIFF, "diff"),
     CommitFeature("title_in_commit", _compared("words", "title", "commit", "covered"), _DIFF, "diff"),
-    CommitFeature("code_names", _compared("names", "issue", "commit"), "Both name the same identifiers.", "diff"),
+    CommitFeature(
+        "code_names",
+        _compared("names", "issue", "commit"),
+        "The issue and the commit use the same identifiers.",
+        "diff",
+    ),
     CommitFeature("issue_paths", _compared("words", "issue", "paths"), _FILES, "diff"),
     CommitFeature("named_files", _compared("names", "said", "files", "covers"), _FILES, "diff"),
     CommitFeature("title_definitions", _compared("words", "title", "definitions"), _DEFINITIONS, "diff"),
@@ -146,21 +156,21 @@ FEATURES = (
     CommitFeature(
         "assignee_committed",
         _compared("people", "assignee", "committer", "covered"),
-        "The issue's assignee committed it.",
+        "The issue's assignee is the committer.",
         "people",
         relative=False,
     ),
     CommitFeature(
         "credits_assignee",
         _compared("credits", "assignee", "message", "covered"),
-        "The message names the issue's assignee.",
+        "The commit's message names the issue's assignee.",
         "people",
         relative=False,
     ),
     CommitFeature(
         "credits_reporter",
         _compared("credits", "reporter", "message", "covered"),
-        "The message names the issue's reporter.",
+        "The commit's message names the issue's reporter.",
         "people",
         relative=False,
     ),
@@ -192,9 +202,9 @@ COLUMNS = {
 
 
 def feature_table(corpus: CommitCorpus, pairs: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` with every column of COLUMNS. Only the `retrieved` pairs are the others' rivals.
+    """Add every column of COLUMNS to `pairs`. Relative features compare a pair only with the `retrieved` ones.
 
-    This is most of the memory that linking takes. Trees see only 63 levels of a column, so 16 bits are plenty.
+    This table is most of the memory that linking takes. Trees see only 63 levels of a column, so 16 bits are plenty.
     """
     issues, commits = pairs["issue"].to_numpy(), pairs["commit"].to_numpy()
     columns = []

@@ -1,4 +1,4 @@
-"""From issues, commits and the links that are known, to the links that are not."""
+"""Predicts issue-to-commit links from the issues, the commits and the links that are already known."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,7 +18,7 @@ from tracegraph.linking.vsm import Positions
 from tracegraph.progress import stage
 
 TwinFinder = Callable[[CommitCorpus, str, Positions, Positions], pl.DataFrame]
-"""Given a side, its unlinked rows and its linked rows, a table as `twin_table` makes them."""
+"""A `TwinFinder` takes a corpus, a side, and its unlinked and linked rows, and returns a `twin_table`."""
 
 LEAST_SIMILARITY = 0.4
 MOST_PAIRS = 1_000_000
@@ -31,7 +31,7 @@ def vsm_twins(corpus: CommitCorpus, side: str, unlinked: Positions, linked: Posi
 
 
 def find_twins(corpus: CommitCorpus, known: pl.DataFrame, finder: TwinFinder) -> pl.DataFrame:
-    """A commit of a linked change is linked already, and borrows nothing."""
+    """Find twins for the unlinked issues and commits. All commits of a linked change count as linked."""
     issues, commits = (np.unique(known[side].to_numpy()) for side in _PAIR)
     taken = np.flatnonzero(np.isin(corpus.change, corpus.change[commits]))
     return pl.concat(
@@ -44,7 +44,10 @@ def find_twins(corpus: CommitCorpus, known: pl.DataFrame, finder: TwinFinder) ->
 
 @dataclass(frozen=True)
 class CommitLinking:
-    """`pairs` has `issue`, `commit`, `score`, `linked`, and a pseudo-link's `side`, `twin` and `similarity`."""
+    """The result of linking a project's issues to its commits.
+
+    `pairs` has `issue`, `commit`, `score` and `linked`. A pseudo-link also has its `side`, `twin` and `similarity`.
+    """
 
     pairs: pl.DataFrame
     twins: pl.DataFrame
@@ -74,9 +77,9 @@ def link_commits(
     share: float | None = None,
     rejected: pl.DataFrame | None = None,
 ) -> CommitLinking:
-    """Score every issue's candidates. `share` is TraceFUN's p; None chooses it on validation.
+    """Score every issue's candidates. `share` is TraceFUN's p, and None chooses it on validation.
 
-    The `rejected` pairs are learned from, and then leave the field to the next best.
+    The `rejected` pairs are negative examples for training. They then stop competing, so the next best pair can win.
     """
     rejected = known.clear() if rejected is None else rejected
     with stage("Finding candidates"):
@@ -110,7 +113,7 @@ def link_commits(
 
 
 def _promising(table: pl.DataFrame, shipped: CommitRanker) -> pl.DataFrame:
-    """Of very many pairs, only each issue's best by the shipped trees are refined and set against their rivals."""
+    """Keep each issue's best pairs by the shipped trees, if there are too many to refine and calibrate them all."""
     if table.height <= MOST_PAIRS:
         return table
     kept = max(MOST_PAIRS // table["issue"].n_unique(), _FEWEST_KEPT)

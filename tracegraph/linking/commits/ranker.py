@@ -1,4 +1,4 @@
-"""The ranker: trees that score a pair by its features, and trees that calibrate that score among its rivals."""
+"""Scores pairs of issue and commit: one set of trees reads a pair's features, and another calibrates the result."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -24,7 +24,7 @@ PAIR_OPTIONS = {
     "lambda_l2": 10,
     "max_bin": 63,
 }
-# Trees give many pairs the same value; this much of the pair's own log-odds puts those in order.
+# The calibration trees give many pairs the same value. Adding this much of a pair's own log-odds breaks the ties.
 _TIE_BREAK = 0.01
 
 
@@ -37,9 +37,9 @@ class CommitExamples:
     known: pl.DataFrame
 
     def labelled(self) -> pl.DataFrame:
-        """`table` with a `label`, which is null where nobody knows: for a finished issue that has no link.
+        """Return `table` with a `label`, which is null for a resolved issue that has no link among its candidates.
 
-        Every commit of a linked change is right. All of an issue's candidates are wrong if nothing fixed it.
+        Every commit of a linked change is right. All candidates of a dismissed or open issue without a link are wrong.
         """
         corpus = self.corpus
         issues, changes = self.table["issue"].to_numpy(), corpus.change[self.table["commit"].to_numpy()]
@@ -57,18 +57,18 @@ class CommitRanker(TreeModel):
     pair: Trees
     calibration: Trees
     one_to_one: bool = field(default=False, kw_only=True)
-    """Assume that each issue has exactly one change. That holds in some data sets, and in no real tracker."""
+    """If true, each issue is assumed to have exactly one change, as in some data sets but in no real tracker."""
 
     @classmethod
     def blind_to(cls, name: str, commits: pl.Series) -> Self:
-        """A shipped model that never saw the project with that name or those commits."""
+        """Load a shipped model that was not trained on the project with that name or those commits."""
         sample = set(commit_sample(commits))
         return cls.from_json(blind_model(cls.kind, name, lambda known: not sample.isdisjoint(known)))
 
     def scores(self, examples: CommitExamples, logits: Numbers | None = None) -> Numbers:
-        """The probability of each pair of `examples.table`. It is 0 for a pseudo-link that was not retrieved.
+        """Return the probability of each pair of `examples.table`, or 0 for a pseudo-link that was not retrieved.
 
-        `logits` spares running the pair trees again.
+        Pass `logits` to avoid running the pair trees again.
         """
         logits = self.pair.logits(examples.table) if logits is None else logits
         retrieved = examples.table["retrieved"].to_numpy()
@@ -84,4 +84,5 @@ class CommitRanker(TreeModel):
 
 
 def commit_sample(commits: pl.Series) -> list[str]:
+    """Return the start of one commit hash in 32, which is enough to recognise a repository."""
     return commits.filter(commits.str.contains(r"^0[0-7][0-9a-f]{38}")).str.head(10).unique().sort().to_list()

@@ -1,7 +1,7 @@
-"""Issues' and commits' words, without the references that would give a link away.
+"""Cleans the texts of issues and commits, and removes the references that would give a link away.
 
-Whole references go, with their closing words. If only the digits went, a ranker would learn to favour
-commits that name some issue, which are the very commits that need no ranker.
+A reference is removed whole, with its closing keyword, as in `Fixes #12`. If only the digits were removed, a ranker
+would learn to favour commits that name some issue, and those commits need no ranker.
 """
 
 import re
@@ -30,7 +30,7 @@ def issue_headline() -> pl.Expr:
 
 
 def commit_headline() -> pl.Expr:
-    """The subject. For a merge that is the branch's name, after the pull request's title if the message has it."""
+    """Return a commit's subject. For a merge, that is the pull request's title, if given, and the branch's name."""
     title = pl.col("title").fill_null("")
     opening = _tidy(masked(pl.col("text").str.extract(r"\S[^\n]*", 0)))
     subject = _tidy(masked(title.str.replace(_MERGE, "").str.replace(r" into \S+$| \([^()]+ via [^()]+\)\W*$", "")))
@@ -39,7 +39,7 @@ def commit_headline() -> pl.Expr:
 
 
 def is_merge() -> pl.Expr:
-    """By its parents or, in a data set that has none, by its subject."""
+    """Tell whether a commit is a merge, by its parents or, in a data set that has none, by its subject."""
     return (pl.col("parents").list.len() > 1).fill_null(pl.col("title").str.contains(_MERGE)).fill_null(False)
 
 

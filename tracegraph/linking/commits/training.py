@@ -1,4 +1,4 @@
-"""Training a ranker from nothing, on several projects."""
+"""Trains the shipped commit ranker from scratch, on several projects."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -13,7 +13,7 @@ from tracegraph.linking.folds import folds_by
 from tracegraph.linking.trees import Numbers, Trees
 
 _CALIBRATION_OPTIONS = PAIR_OPTIONS | {"trees": 150, "num_leaves": 8, "feature_fraction": 0.6}
-# Trackers and data sets lack these, so some training issues do without them too.
+# Some trackers and data sets lack these fields, so they are also hidden for some training issues.
 _MISSING_FIELDS = (("people",), ("closing",), ("closing", "people"), ("opening", "closing", "people"))
 _ONE_IN = 8
 _MOST_ISSUES = 1500
@@ -29,7 +29,7 @@ class CommitTrainer:
         self._trees: dict[tuple[str, ...], Trees] = {}
 
     def ranker(self, without: str | None = None) -> CommitRanker:
-        """The calibration learns from the scores that each project gets from trees that never saw it."""
+        """Train on all projects but `without`. Calibration learns from scores by trees that never saw the project."""
         names = [name for name in self._views if name != without]
         context = []
         for name in names:
@@ -64,7 +64,7 @@ def _pair_rows(views: Sequence[CommitExamples]) -> pl.DataFrame:
 
 
 def _calibration_rows(examples: CommitExamples, logits: Numbers) -> pl.DataFrame:
-    """Labelled rows as they look with no link known, and with the other half of the issues' links known."""
+    """Return the calibration's labelled rows, once with no link known and once with half the issues' links known."""
     labels, issues = examples.labelled()["label"], examples.table["issue"].to_numpy()
     parts = []
     for hidden in (np.ones(len(issues), bool), *folds_by(issues, 2)):
@@ -75,11 +75,11 @@ def _calibration_rows(examples: CommitExamples, logits: Numbers) -> pl.DataFrame
 
 
 def _mixed(tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """All of the whole view, and different issues from each view that lacks something."""
+    """Join all rows of the complete table with a different eighth of the issues from each table that lacks fields."""
     whole, *lacking = tables
     return pl.concat([whole, *(rows.filter(pl.col("issue") % _ONE_IN == turn) for turn, rows in enumerate(lacking))])
 
 
 def _weighted(rows: pl.DataFrame) -> pl.DataFrame:
-    """A large project counts more than a small one, but only by the root of its size."""
+    """Weight a project's rows so that its influence grows only with the square root of its size."""
     return rows.with_columns(weight=(50_000 / rows.height) ** 0.5)

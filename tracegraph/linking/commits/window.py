@@ -1,4 +1,4 @@
-"""When an issue's commits can be. Times are seconds, and NaN where unknown."""
+"""Defines the period in which an issue's commits are looked for. Times are in seconds, and NaN where unknown."""
 
 import numpy as np
 import polars as pl
@@ -9,7 +9,11 @@ Times = NDArray[np.float64]
 
 
 def window(created: Times, closed: Times) -> tuple[Times, Times]:
-    """From a day before each issue was opened to a year after, or to a week past its closing."""
+    """Return each issue's first and last time to search.
+
+    The window starts a day before the issue was opened. It ends a year after that opening, or a week after the issue
+    was closed if that is later.
+    """
     last = np.fmax(created + 365 * DAY, closed + 7 * DAY)
     return np.nan_to_num(created - DAY, nan=-np.inf), np.where(np.isnan(created), np.inf, last)
 

@@ -1,4 +1,4 @@
-"""The code elements that texts name."""
+"""Finds the code elements that texts name."""
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
@@ -15,14 +15,14 @@ _COLUMNS = dict.fromkeys(("text", "element", "start", "end", "place"), pl.Int64)
 
 
 def whole_texts(artifacts: pl.DataFrame) -> list[str]:
-    """Each title, a blank line, and its text. Mentions' offsets count in these."""
+    """Return each artifact's title, a blank line and its text. A mention's offsets refer to this string."""
     return [f"{title or ''}\n\n{text or ''}" for title, text in artifacts.select("title", "text").iter_rows()]
 
 
 def find_mentions(index: CodeIndex, texts: Sequence[str], documents: Sequence[str] | None = None) -> pl.DataFrame:
-    """A row per mention: the positions of its `text` and `element`, its `start`, `end` and `place`.
+    """Return a row per mention, with the positions of its `text` and `element`, and its `start`, `end` and `place`.
 
-    Texts with the same value in `documents` are sections of one document, and explain each other.
+    Texts with the same value in `documents` are sections of one document, and give each other context.
     """
     resolvers = (MentionResolver(index, text) for text in texts)
     topics: dict[str | None, Counter[Entry]] = defaultdict(Counter)

@@ -1,4 +1,4 @@
-"""What a text is known to name, and how far that speaks for each further element."""
+"""Tracks the elements that a text is known to name, which help to resolve its ambiguous names."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -8,7 +8,7 @@ from tracegraph.linking.mentions.index import CodeIndex, Entry
 
 
 class Context:
-    """`mentions` are elements beside where the text names them. `topic` counts the types that its document names."""
+    """The `mentions` resolved so far, as elements with offsets, and the `topic`: counts of the document's types."""
 
     def __init__(self, index: CodeIndex, topic: Counter[Entry], mentions: Iterable[tuple[Entry, int]] = ()) -> None:
         self._index = index
@@ -24,7 +24,7 @@ class Context:
         self._contenders: dict[str, Sequence[Entry]] = {}
 
     def contenders(self, name: str) -> Sequence[Entry]:
-        """All of that name that can come first or second here: the index's favourites, and those that are close."""
+        """Return the elements of that name that could rank first or second: the index's favourites and nearby ones."""
         if name not in self._contenders:
             named, favourites = self._index.named.get(name, ()), self._index.favourites(name)
             if len(named) > len(favourites) + len(self._nearby) + len(self.topic):
@@ -38,7 +38,10 @@ class Context:
         return self.closeness(entry, 0) > 0
 
     def closeness(self, entry: Entry, position: int) -> float:
-        """From 0, if nothing names the element's owner, to about 8. What came just before counts most."""
+        """Score how near the text names the element or its owner, from 0 (never) to about 8.
+
+        A mention just before `position` counts most.
+        """
         best = 0.0
         for seen in (entry.owner, entry, *self._holders_of(entry.name).get(entry, ())) if self._nearby else ():
             if seen and (places := self._nearby.get(seen)):
@@ -49,7 +52,7 @@ class Context:
         return best
 
     def _holders_of(self, name: str) -> dict[Entry, list[Entry]]:
-        """For each member of that name, the nearby types that have or inherit it."""
+        """Map each member of that name to the mentioned types that have or inherit it."""
         if name not in self._holders:
             holders = self._holders[name] = {}
             for seen in self._types:

@@ -1,4 +1,4 @@
-"""Which code element each name in one text means, judged by the rest of that text."""
+"""Resolves each name in a text to the code element that it means, using the rest of the text as context."""
 
 import math
 import re
@@ -20,14 +20,14 @@ _DECLARED = re.compile(
 )
 _IMPORTED = re.compile(r"^[ \t>]*(?:from ([\w.]+) import ([\w, ]+)|import (?:static )?([\w.]+)\.(\w+);)", re.MULTILINE)
 _DEFINED = re.compile(r"\b(class|interface|def|func|fn|function) $")
-# Two readings closer than this are a toss-up, and neither is taken.
+# If the two best elements' scores are closer than this, the name is ambiguous and neither is taken.
 _CLEAR_LEAD = 0.25
-# Every Java object has these, so alone they say nothing of whose they are.
+# Every Java object has these methods, so the bare name does not tell which class is meant.
 _UNIVERSAL = {"equals", "hashCode", "toString", "getClass", "clone"}
 
 
 class MentionResolver:
-    """Reads one text twice: first the names that need no context, then the rest in the light of those."""
+    """Reads one text twice: first for the names that need no context, and then for the rest, using those."""
 
     def __init__(self, index: CodeIndex, text: str) -> None:
         self._index = index
@@ -47,13 +47,13 @@ class MentionResolver:
         }
 
     def mentions(self, topic: Counter[Entry]) -> list[tuple[Name, Entry]]:
-        """Each name with its element. `Type.member` is a mention of both. `topic` counts the document's types."""
+        """Return each name with its element. `Type.member` mentions both. `topic` counts the document's types."""
         self._context = Context(self._index, topic)
         found = self._read()
         sure = [
             (entry, name.start)
             for name, entry in found
-            # A guess among namesakes must not become the context that confirms it.
+            # A guess among elements with the same name must not become the context that confirms it.
             if len(name.parts) > 1 or entry.is_type or len(self._index.named[entry.name]) == 1
         ]
         self._context = Context(self._index, topic, sure)
@@ -81,7 +81,7 @@ class MentionResolver:
             parts = (*self._imported[parts[0]], *parts)
         if len(parts) == 1:
             return self._bare(name)
-        # The longest start of the chain that is a qualified name; what follows are members.
+        # Find the longest start of the chain that is a qualified name. The parts after it are members.
         for length in range(len(parts), 0 if parts[0] in self._index.type_names else 1, -1):
             named = self._index.qualified(parts[:length])
             head = self._best(named, name) if named else None
@@ -103,7 +103,7 @@ class MentionResolver:
         return found
 
     def _through_variable(self, name: Name) -> list[Entry]:
-        """`searcher.search()`: by the variable's declared type, or by the class that it is named after."""
+        """Resolve `searcher.search()` by the variable's declared type, or by the class that it is named after."""
         parts = name.parts[name.parts[0] in ("self", "this", "cls", "super") :]
         declared = self._variables.get(parts[0])
         guessed = declared or "".join(word[:1].upper() + word[1:] for word in parts[0].split("_"))
@@ -144,9 +144,12 @@ class MentionResolver:
         return name.place is Place.INLINE_CODE or (name.arguments is not None and word not in self._variables)
 
     def _could_be_type(self, name: Name, entry: Entry, code_like: bool) -> bool:
-        """What this and `_could_be_member` ask of an entry, the index's `favourites` must tell apart."""
+        """Tell whether the name can mean this type.
+
+        The index's `favourites` must keep apart any two entries that this or `_could_be_member` treats differently.
+        """
         if code_like and entry.name.lower() in entry.parts[:3] and name.arguments is None:
-            # The product's own name, which a class has taken too.
+            # This is the product's name, which a class also has. In prose it usually means the product.
             return name.place is Place.INLINE_CODE or bool(_CALLED_A_TYPE.match(self._text, name.end))
         if code_like:
             return not (entry.peripheral and name.place is Place.CODE_BLOCK) or entry.name.endswith("Test")
@@ -180,7 +183,7 @@ class MentionResolver:
         )
 
     def _best(self, entries: Sequence[Entry], name: Name) -> Entry | None:
-        """The likeliest, if it leads all but its own overloads and overrides."""
+        """Return the likeliest entry, if it clearly beats all others except its own overloads and overrides."""
         if len(entries) < 2:
             return entries[0] if entries else None
         context = self._context

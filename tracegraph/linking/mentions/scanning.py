@@ -1,11 +1,11 @@
-"""The names in a text, and whether each stands in prose or in code."""
+"""Finds the names in a text, and tells whether each is in prose or in code."""
 
 import re
 from collections.abc import Iterator, Set
 from enum import IntEnum
 from typing import NamedTuple
 
-# Past this a text is a pasted log.
+# Anything past this length is taken to be a pasted log, and is not read.
 LONGEST_TEXT = 100_000
 
 
@@ -16,7 +16,10 @@ class Place(IntEnum):
 
 
 class Name(NamedTuple):
-    """`parts` is a dotted chain. `arguments` counts those in its brackets: None without any, -1 if unclear."""
+    """A name as a text writes it. `parts` holds the identifiers of a dotted chain.
+
+    `arguments` counts a call's arguments. It is None without parentheses, and -1 if the count is unclear.
+    """
 
     parts: tuple[str, ...]
     start: int
@@ -24,14 +27,14 @@ class Name(NamedTuple):
     place: Place
     arguments: int | None
     chained: bool
-    """Whether it goes on from an expression, as `b` does in `a().b`."""
+    """This is true if the name continues an expression, as `b` does in `a().b`."""
 
     @property
     def like_a_file(self) -> bool:
         return len(self.parts) > 1 and self.parts[-1] in _FILE_SUFFIXES and self.arguments is None
 
 
-# Markdown's, Jira's and Javadoc's notations.
+# This matches code in the notations of Markdown, Jira and Javadoc.
 _CODE = re.compile(
     r"(?P<block>^[ \t]*(?P<fence>```|~~~).*?(?:^[ \t]*(?P=fence)|\Z)"
     r"|\{(?P<macro>code|noformat)[^}\n]*\}.*?(?:\{(?P=macro)\}|\Z)"
@@ -60,7 +63,10 @@ def segments(text: str) -> Iterator[tuple[int, int, Place]]:
 
 
 def names_in(text: str, among: Set[str] | None = None) -> Iterator[Name]:
-    """The chains of identifiers, or those with a part `among` these, but for URLs, paths, strings and comments."""
+    """Yield the chains of identifiers outside URLs, paths, strings and comments.
+
+    With `among`, only chains that have a part in that set are yielded.
+    """
     for start, end, place in segments(text):
         part = text[start:end]
         if place is Place.CODE_BLOCK:
@@ -83,5 +89,5 @@ def _argument_count(found: re.Match[str]) -> int | None:
 
 
 def _blank_unless_qualified(found: re.Match[str]) -> str:
-    """Settings name classes in strings."""
+    """Blank out a string or comment, but keep a quoted qualified name, since settings name classes that way."""
     return found[0] if re.fullmatch(r"""["']\w+(\.\w+){2,}["']""", found[0]) else " " * len(found[0])

@@ -1,1 +1,1 @@
-"""Links from requirements to lower requirements, test cases and code."""
+"""Links requirements to lower-level requirements, test cases and code."""

@@ -1,4 +1,4 @@
-"""Requirements and source files in one form, so that one ranker serves both as targets."""
+"""Puts requirements and source files into one form, so that one ranker can link to either."""
 
 import re
 from collections.abc import Mapping
@@ -21,10 +21,11 @@ _LONGEST_TEXT = 60_000
 
 @dataclass(frozen=True)
 class ArtifactSet:
-    """The artifacts at one end of the links, in the order of their document or their paths.
+    """The artifacts at one end of the links, in the order of their document or of their paths.
 
-    `artifacts` has `id`, `name`, `text`, `folder` and `history`. `parts` has the `row` of an artifact, and the `text`
-    of each of its sentences or methods, with a method's `name`; every artifact has one. `uses` is who depends on whom.
+    `artifacts` has `id`, `name`, `text`, `folder` and `history`. `parts` has one row per sentence or method, with its
+    artifact's `row`, its `text`, and a method's `name`. Every artifact has at least one part. `uses[a, b]` is 1 if
+    artifact a depends on artifact b.
     """
 
     label: str
@@ -36,7 +37,7 @@ class ArtifactSet:
         return self.artifacts.height
 
     def rows(self, ids: pl.Series) -> pl.Series:
-        """Null for an id that is not here."""
+        """Return the row of each id, or null for an id that is not in the set."""
         return ids.cast(pl.Enum(self.artifacts["id"]), strict=False).to_physical().cast(pl.Int64)
 
 
@@ -57,7 +58,7 @@ def requirement_set(requirements: pl.DataFrame) -> ArtifactSet:
 def file_set(
     files: pl.DataFrame, elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame], history: pl.DataFrame
 ) -> ArtifactSet:
-    """`files` are some of the `elements`. `history` has, by `id`, the `history` of a file as one text."""
+    """Make a set of `files`, which are rows of `elements`. `history` has each file's `id` and its `history` as text."""
     table = (
         files.select(
             "id",
@@ -78,7 +79,7 @@ def file_set(
 
 
 def _definitions(files: pl.DataFrame, elements: pl.DataFrame) -> pl.DataFrame:
-    """For each file itself and then for each of its functions: its name, and the opening of its doc comment."""
+    """Return a part for each file and each of its functions, made of the name and the start of the doc comment."""
     opening = pl.col("doc").fill_null("").str.replace_all(r"<[^>]*>|(?s)\n\s*[@:].*", " ").str.head(200)
     types = elements.filter(pl.col("kind").is_in(["file", "class", "interface"]), opening != "")
     summaries = dict(types.unique("row", keep="first").select("row", opening).iter_rows())

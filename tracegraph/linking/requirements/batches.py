@@ -1,4 +1,4 @@
-"""Which sources are compared with which targets at once. In a large project, not all with all."""
+"""Chooses which sources are compared with which targets at once. A large project compares only likely pairs."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -12,27 +12,31 @@ from tracegraph.linking.shortlist import MOST_COMPARED, Shortlist, heaviest
 from tracegraph.linking.vsm import Positions
 
 MOST_PAIRS = 50_000_000
-"""A shortlist loses links, so up to this many pairs, or about two minutes' work, all are compared."""
+"""All pairs are compared up to this number, about two minutes' work, because a shortlist loses some links."""
 _CELLS_AT_ONCE = 2_000_000
 _SOURCES_AT_ONCE = 32
 _SHORTLISTED = 60
-# A score counts by how far it stands out, so every source meets this many random targets, and every target sources.
+# Features measure how far a similarity is above the average. To estimate that average, every source is compared with
+# this many random targets, and every target with this many sources.
 _RANDOM_TARGETS, _RANDOM_SOURCES = 500, 256
 
 
 class Batch(NamedTuple):
-    """Rows of the two sides, in order. `usual` marks the targets that were not chosen for being likely."""
+    """The sorted rows of the sources and targets that are compared with each other in one step.
+
+    `unbiased` marks the targets that were chosen regardless of their similarity, from which averages are estimated.
+    """
 
     sources: Positions
     targets: Positions
     unbiased: NDArray[np.bool_]
     parts: Positions
-    """The rows of the targets' parts. `starts` says where among these each target's begin."""
+    """These are the rows of the targets' parts. `starts` holds the position of each target's first part."""
     starts: Positions
 
 
 def batches(corpus: RequirementCorpus, wanted: pl.DataFrame) -> tuple[int, Iterator[Batch]]:
-    """How many there are, and the blocks. Each source is in one, with the `target` of each of its `wanted` pairs."""
+    """Return the number of batches, and the batches. Each source is in one, along with its `wanted` targets."""
     sources, targets = np.arange(len(corpus.sources)), np.arange(len(corpus.targets))
     firsts = first_parts(corpus.targets)
     if len(sources) <= 2 * _RANDOM_SOURCES or len(targets) <= max(MOST_COMPARED, MOST_PAIRS // len(sources)):

@@ -1,4 +1,4 @@
-"""The folders that a text speaks of as components, as an architecture document does."""
+"""Finds the folders that a text names as components, as an architecture document does."""
 
 import re
 from collections import Counter, defaultdict
@@ -23,6 +23,8 @@ _COLUMNS = {"source": pl.Int64, "target": pl.Int64, "package": pl.String, "named
 
 
 class Spelling(IntEnum):
+    """How strongly the spelling of a folder's name suggests that a component is meant."""
+
     PLAIN = 0
     """billing"""
     MARKED = 1
@@ -32,10 +34,11 @@ class Spelling(IntEnum):
 
 
 def component_table(sources: ArtifactSet, targets: ArtifactSet) -> pl.DataFrame:
-    """Each `source` beside each `target` in a `package` that it speaks of.
+    """Pair each `source` with every `target` in a `package` that the source names as a component.
 
-    `named` is false where a sentence goes on about the last one's subject. `whole` is false where it demands
-    something of the component, which only some of its files will do, or where it is longer than a few sentences.
+    `named` is false where a sentence only refers back to the previous one's component, as with "it". `whole` tells
+    whether the text describes the whole component. It does not if it says "shall" or "must", since only some files will
+    meet that demand, or if it is longer than a few sentences.
     """
     files, texts = _files_by_folder_name(targets), sources.artifacts["text"].to_list()
     found = [_named_in(text, files) for text in texts]
@@ -53,9 +56,10 @@ def component_table(sources: ArtifactSet, targets: ArtifactSet) -> pl.DataFrame:
 
 
 def _components(found: Sequence[Mapping[str, Spelling]]) -> set[str]:
-    """Those called so. In a document that is full of them, a name that is written with a capital twice will do.
+    """Return the folder names that the texts call a component, as in "the Billing service".
 
-    Among thousands of texts any word is called a service by someone, so it then takes more.
+    If many texts name such components, a name that two texts capitalise counts too. Among thousands of texts almost any
+    word is called a service once, so the number of texts needed grows with the document.
     """
     least = len(found) // _TEXTS_PER_EXTRA_MENTION
     counts = Counter(name for names in found for name, spelling in names.items() if spelling is Spelling.CALLED)
@@ -75,7 +79,7 @@ def _files_by_folder_name(targets: ArtifactSet) -> dict[str, list[tuple[int, str
 
 
 def _folder_names(folder: str) -> Iterator[tuple[str, str]]:
-    """`org.shop.billing` and `shop-billing` are folders of the component Billing too."""
+    """Yield each name and path of a folder and its parents. `org.shop.billing` and `shop-billing` are `billing` too."""
     parts = folder.split("/")
     for depth, part in enumerate(parts, 1):
         for name in (part, re.split(r"[.-]", part)[-1]):
@@ -83,7 +87,7 @@ def _folder_names(folder: str) -> Iterator[tuple[str, str]]:
 
 
 def _named_in(text: str, names: Mapping[str, object]) -> dict[str, Spelling]:
-    """In the order of the text. Of names that overlap, the longest wins."""
+    """Return the `names` that a text contains, in the order of the text. Of names that overlap, the longest wins."""
     tokens, found, start = _TOKEN.findall(text), dict[str, Spelling](), 0
     while start < len(tokens):
         for end in range(min(start + _LONGEST_NAME, len(tokens)), start, -1):

@@ -1,4 +1,4 @@
-"""Two sides, prepared once for comparing any source with any target."""
+"""Prepares two sets of artifacts once, so that any source can be compared with any target."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -17,12 +17,12 @@ from tracegraph.linking.vsm import Floats, Matrix, Positions, Space, centred
 from tracegraph.linking.words import trigrams, words
 
 Encode = Callable[[Sequence[str]], Floats]
-# Words that begin alike mostly mean alike, in languages that no stemmer here knows.
+# Stems are cut to this length, which serves as stemming in languages other than English.
 _STEM = 6
 
 
 class RequirementCorpus:
-    """Artifacts are known by their row in `sources` and `targets`."""
+    """The sources and targets to be linked. An artifact is identified by its row in its set."""
 
     def __init__(self, sources: ArtifactSet, targets: ArtifactSet, encode: Encode) -> None:
         self.sources, self.targets = sources, targets
@@ -58,7 +58,7 @@ class RequirementCorpus:
 
     @cached_property
     def part_vectors(self) -> tuple[Floats, Floats]:
-        """Each side's about its own mean."""
+        """Return the vectors of the sources' parts and of the targets' parts, each centred on its own mean."""
         texts = [spaced(text) for side in (self.sources, self.targets) for text in side.parts["text"]]
         ours, theirs = np.split(self._encode(texts), [self.sources.parts.height])
         return centred(ours), centred(theirs)
@@ -77,7 +77,7 @@ class RequirementCorpus:
         return self.similar("target", 4)
 
     def shared_words(self, source: int, target: int) -> list[str]:
-        """The source's words that count most in its cosine with the target."""
+        """Return the source's words that the target shares, those that add most to their cosine first."""
         products = self.tfidf["source"][source].multiply(self.tfidf["target"][target])
         stems = self.words.terms[products.indices[np.argsort(-products.data, kind="stable")]]
         written = re.findall(r"[^\W\d_]+", spaced(self.sources.artifacts["text"][source]).lower())
@@ -85,17 +85,18 @@ class RequirementCorpus:
         return [spellings[stem] for stem in stems if stem in spellings]
 
     def similar(self, side: str, count: int, among: Positions | None = None) -> Matrix:
-        """Each `source` or `target` by its nearest others."""
+        """Return each artifact's similarity to its `count` nearest neighbours. `side` is "source" or "target"."""
         return similar(self.tfidf[side], self.vectors[side == "target"], count, among)
 
 
 def part_matrix(side: ArtifactSet) -> Matrix:
-    """Artifacts by parts."""
+    """Return a matrix with a row per artifact and a column per part, which is 1 where the artifact has the part."""
     rows = side.parts["row"].to_numpy()
     return sparse.csr_matrix((np.ones(len(rows), np.float32), (rows, np.arange(len(rows)))))
 
 
 def first_parts(side: ArtifactSet) -> Positions:
+    """Return the row of each artifact's first part, followed by the number of parts."""
     return np.searchsorted(side.parts["row"].to_numpy(), np.arange(len(side) + 1))
 
 

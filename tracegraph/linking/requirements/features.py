@@ -1,4 +1,4 @@
-"""What speaks for or against a pair of source and target. No feature here reads a link."""
+"""Computes the features of a pair of source and target. No feature here reads a link."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from tracegraph.linking.vsm import Floats, Matrix, Space, all_products, present
 from tracegraph.progress import stage
 
 Compare = Callable[[Batch], Floats]
-"""A row for each of its sources, and a column for each of its targets."""
+"""A `Compare` returns similarities, with a row for each of a batch's sources and a column for each target."""
 _SENTENCES_AT_ONCE = 128
 _MOST_PAIRS = 500_000
 _CANDIDATES = (60, 300)
@@ -58,7 +58,7 @@ def _opening_meaning(corpus: RequirementCorpus) -> Compare:
 
 
 def _part_meaning(corpus: RequirementCorpus) -> Compare:
-    """Each sentence's best match among the target's parts: the mean of the best sentence's and of all."""
+    """Match each sentence with the target's closest part, and average the best match with the mean match."""
     (ours, theirs), firsts = corpus.part_vectors, first_parts(corpus.sources)
 
     def compare(batch: Batch) -> Floats:
@@ -73,40 +73,42 @@ def _part_meaning(corpus: RequirementCorpus) -> Compare:
 
 
 def _topics(corpus: RequirementCorpus) -> Compare:
-    """Latent semantic indexing: words that occur together count as alike."""
+    """Compare by latent semantic indexing, in which words that occur together count as alike."""
     both = sparse.vstack([corpus.tfidf["source"], corpus.tfidf["target"]])
     left, values, _ = randomized_svd(both, min(100, both.shape[0] // 4 + 2), random_state=0)
     return _products(*np.split(normalize(left * values), [len(corpus.sources)]))
 
 
 def _through_other_sources(corpus: RequirementCorpus) -> Compare:
-    """The words of the sources that resemble this one or stand beside it, which may say what it leaves out."""
+    """Compare the target with the sources that resemble or adjoin this one, which may say what it leaves out."""
     others = normalize(corpus.similar("source", 3) + 0.3 * adjacent(len(corpus.sources)), "l1")
     return _products(others @ corpus.tfidf["source"], corpus.tfidf["target"])
 
 
-# The linker names the shared words themselves.
-_WORDS, _MEANING = "", "They are close in meaning."
+# Word features have no sentence, because the linker lists the shared words itself.
+_WORDS, _MEANING = "", "The two texts are close in meaning."
+_TITLE = "The target's names, comments or sentences share words with the requirement's title."
+_NAME = "The requirement contains words of the target's name."
 SIMILARITIES = (
     Similarity("words", _compared("words", "source", "target"), _WORDS),
     Similarity("bm25", _compared("words", "source", "target", "bm25"), _WORDS),
     Similarity("outline", _compared("words", "source", "outline"), _WORDS),
-    Similarity("title", _compared("words", "title", "outline"), "Its names and comments echo the title."),
-    Similarity("name", _compared("words", "source", "name", "covers"), "The requirement has the words of its name."),
-    Similarity("phrases", _compared("phrases", "source", "target"), "They share phrases."),
+    Similarity("title", _compared("words", "title", "outline"), _TITLE),
+    Similarity("name", _compared("words", "source", "name", "covers"), _NAME),
+    Similarity("phrases", _compared("phrases", "source", "target"), "The two texts share phrases."),
     Similarity("letters", _compared("letters", "source", "target"), _WORDS),
     Similarity("topics", _topics, _WORDS),
     Similarity("best_part", _best_part, _WORDS),
     Similarity("meaning", _meaning, _MEANING),
     Similarity("opening_meaning", _opening_meaning, _MEANING),
     Similarity("part_meaning", _part_meaning, _MEANING),
-    Similarity("others", _through_other_sources, "It matches the requirements that resemble this one."),
+    Similarity("others", _through_other_sources, "The target also matches similar or adjacent requirements."),
 )
 _NEIGHBOURS = {
-    "users": "The code that uses it matches the requirement.",
-    "used": "The code that it uses matches the requirement.",
-    "alike": "Those that resemble it match the requirement too.",
-    "beside": "Those beside it match the requirement too.",
+    "users": "Code that uses this file matches the requirement.",
+    "used": "Code that this file uses matches the requirement.",
+    "alike": "Artifacts similar to the target also match the requirement.",
+    "beside": "The target's neighbours in its folder or document also match the requirement.",
 }
 REASONS = (
     {f"{each.name}_{form}": each.reason for each in SIMILARITIES for form in ("z", "of_best", "target_z")}
@@ -124,7 +126,7 @@ DIRECTIONS = dict.fromkeys(REASONS, 1) | {
 
 
 def feature_table(corpus: RequirementCorpus) -> pl.DataFrame:
-    """`source` and `target` rows of each source's best candidates, with the features and the components."""
+    """Return the `source` and `target` rows of each source's best candidates, with their features and components."""
     sources, targets = len(corpus.sources), len(corpus.targets)
     compares = {each.name: each.prepare(corpus) for each in SIMILARITIES}
     uses, components = corpus.targets.uses, component_table(corpus.sources, corpus.targets)
@@ -146,19 +148,19 @@ def feature_table(corpus: RequirementCorpus) -> pl.DataFrame:
 
 
 def _row_features(batch: Batch, compares: dict[str, Compare], neighbours: dict[str, Matrix]) -> dict[str, Floats]:
-    """Each similarity beside its standing among the source's targets. `match` is the mean of those standings."""
+    """Compute each similarity, and its z-score among the source's targets. `match` is the mean of the z-scores."""
     values = {name: compare(batch) for name, compare in compares.items()}
     for name in compares:
         values[f"{name}_z"] = _z(values[name], batch.unbiased)
         values[f"{name}_of_best"] = values[name] / (abs(values[name].max(axis=1, keepdims=True)) + 1e-3)
     match = values["match"] = np.mean([values[f"{name}_z"] for name in compares], axis=0)
     values |= {"match_z": _z(match, batch.unbiased), "match_gap": match - match.max(axis=1, keepdims=True)}
-    # A neighbour outside the block counts as 0, which is the mean.
+    # A neighbour outside the batch counts as 0, which is the mean.
     return values | {name: (each[batch.targets][:, batch.targets] @ match.T).T for name, each in neighbours.items()}
 
 
 def _candidates(batch: Batch, values: dict[str, Floats], keep: int, components: pl.DataFrame) -> pl.DataFrame:
-    """Each source's `keep` best targets, and those of the components that it speaks of."""
+    """Keep each source's `keep` best targets, and the files of the components that it names."""
     ranks = (-values["match"]).argsort(axis=1, kind="stable").argsort(axis=1)
     chosen, named = ranks < keep, components.filter(pl.col("source").is_in(batch.sources))
     chosen[batch.sources.searchsorted(named["source"]), batch.targets.searchsorted(named["target"])] = True
@@ -168,10 +170,10 @@ def _candidates(batch: Batch, values: dict[str, Floats], keep: int, components: 
 
 
 def _with_column_features(corpus: RequirementCorpus, table: pl.DataFrame, sums: dict[str, np.ndarray]) -> pl.DataFrame:
-    """Each similarity's standing among the target's sources, and what the target is like."""
+    """Add each similarity's z-score among the target's sources, and the target's size and dependency counts."""
     targets, uses, columns = table["target"].to_numpy(), corpus.targets.uses, {}
     for name, total in sums.items():
-        # Ten more sources, of the usual spread, keep a few from looking extreme.
+        # The variance is smoothed with ten sources of average variance, so that a few sources cannot look extreme.
         count, mean, square = total[0], total[1] / total[0], total[2] / total[0]
         variance = (square - mean**2).clip(0)
         spread = np.sqrt((count * variance + 10 * variance.mean()) / (count + 10)) + 1e-6

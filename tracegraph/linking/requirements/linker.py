@@ -1,4 +1,4 @@
-"""From two sides and what is known of their links, to scored pairs with reasons."""
+"""Predicts and explains requirement links, from two sets of artifacts and the links that are already known."""
 
 from dataclasses import dataclass
 
@@ -22,14 +22,14 @@ _LEAST_EVIDENCE = 0.15
 
 @dataclass(frozen=True)
 class RequirementLinking:
-    """`pairs` are the undecided candidates, with a `score` and whether they are `linked`. `trees` scored them."""
+    """The undecided candidate `pairs`, each with a `score` and whether it is `linked`, and the `trees` used."""
 
     pairs: pl.DataFrame
     trees: Trees
 
 
 class RequirementLinker:
-    """Compares the texts once, and then scores as often as more becomes known."""
+    """Compares the texts once, and can then score the pairs again whenever more links become known."""
 
     def __init__(self, corpus: RequirementCorpus, ranker: RequirementRanker) -> None:
         self.corpus, self._ranker = corpus, ranker
@@ -38,12 +38,12 @@ class RequirementLinker:
         self._cold = ranker.cold_logits(corpus, self._table)
 
     def link(self, known: pl.DataFrame, hints: pl.DataFrame | None = None) -> RequirementLinking:
-        """`known` has KNOWN_COLUMNS. Its `label` is true for a link, and false for a rejection.
+        """Score the undecided pairs. `known` has KNOWN_COLUMNS: `label` is true for a link, false for a rejection.
 
-        `hints` has `source`, `target`, `chance` and `reason`: evidence from elsewhere, taken as independent.
+        `hints` has `source`, `target`, `chance` and `reason`. It is evidence from elsewhere, treated as independent.
         """
         pairs, own = self._scored(known).filter(decided=False), refinement(self._scored, known)
-        # The project's own trees never saw a source that has links and no rejection.
+        # The project's own trees skip a source that has links and no rejection, as they were trained on no such row.
         applies = pairs.select((pl.col("source_links") == 0) | (pl.col("source_decided") > 0)).to_series().to_numpy()
         scores = expit(pairs["logit"].to_numpy() + own.logits(pairs) * applies)
         trees = self._ranker.cold + (self._ranker.warm if known.height else Trees()) + own
@@ -51,12 +51,12 @@ class RequirementLinker:
         return RequirementLinking(pairs.with_columns(linked=above_best_cut(pairs["score"].to_numpy())), trees)
 
     def reasons(self, linking: RequirementLinking, pairs: pl.DataFrame) -> list[list[str]]:
-        """For some of the linking's pairs."""
+        """Return the sentences that explain each of `pairs`, which are rows of `linking.pairs`."""
         general = strongest_reasons(linking.trees, pairs, features.REASONS | votes.REASONS).to_list()
         rows = pairs.select("source", "target", "package", "named", "reason").iter_rows()
         reasons = []
         for (source, target, package, named, hint), rest in zip(rows, general, strict=True):
-            component = package and f"The text {'names' if named else 'goes on about'} the component in {package}."
+            component = package and f"The text {'names' if named else 'refers back to'} the component in {package}."
             particular = (component, hint, self._methods(source, target), self._shared_words(source, target))
             reasons.append([*filter(None, particular), *rest])
         return reasons
@@ -70,7 +70,7 @@ class RequirementLinker:
         return f"Words in both: {', '.join(words)}." if words else None
 
     def _methods(self, source: int, target: int) -> str | None:
-        """The functions of a file that match the requirement best, in words and in meaning."""
+        """Return a sentence that names the file's functions that best match the requirement, in words and meaning."""
         corpus = self.corpus
         start, end = self._first_parts[target : target + 2]
         if corpus.targets.label != "CodeElement" or end - start < 2:

@@ -1,4 +1,4 @@
-"""Which artifacts of one side are like each other."""
+"""Finds the neighbours of each artifact within its own set, by similarity or by position."""
 
 import numpy as np
 from scipy import sparse
@@ -8,7 +8,7 @@ from tracegraph.linking.vsm import Matrix, Positions, all_products
 
 
 def similar(words: Matrix, vectors: Matrix, count: int, among: Positions | None = None) -> Matrix:
-    """For each row, the mean of its two cosines with each of its `count` nearest others."""
+    """Return each row's similarity to its `count` nearest others: the mean of the word and the vector cosines."""
     size = len(vectors)
     among = np.arange(size) if among is None else among
     if not len(among):
@@ -31,7 +31,7 @@ def similar(words: Matrix, vectors: Matrix, count: int, among: Positions | None 
 
 
 def adjacent(size: int) -> Matrix:
-    """1 for the one before and the one after, and a half for the next."""
+    """Return a matrix that is 1 for rows next to each other, and 0.5 for rows that are two apart."""
     steps = [step for step in (-2, -1, 1, 2) if abs(step) < size]
     bands = (sparse.eye(size, k=step, dtype=np.float32) / abs(step) for step in steps)
     return sparse.csr_matrix(sum(bands, sparse.csr_matrix((size, size), dtype=np.float32)))

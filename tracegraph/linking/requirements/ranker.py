@@ -1,4 +1,7 @@
-"""The ranker: trees that score a pair by its texts and the code, and trees that add what the known links say."""
+"""Scores requirement links.
+
+The cold-start trees read the texts and the code, and the warm trees add the known links.
+"""
 
 import hashlib
 from collections.abc import Sequence
@@ -28,27 +31,30 @@ _FEW_DECISIONS = 8
 class RequirementRanker(TreeModel):
     kind = "requirements"
     cold: Trees
-    """Orders one project's pairs. How many of them are links differs too much between projects to learn per pair."""
+    """These trees only order a project's pairs, since the share of links differs too much between projects."""
     density: Sequence[float]
-    """The logarithm of a source's number of links over its `room`, as a linear function of `traits`."""
+    """These coefficients of `density_features` predict log(links per source / `target_count_factor`)."""
     warm: Trees
 
     @classmethod
     def blind_to(cls, name: str, sources: ArtifactSet) -> Self:
-        """A shipped model that never saw the data set with that name or those sources."""
+        """Load a shipped model that was not trained on the data set with that name or those sources."""
         hashes = set(source_hashes(sources))
         return cls.from_json(blind_model(cls.kind, name, lambda known: len(hashes.intersection(known)) > 2))
 
     def cold_logits(self, corpus: RequirementCorpus, table: pl.DataFrame) -> Numbers:
-        """Each row's log-odds while no link is known."""
+        """Return each row's log-odds when no link is known.
+
+        Scores are shifted so that the expected number of links per requirement matches the training projects.
+        """
         whole, named = table["whole"].fill_null(False).to_numpy(), table["named"].fill_null(False).to_numpy()
         logits = MATCH_LOG_ODDS * table["match"].to_numpy().astype(float) + self.cold.logits(table)
         logits += _INSIDE_COMPONENT_LOG_ODDS * named
         per_source = np.exp(np.dot(self.density, density_features(corpus))) * target_count_factor(corpus)
-        # A document about components says little of single files.
+        # A document that describes whole components has few links to single files.
         per_source *= (1 - table.filter(whole)["source"].n_unique() / len(corpus.sources)) ** 2 + 0.01
-        # The best of a source's targets is still no link if the two have next to nothing in common. Other pairs
-        # make up for those, but only so far: a project may have few links.
+        # Even a source's best target is no link if the two have almost nothing in common. Other pairs are raised to
+        # keep the expected number of links, but only a little, since a project may really have few.
         common = np.maximum(table["words"].to_numpy() / _SOME_WORDS, table["meaning"].to_numpy() / _SOME_MEANING)
         doubted, links = logits + _NOTHING_COMMON_LOG_ODDS * (1 - common.clip(0, 1)), per_source * len(corpus.sources)
         logits = doubted + min(offset(doubted, links), offset(logits, links) + 1)
@@ -56,29 +62,30 @@ class RequirementRanker(TreeModel):
         return np.asarray(np.where(whole, as_component, logits))
 
     def logits(self, voted: pl.DataFrame) -> Numbers:
-        """For a table from `votes.with_cold`. The warm trees correct the cold log-odds."""
+        """Return the log-odds for a table from `votes.with_cold`: the cold ones, corrected by the warm trees."""
         cold = voted["cold"].to_numpy().astype(float)
         decided = int(voted["decided"].sum())
-        # A handful of links says less than the trees, which mostly saw more, make of it.
+        # The warm trees were mostly trained with many known links, so their correction is damped when there are few.
         return np.asarray(cold + self.warm.logits(voted) * decided / (decided + _FEW_DECISIONS) if decided else cold)
 
 
 def source_hashes(sources: ArtifactSet) -> list[str]:
+    """Return hashes of the sources' texts, by which a data set is recognised under another name."""
     letters = sources.artifacts["text"].str.to_lowercase().str.replace_all(r"\P{L}", "")
     return sorted({hashlib.sha256(text.encode()).hexdigest()[:8] for text in letters if len(text) > 40})
 
 
 def density_features(corpus: RequirementCorpus) -> list[float]:
-    """A longer requirement has more links, and so has one among more targets."""
+    """Return the features that predict links per source: longer requirements and more targets both mean more."""
     words = corpus.words.counts["source"].getnnz(axis=1).mean()
     return [1.0, np.log(np.clip(words, 5, 200)), np.log(np.clip(len(corpus.targets) / len(corpus.sources), 0.25, 4))]
 
 
 def target_count_factor(corpus: RequirementCorpus) -> float:
-    """From 0 to 1: few targets leave room for few links."""
+    """Return a factor from 0 to 1 that lowers the expected number of links when there are few targets."""
     return len(corpus.targets) / (len(corpus.targets) + 8)
 
 
 def offset(logits: Numbers, links: float) -> float:
-    """What to add to all log-odds for their probabilities to sum to `links`."""
+    """Return the amount to add to all log-odds so that their probabilities sum to `links`."""
     return float(brentq(lambda shift: expit(logits + shift).sum() - min(links, 0.3 * len(logits)), -500, 500))

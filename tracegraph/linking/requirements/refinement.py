@@ -1,4 +1,4 @@
-"""Trees from a project's own links, kept only if they predict its held-out links better."""
+"""Refines the requirement ranker on a project's own links and rejections."""
 
 from collections.abc import Callable
 
@@ -27,9 +27,10 @@ _FAR_ROWS = 8000
 
 
 def refinement(scored: Callable[[pl.DataFrame], pl.DataFrame], known: pl.DataFrame) -> Trees:
-    """`scored` gives the candidates' votes and `logit` for any part of what is `known`.
+    """Return trees that correct the shipped ranker, or none if they do not help on held-out sources.
 
-    A source that has links and no rejection is taken to have all its links, and is held out whole.
+    `scored` takes any part of `known`, and returns the candidates with their votes and `logit`. A source that has links
+    and no rejection is assumed to have all its links, and is held out whole.
     """
     if known["label"].sum() < _FEWEST_LINKS or known["source"].n_unique() < _FOLDS:
         return Trees()

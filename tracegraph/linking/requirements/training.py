@@ -1,4 +1,4 @@
-"""Training a ranker from nothing, on several projects whose links are all known."""
+"""Trains the shipped requirement ranker from scratch, on several projects whose links are all known."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -31,7 +31,7 @@ _COLD_OPTIONS = {
 _WARM_OPTIONS = _COLD_OPTIONS | {"trees": 200, "learning_rate": 0.07, "num_leaves": 12, "feature_fraction": 0.5}
 _NEAR = 15
 _FAR_ROWS = 1500
-# Every project counts as one with this many links.
+# Every project is weighted as if it had this many links.
 _LINKS = 200
 
 
@@ -55,7 +55,10 @@ class RequirementTrainer:
         self._cold: dict[tuple[str, ...], RequirementRanker] = {}
 
     def ranker(self, without: str | None = None) -> RequirementRanker:
-        """The warm trees learn from the log-odds that each project gets from cold trees that never saw it."""
+        """Train on all projects but `without`.
+
+        Warm trees learn from scores by cold trees that never saw the project.
+        """
         names, parts = [name for name in self._projects if name != without], []
         for name in names:
             examples = self._projects[name]
@@ -84,14 +87,14 @@ class RequirementTrainer:
 
 
 def _cold_rows(examples: RequirementExamples) -> pl.DataFrame:
-    """Each project starts from its own share of links, so the trees learn only what orders its pairs."""
+    """Return a project's training rows. They start at its own share of links, so the trees learn only their order."""
     logits = MATCH_LOG_ODDS * examples.table["match"].to_numpy().astype(float)
     table = examples.table.with_columns(start=logits + offset(logits, examples.links))
     return sampled(table, _FAR_ROWS, _LINKS / examples.links)
 
 
 def _episodes(examples: RequirementExamples) -> Iterator[pl.DataFrame]:
-    """The votes when some links are known, in each of the ways that they come to be."""
+    """Yield vote tables for simulated partial knowledge: whole sources, some links, some pairs, or a review's start."""
     table, random = examples.table, np.random.default_rng(0)
     sources, right = table["source"].to_numpy(), table["label"].to_numpy()
     whole_sources = (
@@ -109,7 +112,7 @@ def _episodes(examples: RequirementExamples) -> Iterator[pl.DataFrame]:
 
 
 def sampled(table: pl.DataFrame, far_rows: int, weight: float = 1, seed: int = 0) -> pl.DataFrame:
-    """Fewer of the wrong pairs that are far down their source's list, with a `weight` that makes up for it."""
+    """Subsample the wrong pairs that rank far down their source's list, and add a `weight` that makes up for it."""
     far = (table["rank"].to_numpy() >= _NEAR) & ~table["label"].to_numpy()
     chance = np.where(far, min(1, far_rows / max(far.sum(), 1)), 1.0)
     return table.with_columns(weight=weight / chance).filter(np.random.default_rng(seed).random(table.height) < chance)

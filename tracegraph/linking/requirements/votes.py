@@ -1,4 +1,4 @@
-"""What the known links say of a pair: TraceFUN's twins, used as features."""
+"""Computes the features that known links give a pair, such as TraceFUN's twins. A "voter" is a source with links."""
 
 import numpy as np
 import polars as pl
@@ -12,10 +12,11 @@ from tracegraph.linking.vsm import Floats, Matrix, Positions, all_products, pair
 
 _MOST_VOTERS = 1000
 _RIDGE = 0.5
-_TWINS = "Requirements that resemble this one are linked to it."
-_SIBLINGS = "The requirement is linked to others that resemble it."
-_TOGETHER = "Other requirements are linked both to it and to this one's known targets."
-_POPULAR = "Many requirements are linked to it."
+_TWINS = "Similar requirements are linked to the same target."
+_SIBLINGS = "The requirement is already linked to a similar target."
+_TOGETHER = "Requirements that share a link with this one are also linked to the target."
+_POPULAR = "Other requirements are linked to the same target."
+_NEARBY = "Artifacts similar to the target, or in its folder, are linked to requirements."
 REASONS = {
     "twins": _TWINS,
     "twins_of_best": _TWINS,
@@ -23,17 +24,17 @@ REASONS = {
     "ridge_of_best": _TWINS,
     "nearest_twin": _TWINS,
     "twin_similarity": _TWINS,
-    "next_sources": "The requirements beside this one are linked to it.",
+    "next_sources": "An adjacent requirement is linked to the same target.",
     "fellow_sources": _TOGETHER,
     "together": _TOGETHER,
     "together_of_best": _TOGETHER,
     "alike_targets": _SIBLINGS,
-    "next_targets": "The requirement is linked to those beside it.",
-    "related_targets": "The requirement is linked to code that uses it, or that it uses.",
-    "twins_alike": "Similar requirements are linked to others that resemble it.",
+    "next_targets": "The requirement is already linked to a neighbour of the target in its folder or document.",
+    "related_targets": "The requirement is already linked to code that uses this file, or that this file uses.",
+    "twins_alike": "Similar requirements are linked to similar targets.",
     "popularity": _POPULAR,
-    "alike_popularity": "Others of its kind have links.",
-    "folder_popularity": "Others of its kind have links.",
+    "alike_popularity": _NEARBY,
+    "folder_popularity": _NEARBY,
     "surprise": _POPULAR,
 }
 OF_PROJECT = ("voters", "per_source", "per_target", "coverage")
@@ -45,9 +46,9 @@ DIRECTIONS = (
 
 
 def vote_table(corpus: RequirementCorpus, pairs: pl.DataFrame, known: pl.DataFrame) -> pl.DataFrame:
-    """`pairs` with the votes, and with whether each is `decided` and `linked`.
+    """Add the vote features to `pairs`, and whether each pair is `decided` and `linked`.
 
-    `known` has `source`, `target` and `label`: true for a link, false for a rejection.
+    `known` has `source`, `target` and `label`, which is true for a link and false for a rejection.
     """
     links, rejections = (_matrix(corpus, known.filter(label=label)) for label in (True, False))
     rows, columns = pairs["source"].to_numpy(), pairs["target"].to_numpy()
@@ -70,7 +71,7 @@ def vote_table(corpus: RequirementCorpus, pairs: pl.DataFrame, known: pl.DataFra
 
 
 def with_cold(voted: pl.DataFrame, logits: Numbers) -> pl.DataFrame:
-    """A vote table with all of DIRECTIONS' columns. `logits` are its log-odds while no link is known."""
+    """Add the rest of DIRECTIONS' columns to a vote table. `logits` are its log-odds when no link is known."""
     cold, voter = pl.col("cold"), pl.col("source_links") > 0
     surprise = pl.col("linked") - 1 / (1 + (-cold).exp())
     return (
@@ -112,7 +113,7 @@ def _pair_votes(corpus: RequirementCorpus, links: Matrix, rejections: Matrix) ->
 
 
 def _ridge(corpus: RequirementCorpus, links: Matrix, rows: Positions, columns: Positions) -> Floats:
-    """For each target, a kernel ridge regression from the linked sources' texts. A source has no say in its own."""
+    """Predict each target's links from the voters' texts by kernel ridge regression, leaving out a source's own."""
     voters = np.flatnonzero(links.getnnz(axis=1))[:_MOST_VOTERS]
     if not len(voters):
         return np.zeros(len(rows), np.float32)

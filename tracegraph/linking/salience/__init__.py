@@ -1,4 +1,4 @@
-"""Which of a text's mentions are what the text is about."""
+"""Scores salience: whether a text is about a code element that it mentions, or only names it in passing."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -20,7 +20,10 @@ __all__ = ["AUTHORS_LABELS", "DIRECTIONS", "SalienceCorpus", "SalienceModel", "f
 
 DIRECTIONS = {name: feature.direction for name, feature in COLUMNS.items()}
 AUTHORS_LABELS = HELD_OUT / "salience-authors.parquet"
-"""Features, `label`, `way` and `project` of the pairs that `evaluation.authors_labels` found."""
+"""This table holds the features and `label` of the pairs that `evaluation.authors_labels` found.
+
+Its `way` column names the heuristic that labelled a pair, and `project` says where the pair is from.
+"""
 _OPTIONS = {
     "trees": 200,
     "learning_rate": 0.03,
@@ -33,7 +36,7 @@ _OPTIONS = {
 _REFINING = _OPTIONS | {"trees": 60, "learning_rate": 0.08, "min_data_in_leaf": 4, "lambda_l2": 2}
 REFINER = Refiner(DIRECTIONS, _REFINING, "source", log_losses)
 _FEWEST_OWN_LABELS = 20
-# Each way of finding authors' labels counts as this many labels by people.
+# All the labels from one heuristic together weigh as much as this many labels by people.
 _WEIGHT_OF_A_HEURISTIC = 72
 
 
@@ -47,7 +50,7 @@ class SalienceModel(TreeModel):
     def fit(
         cls, table: pl.DataFrame, directions: Mapping[str, int] = DIRECTIONS, authors: pl.DataFrame | None = None
     ) -> Self:
-        """`table` is a feature table with a `label`. `authors` is one like AUTHORS_LABELS."""
+        """Train a model on a feature table with a `label`, and optionally on a table like AUTHORS_LABELS."""
         parts = [table.with_columns(weight=1.0)]
         if authors is not None:
             parts.append(authors.with_columns(weight=_WEIGHT_OF_A_HEURISTIC / pl.len().over("way")))
@@ -55,7 +58,7 @@ class SalienceModel(TreeModel):
         return cls((), Trees.fit(rows, directions, _OPTIONS))
 
     def refined(self, table: pl.DataFrame) -> Self:
-        """With more trees for a project's own labels, if those predict its held-out texts better."""
+        """Return the model with extra trees for a project's own labels, if those help on its held-out texts."""
         if table.height < _FEWEST_OWN_LABELS or table["label"].n_unique() < 2 or table["source"].n_unique() < 3:
             return self
         corrections = REFINER.corrections(table.with_columns(logit=self.trees.logits(table)))

@@ -1,4 +1,4 @@
-"""Texts and their mentions, prepared once for all salience features."""
+"""Prepares texts and their mentions once for all salience features."""
 
 import re
 from collections.abc import Callable, Mapping, Sequence
@@ -17,7 +17,7 @@ _QUALIFIER = re.compile(r"\b(?:[a-z_]\w*\.)+(?=[A-Z])")
 
 
 class Sentence(NamedTuple):
-    """`words` are its stems, with a space around each, so that a name's stems can be searched for as a phrase."""
+    """A sentence's span and its stems. `words` has a space around each stem, so that a phrase can be searched for."""
 
     start: int
     end: int
@@ -26,21 +26,21 @@ class Sentence(NamedTuple):
 
 @dataclass(frozen=True)
 class SalienceCorpus:
-    """Texts, their mentions as `find_mentions` gives them, and the code graph. A text's first line is its heading."""
+    """Texts, their mentions from `find_mentions`, and the code graph. A text's first line is its heading."""
 
     texts: Sequence[str]
     mentions: pl.DataFrame
     elements: pl.DataFrame
     relationships: Mapping[str, pl.DataFrame]
     other_texts: int = 0
-    """How many more the corpus has. `named_elsewhere` says how many of those name each element, by its id."""
+    """This counts the project's other texts. `named_elsewhere` says how many of them name each element's id."""
     named_elsewhere: Mapping[str, int] = field(default_factory=dict)
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
-        """A row per text and element, with lists of its mentions' `start`, `end`, `place` and `alone`.
+        """Return a row per text and element, with lists of its mentions' `start`, `end`, `place` and `alone`.
 
-        A mention is not alone where it only says whose member is meant, as `Type` does in `Type.member`.
+        A mention is not `alone` where it only qualifies a member, as `Type` does in `Type.member`.
         """
         alone = pl.col("element") == pl.col("element").last().over("text", "start")
         mentions = self.mentions.with_columns(alone=alone)
@@ -48,7 +48,7 @@ class SalienceCorpus:
 
     @cached_property
     def prose_mentions(self) -> list[tuple[str, list[tuple[int, int]]]]:
-        """For each pair, its text and where that names the element outside code blocks."""
+        """Return each pair's text, and the spans outside code blocks where the text names the element."""
         return [
             (self.texts[text], [(a, b) for a, b, place in zip(*mentions, strict=True) if place != Place.CODE_BLOCK])
             for text, *mentions in self.pairs.select("text", "start", "end", "place").iter_rows()
@@ -56,13 +56,13 @@ class SalienceCorpus:
 
     @cached_property
     def sentences(self) -> list[list[Sentence]]:
-        """The prose of each text that names something."""
+        """Return the sentences of each text's prose. A text without mentions gets none."""
         naming = set(self.pairs["text"])
         return [_sentences(text) if number in naming else [] for number, text in enumerate(self.texts)]
 
     @cached_property
     def naming_sentences(self) -> list[list[int]]:
-        """For each pair, the sentences that name the element, in code or in plain words such as "shape drawables"."""
+        """Return, for each pair, the sentences that name the element, as code or in words like "shape drawables"."""
         found = []
         for text, name in zip(self.pairs["text"], self.of_element("name"), strict=True):
             phrase = f" {' '.join(words(name))} "
@@ -75,7 +75,10 @@ class SalienceCorpus:
 
 @dataclass(frozen=True)
 class SalienceFeature:
-    """`relative` adds `NAME_share`, its share of its sum over the text, and `NAME_lead`, its ratio to the best."""
+    """One feature, with the `reason` that users see when it raises a score.
+
+    `relative` adds `NAME_share`, the value's share of its sum over the text, and `NAME_lead`, its ratio to the largest.
+    """
 
     name: str
     compute: Callable[[SalienceCorpus], pl.Expr | pl.Series]

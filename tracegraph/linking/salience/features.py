@@ -1,4 +1,4 @@
-"""The salience features: the paper's seven, and those that read a text's headings and sentences."""
+"""Lists the salience features: the seven of Cao et al., and more that read a text's headings and sentences."""
 
 import re
 
@@ -17,7 +17,7 @@ _EXAMPLE = re.compile(r"(such as|for example|for instance|e\.g\.|like|see( also)
 
 
 def in_heading(corpus: SalienceCorpus) -> pl.Series:
-    """The share of its name's words that the heading has, and null without a heading."""
+    """Return the share of the name's words that are in the heading, or null if the text has no heading."""
     headings = [set(words(text.partition("\n")[0])) for text in corpus.texts]
     names = (set(words(name)) for name in corpus.of_element("name"))
     shares = (
@@ -49,17 +49,17 @@ def density(corpus: SalienceCorpus) -> pl.Series:
 
 
 def earliness(corpus: SalienceCorpus) -> pl.Series:
-    """1 in the first sentence, 1/2 in the second, and 0 if no sentence speaks of it."""
+    """Return 1/n if the nth sentence is the first to name the element, and 0 if none does."""
     return pl.Series(1 / (1 + numbers[0]) if numbers else 0.0 for numbers in corpus.naming_sentences)
 
 
 def order(corpus: SalienceCorpus) -> pl.Expr:
-    """1 for the first element that the text names, 1/2 for the second, and so on."""
+    """Return 1 for the first element that the text names, 1/2 for the second, and so on."""
     return 1 / pl.col("start").list.min().rank("dense").over("text")
 
 
 def centrality(corpus: SalienceCorpus) -> pl.Series:
-    """The sum, over its sentences, of each one's cosine with the whole text: its degree in the sentences' graph."""
+    """Sum the cosines with the whole text of the sentences that name the element, which is their degree centrality."""
     space = Space({"sentence": [each.words.split() for text in corpus.sentences for each in text]})
     lengths = np.array([len(text) for text in corpus.sentences])
     owners, rows = np.repeat(np.arange(len(lengths)), lengths), np.arange(lengths.sum())
@@ -73,7 +73,10 @@ def centrality(corpus: SalienceCorpus) -> pl.Series:
 
 
 def name_word_share(corpus: SalienceCorpus) -> pl.Series:
-    """The share of the sentences that have its name's words, in any order: a text on dialogs is about `AlertDialog`."""
+    """Return the share of sentences with a word of the name, averaged over its words.
+
+    This finds that a text on dialogs is about `AlertDialog`.
+    """
     shares = []
     for text, name in zip(corpus.pairs["text"], corpus.of_element("name"), strict=True):
         stems, prose = words(name), corpus.sentences[text]
@@ -83,7 +86,7 @@ def name_word_share(corpus: SalienceCorpus) -> pl.Series:
 
 
 def opens_sentence(corpus: SalienceCorpus) -> pl.Series:
-    """How often it is a sentence's subject, as far as position shows that."""
+    """Count the mentions at the start of a sentence, where the element is probably the subject."""
     return _count_after(_SENTENCE_OPENING, corpus)
 
 
@@ -99,13 +102,14 @@ def members_named(corpus: SalienceCorpus) -> pl.Series:
 
 
 def popularity(corpus: SalienceCorpus) -> pl.Series:
-    """The share of the code that uses it. What everything uses is the background of most texts."""
+    """Return the share of the code that uses the element. A widely used element is seldom a text's subject."""
     users = corpus.relationships["USES"].group_by("target").len()
     counts = corpus.of_element("id").replace_strict(users["target"], users["len"], default=0, return_dtype=pl.Int64)
     return counts / max(corpus.elements.height, 1000)
 
 
 def competitors(corpus: SalienceCorpus) -> pl.Expr:
+    """Count the elements of the same sort that the text names. Members are one sort, and all else is the other."""
     return pl.len().over("text", pl.lit(is_member(corpus)))
 
 
@@ -116,30 +120,30 @@ def _count_after(pattern: re.Pattern[str], corpus: SalienceCorpus) -> pl.Series:
     )
 
 
-_FOCUS = "The text dwells on it more than on other elements."
+_FOCUS = "The text says more about this element than about others."
 FEATURES = (
     *PAPER_FEATURES,
-    SalienceFeature("heading", in_heading, "The heading speaks of it.", relative=True),
+    SalienceFeature("heading", in_heading, "The heading has words of the element's name.", relative=True),
     SalienceFeature("in_prose", in_prose, _FOCUS, relative=True),
-    SalienceFeature("in_code", in_code, "The code blocks use it.", relative=True),
+    SalienceFeature("in_code", in_code, "The text's code blocks use the element.", relative=True),
     SalienceFeature("for_itself", standalone_mentions, _FOCUS, relative=True),
     SalienceFeature("sentences", sentences, _FOCUS, relative=True),
     SalienceFeature("density", density, _FOCUS),
-    SalienceFeature("earliness", earliness, "The text names it early.", relative=True),
-    SalienceFeature("order", order, "The text names it early."),
-    SalienceFeature("centrality", centrality, "The text's central sentences speak of it.", relative=True),
-    SalienceFeature("echo", name_word_share, "The words of its name run through the text.", relative=True),
-    SalienceFeature("opens_sentence", opens_sentence, "It is the subject of a sentence.", relative=True),
+    SalienceFeature("earliness", earliness, "The text names the element early.", relative=True),
+    SalienceFeature("order", order, "The text names the element early."),
+    SalienceFeature("centrality", centrality, "The text's most typical sentences name the element.", relative=True),
+    SalienceFeature("echo", name_word_share, "Words of the element's name recur in the text.", relative=True),
+    SalienceFeature("opens_sentence", opens_sentence, "A sentence starts with the element.", relative=True),
     SalienceFeature("as_example", as_example, "", direction=-1),
-    SalienceFeature("members", members_named, "The text names its members too.", relative=True),
+    SalienceFeature("members", members_named, "The text also names the element's members.", relative=True),
     SalienceFeature("popularity", popularity, "", direction=-1),
-    SalienceFeature("rivals", competitors, "The text names little else.", direction=-1),
+    SalienceFeature("rivals", competitors, "The text names few other elements.", direction=-1),
 )
 COLUMNS = {f"{each.name}{form}": each for each in FEATURES for form in ("", "_share", "_lead")[: 1 + 2 * each.relative]}
 
 
 def feature_table(corpus: SalienceCorpus) -> pl.DataFrame:
-    """`text`, `element` and COLUMNS. A type's share is among the types, and a member's among the members."""
+    """Return `text`, `element` and COLUMNS. A member's share is taken among members, and a type's among types."""
     table = corpus.pairs.with_columns(each.compute(corpus).cast(pl.Float32).alias(each.name) for each in FEATURES)
     values = pl.col(each.name for each in FEATURES if each.relative).cast(pl.Float64)
     return table.drop("start", "end", "place", "alone").with_columns(

@@ -1,4 +1,4 @@
-"""What tells the element that a text is about from those that it names in passing (Cao et al., section 3.2)."""
+"""Computes the seven salience features of Cao et al., section 3.2."""
 
 import re
 
@@ -19,14 +19,14 @@ _SPECIAL_WORDS = re.compile(
 
 
 def tfidf(corpus: SalienceCorpus) -> pl.Expr:
-    """Equation 1, (1 + log tf) x log(N / df), over log N, so that it carries over to a corpus of any size."""
+    """Compute equation 1, (1 + log tf) x log(N / df), divided by log N so that it suits a corpus of any size."""
     texts = len(corpus.texts) + corpus.other_texts + 1
     elsewhere = pl.Series([corpus.named_elsewhere.get(each, 0) for each in corpus.of_element("id")], dtype=pl.Int64)
     return (1 + pl.col("start").list.len().log()) * (texts / (pl.len().over("element") + elsewhere)).log(texts)
 
 
 def location(corpus: SalienceCorpus) -> pl.Expr:
-    """0 in code blocks alone, 1 in the prose alone, 2 in both."""
+    """Return 0 if only code blocks name the element, 1 if only the prose does, and 2 if both do."""
     places = pl.col("place")
     return (places.list.min() < Place.CODE_BLOCK).cast(pl.Int8) * (1 + (places.list.max() == Place.CODE_BLOCK))
 
@@ -52,7 +52,7 @@ def is_member(corpus: SalienceCorpus) -> pl.Series:
 
 
 def relations(corpus: SalienceCorpus) -> pl.Series:
-    """How many of the text's other elements it is related to. A type counts its members' relations too."""
+    """Count the text's other elements that the code relates this one to. A type's count includes its members'."""
     links = pl.concat([table.select("source", "target") for table in corpus.relationships.values()])
     pairs = corpus.pairs.select("text", source=corpus.of_element("id"))
     members = corpus.relationships["CONTAINS"].select(owner="source", source="target")
@@ -72,7 +72,7 @@ def relations(corpus: SalienceCorpus) -> pl.Series:
 
 
 def distance(corpus: SalienceCorpus) -> pl.Series:
-    """From the mean of the code vectors of the text's elements."""
+    """Return the distance from the element's code vector to the mean vector of the text's elements."""
     vectors = as_matrix(corpus.of_element("embedding"))
     _, firsts, texts, counts = np.unique(
         corpus.pairs["text"].to_numpy(), return_index=True, return_inverse=True, return_counts=True
@@ -82,13 +82,23 @@ def distance(corpus: SalienceCorpus) -> pl.Series:
 
 
 PAPER_FEATURES = (
-    SalienceFeature("tfidf", tfidf, "This text names it often, and few others do.", relative=True),
-    SalienceFeature("location", location, "The prose names it, and not only a code block."),
-    SalienceFeature("expwords", special_words, "Words such as 'use' or 'create' stand near it.", relative=True),
-    SalienceFeature("doccos", comment_similarity, "Its name and doc comment resemble the text.", relative=True),
-    SalienceFeature("type", is_member, "It is the kind of element that texts are about.", direction=0),
-    SalienceFeature("relation", relations, "The code relates it to the text's other elements.", relative=True),
+    SalienceFeature("tfidf", tfidf, "This text names the element often, and few other texts do.", relative=True),
+    SalienceFeature("location", location, "The element is named in the prose, not only in a code block."),
+    SalienceFeature("expwords", special_words, "Words such as 'use' or 'create' are near the mention.", relative=True),
     SalienceFeature(
-        "distance", distance, "Its code vector is central among the text's elements.", direction=-1, relative=True
+        "doccos", comment_similarity, "The element's name and doc comment resemble the text.", relative=True
+    ),
+    SalienceFeature(
+        "type", is_member, "Texts are often about methods, functions or fields like this one.", direction=0
+    ),
+    SalienceFeature(
+        "relation", relations, "In the code, the element is related to others that the text names.", relative=True
+    ),
+    SalienceFeature(
+        "distance",
+        distance,
+        "The element's code vector is central among those of the text's elements.",
+        direction=-1,
+        relative=True,
     ),
 )
