@@ -26,11 +26,11 @@ class Spelling(IntEnum):
     """How strongly the spelling of a folder's name suggests that a component is meant."""
 
     PLAIN = 0
-    """billing"""
+    """The name is an ordinary word, as in "billing"."""
     MARKED = 1
-    """Billing, or the billing service"""
+    """The name is capitalised or called a component, as in "Billing" or "the billing service"."""
     CALLED = 2
-    """the Billing service"""
+    """The name is both capitalised and called a component, as in "the Billing service"."""
 
 
 def component_table(sources: ArtifactSet, targets: ArtifactSet) -> pl.DataFrame:
