@@ -11,8 +11,7 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph.errors import TracegraphError
-from tracegraph.git import git
-from tracegraph.git.revisions import commit_named, is_ancestor
+from tracegraph.git.revisions import commit_named, count_commits, is_ancestor, messages_in
 from tracegraph.graph import Graph, Layer, conformed
 from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.masking import without_secrets
@@ -115,9 +114,9 @@ def _history_differs(graph: Graph, top: Path) -> bool:
     if not is_ancestor(top, built, now):
         return True
     # A shallow clone may have been deepened.
-    if int(git(top, "rev-list", "--count", built, "--")) > graph["Commit"].filter(layer="history").height:
+    if count_commits(top, built) > graph["Commit"].filter(layer="history").height:
         return True
-    messages = git(top, "log", "--format=%B", f"{built}..{now}", "--").decode(errors="replace")
+    messages = messages_in(top, f"{built}..{now}")
     numbers = list(set(re.findall(r"\d+", messages)))
     keys = graph["Issue"]["tracker_key"].str.extract(r"(\d+)\D*$")
     return bool(messages) and (keys.has_nulls() or bool(keys.is_in(numbers).any()))

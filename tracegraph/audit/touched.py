@@ -8,8 +8,9 @@ from tracegraph.audit.impact import Effect, Step
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
-from tracegraph.git import GitError, git
+from tracegraph.git import GitError
 from tracegraph.git.diffs import Edit, edits_between
+from tracegraph.git.revisions import commits_in
 from tracegraph.graph.refs import Ref
 from tracegraph.versions.files import Version, label_for
 
@@ -22,7 +23,7 @@ def touched_by(snapshot: Snapshot, revisions: str) -> tuple[dict[Ref, Effect], d
     try:
         edits = edits_between(history.folder, revisions)
         span = revisions.replace("...", "..") if re.search(r"\.\.|\^!$", revisions) else f"{revisions}..HEAD"
-        commits = git(history.folder, "rev-list", "--end-of-options", span, "--").decode().split()
+        commits = commits_in(history.folder, span)
     except GitError as error:
         raise TracegraphError(f"{revisions} is no range of commits here, as main..HEAD would be. {error}") from error
     starts = {commit: Effect.ABOVE for commit in (Ref.of("Commit", sha) for sha in commits) if commit in artifacts}

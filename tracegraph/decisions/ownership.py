@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tracegraph.decisions.file import Decision, read_decisions
 from tracegraph.decisions.scope import Scope
-from tracegraph.git import git
+from tracegraph.git import tracked_files
 from tracegraph.graph.refs import Ref
 from tracegraph.loaders.files import portable
 from tracegraph.loaders.location import Location, state_of
@@ -88,5 +88,4 @@ class Ownership:
     @cached_property
     def _has_neighbours(self) -> bool:
         """Return whether the repository has the settings of more than one project."""
-        listed = git(self._location.top, "ls-files", "-z", f":(glob)**/{FILE_NAME}") if self._history.head else b""
-        return listed.count(b"\0") > 1
+        return bool(self._history.head) and len(tracked_files(self._location.top, f":(glob)**/{FILE_NAME}")) > 1

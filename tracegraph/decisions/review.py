@@ -16,7 +16,7 @@ from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.decisions.file import FILE_NAME, Decision, append, locked
 from tracegraph.decisions.layer import LAYER, DecidedLink, layer_of
 from tracegraph.errors import TracegraphError
-from tracegraph.git import GitError, git
+from tracegraph.git import user_name
 from tracegraph.graph import Layer
 from tracegraph.graph.direction import KINDS, directed
 from tracegraph.graph.refs import Ref, end_columns, ends_of
@@ -176,10 +176,7 @@ class Review(Generic[Decided]):
 
     @cached_property
     def _user(self) -> str:
-        try:
-            return git(self._home, "config", "user.name").decode(errors="replace").strip()
-        except GitError:
-            return getpass.getuser()
+        return user_name(self._home) or getpass.getuser()
 
 
 def _state_of(file: FileIO) -> tuple[int, int]:

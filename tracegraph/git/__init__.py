@@ -69,6 +69,19 @@ def tracked_files(folder: Path, *pathspecs: str) -> list[str]:
     return names_in(git(folder, "ls-files", "-z", "--", *pathspecs))
 
 
+def is_untracked(file: Path) -> bool:
+    """Return whether a file in a checkout exists, and git does not track it. An ignored file counts."""
+    return bool(git(file.parent, "ls-files", "--others", "--", f":(literal){file.name}"))
+
+
+def user_name(folder: Path) -> str | None:
+    """Return the name that git would give to the author of a commit in a folder, if one is configured."""
+    try:
+        return git(folder, "config", "user.name").decode(errors="replace").strip()
+    except GitError:
+        return None
+
+
 def repository_of(path: Path) -> Path | None:
     """Return the checkout that tracks something at or under `path`, or `path` if it is a bare repository."""
     path = path.resolve()

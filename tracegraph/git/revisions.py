@@ -30,8 +30,13 @@ def is_ancestor(repository: Path, commit: str, other: str) -> bool:
 
 
 def commits_in(repository: Path, revisions: str) -> list[str]:
-    """Return the SHAs of the commits in a range, or of a commit and all its ancestors."""
+    """Return the SHAs of the commits in a range, newest first."""
     return git(repository, "rev-list", "--end-of-options", revisions, "--").decode().split()
+
+
+def count_commits(repository: Path, head: str) -> int:
+    """Count a commit and all its ancestors that the clone holds."""
+    return int(git(repository, "rev-list", "--count", "--end-of-options", head, "--"))
 
 
 def messages_in(repository: Path, revisions: str, most: int = -1) -> str:

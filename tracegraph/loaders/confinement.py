@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.git import git, in_checkout, repository_of, tracked_files
+from tracegraph.git import in_checkout, is_untracked, repository_of, tracked_files
 from tracegraph.settings import FILE_NAME, GRAPH_FOLDER
 
 VARIABLE = "TRACEGRAPH_ALLOW_OUTSIDE"
@@ -16,7 +16,7 @@ def check_setting(path: Path, settings_folder: Path, allowed: Sequence[Path]) ->
     repository = repository_of(settings_folder)
     objection = _objection(path.resolve(), repository or settings_folder.resolve(), allowed)
     # Settings that git does not track are the user's own.
-    if objection and not (repository and git(settings_folder, "ls-files", "--others", "--", FILE_NAME)):
+    if objection and not (repository and is_untracked(settings_folder / FILE_NAME)):
         raise TracegraphError(f"{settings_folder / FILE_NAME} names {objection}")
 
 

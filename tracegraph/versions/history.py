@@ -4,9 +4,9 @@ from collections.abc import Callable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
-from tracegraph.git import GitError, git, is_shallow
+from tracegraph.git import GitError, is_shallow
 from tracegraph.git.diffs import edits_along
-from tracegraph.git.revisions import commit_named, contents, is_ancestor
+from tracegraph.git.revisions import commit_named, contents, count_present, deleting_commit, is_ancestor, paths_in
 from tracegraph.versions.files import Version, versions_of
 
 _PARSED_KEPT = 200
@@ -51,9 +51,7 @@ class FileHistory:
         if commit_named(self.folder, f"{self.head}^") is None:
             return is_shallow(self.folder)
         blobs = [edit.old_blob for edit in edits_along(self.folder, self.head, _COMMITS_TRIED) if edit.old_blob]
-        listed = ("rev-list", "--objects", "--missing=print", "--ignore-missing", "--stdin")
-        held = git(self.folder, *listed, feed="\n".join(blobs).encode()).split(b"\n")
-        return 2 * sum(line[:1].isalnum() for line in held) < len(set(blobs))
+        return 2 * count_present(self.folder, blobs) < len(set(blobs))
 
     def working_file(self, path: str) -> str | None:
         """Return a name under which `content` reads the file from disk, or None if it is no plain file."""
@@ -75,19 +73,17 @@ class FileHistory:
 
     def files_under(self, folder: str, commit: str) -> list[str]:
         try:
-            listing = git(self.folder, "ls-tree", "-r", "-z", "--name-only", f"{commit}:{folder}") if self.head else b""
+            return [f"{folder}/{name}" for name in paths_in(self.folder, f"{commit}:{folder}")] if self.head else []
         except GitError:
             return []
-        return [f"{folder}/{name}" for name in listing.decode(errors="replace").split("\0") if name]
 
     def _parsed(self, label: str, path: str, blob: str | None) -> dict[str, Version]:
         return versions_of(label, path, self.content(blob)) if blob else {}
 
     def _next_name(self, path: str) -> str | None:
-        if path not in self._went_to and self.head and not path.startswith(("/", "../")):
-            options = ("-1", "--format=%H", "--no-renames", "--no-follow", "--diff-filter=D")
-            if commit := git(self.folder, "log", *options, self.head, "--", f":(literal){path}").decode().strip():
-                # A move of many files is one commit, so this answers for its other files too.
-                edits = edits_along(self.folder, f"{commit}^!")
-                self._went_to = {e.old_path: e.path for e in edits if e.old_path != e.path} | self._went_to
+        is_new = path not in self._went_to and not path.startswith(("/", "../"))
+        if is_new and self.head and (commit := deleting_commit(self.folder, path, self.head)):
+            # A move of many files is one commit, so this answers for its other files too.
+            edits = edits_along(self.folder, f"{commit}^!")
+            self._went_to = {e.old_path: e.path for e in edits if e.old_path != e.path} | self._went_to
         return self._went_to.setdefault(path, None)

@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.git import git
+from tracegraph.git.revisions import messages_in
 from tracegraph.graph import Graph
 from tracegraph.loaders.docs import sections_of
 from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
@@ -46,8 +46,7 @@ class Originals:
         layer, others = row["layer"], other_repositories(self._graph)
         kind = layer.partition(":")[0]
         if label == "Commit":
-            message = git(top / others.get(layer, ("", ""))[1], "log", "-1", "--format=%B", row["id"], "--")
-            return [title_and_text(message.decode(errors="replace"))]
+            return [title_and_text(messages_in(top / others.get(layer, ("", ""))[1], row["id"], most=1))]
         source = Source.named(kind, self._graph.sources[layer], top) if ":" in layer and layer not in others else None
         if source and (label != "Doc" or source.path.suffix.lower() in POST_FORMATS):
             return [] if source.tracker else self._loaded(label, source).get(row["id"], [])
