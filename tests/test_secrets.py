@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 
 from tests.repositories import write, write_lines
 from tracegraph import Project
+from tracegraph.graph_schema import TABLES
 from tracegraph.loaders.secrets import MASK, SECRET_FILE, Syntax, masked, masked_patch, syntax_of
 
 RANDOM = "canaryZq81Vx4Tn0pLm27RbYw93KdQe5HsJu"
@@ -22,7 +23,7 @@ ARMOUR = "-----{} RSA PRIVATE " + "KEY-----"
 def stored_bytes(project, cache, scratch):
     """All that a project keeps or exports, unpacked."""
     graph = project.tables()
-    parts = [graph[name].write_json().encode() for name in graph._tables]
+    parts = [graph[name].write_json().encode() for name in TABLES]
     project.export(exported := io.BytesIO(), "graphml")
     project.export(scratch / "tables", "csv")
     for path in (*cache.iterdir(), *(scratch / "tables").iterdir(), *Path(project.location).glob("*/*")):

@@ -11,7 +11,7 @@ from tests.repositories import Repository, write
 from tracegraph import Project
 from tracegraph.graph import Layer, table_of
 from tracegraph.graph.refs import Ref, end_columns
-from tracegraph.jobs.runs import Draft
+from tracegraph.jobs.draft import Draft
 from tracegraph.settings import read_settings
 from tracegraph.store import open_store
 
@@ -40,7 +40,7 @@ class Incubator(Repository):
             table: table_of(table, [self._guess(*guess[1:]) for guess in self.guesses if guess[0] == table])
             for table in ("TRACES", "CANDIDATE")
         }
-        store.replace(name, [*draft.layers.values(), Layer("guesses", tables)])
+        store.write(name, draft.graph.replacing([Layer("guesses", tables)]))
         store.close()
 
     def edit(self, path, old, new):

@@ -10,6 +10,7 @@ from tests.neo4j_server import free_port
 from tests.repositories import write, write_lines
 from tests.store.test_contract import assert_same
 from tests.test_build import tables
+from tracegraph import Project
 
 
 def test_build_ends_with_counts_what_was_skipped_and_what_to_try(run, tmp_path):
@@ -113,8 +114,11 @@ def test_no_graph_and_a_dead_server_get_one_line(run, tmp_path):
     assert (done.returncode, len(done.stderr.splitlines())) == (2, 1)
 
 
-def test_asking_loads_no_heavy_library(embedded_shop):
+@pytest.mark.parametrize(("question", "needed"), [('query("RETURN 1")', "ladybug"), ('show("SHOP-1")', "polars")])
+def test_asking_loads_only_the_one_library_that_reads_the_graph(embedded_shop, question, needed):
+    with Project(*embedded_shop) as project:
+        project.query("RETURN 'the first query makes the index'")
     script = f"""import sys, tracegraph.cli
-tracegraph.Project(*{embedded_shop!r}).show("SHOP-1")
-print({{"polars", "torch", "lightgbm", "sklearn", "neo4j"}} & set(sys.modules))"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == "set()\n"
+tracegraph.Project(*{embedded_shop!r}).{question}
+print({{"polars", "ladybug", "numpy", "torch", "lightgbm", "sklearn", "neo4j"}} & set(sys.modules))"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stdout == f"{ {needed} }\n"

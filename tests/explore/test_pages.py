@@ -8,7 +8,7 @@ from tracegraph import Project
 from tracegraph.explore.browsing import GraphView
 from tracegraph.explore.passages import prose
 from tracegraph.graph import Graph
-from tracegraph.jobs.runs import Draft
+from tracegraph.jobs.draft import Draft
 from tracegraph.settings import Settings
 
 

@@ -4,7 +4,7 @@ import itertools
 import pytest
 
 from tracegraph.graph import Graph, table_of
-from tracegraph.jobs.runs import Draft
+from tracegraph.jobs.draft import Draft
 from tracegraph.loaders.links.table import load_links
 from tracegraph.settings import Settings
 

@@ -7,7 +7,7 @@ import pytest
 from tests.sources.trackers import SHA, GitHub, GitLab, JiraCloud, JiraServer, days_ago
 from tracegraph import TracegraphError
 from tracegraph.graph import Graph
-from tracegraph.jobs.ingest import issue_layer
+from tracegraph.jobs.ingest import issue_input
 from tracegraph.loaders.sources import Source, remembered
 
 TOKEN = "secret-token-4711"
@@ -43,7 +43,7 @@ def waits(monkeypatch):
 
 def fetched(name, graph=None):
     graph = graph or Graph()
-    return graph.replacing([issue_layer(Source.named("issues", name), None, graph, {})])
+    return graph.replacing([issue_input(Source.named("issues", name), None, graph, {}).read()])
 
 
 def held(graph):
@@ -157,7 +157,7 @@ def test_jira_cloud_signs_in_with_an_address_and_notices_when_that_fails(serve, 
 def test_gitlab_gives_the_missing_comments_once_there_is_a_token(serve, monkeypatch):
     server = serve(GitLab)
     monkeypatch.delenv("GITLAB_TOKEN")
-    layer = issue_layer(Source.named("issues", GitLab.name), None, Graph(), {})
+    layer = issue_input(Source.named("issues", GitLab.name), None, Graph(), {}).read()
     assert layer.tables["Issue"].height == 5
     assert "only with a token: 5" in layer.notes[0]
     monkeypatch.setenv("GITLAB_TOKEN", TOKEN)

@@ -8,7 +8,8 @@ import polars as pl
 import pytest
 
 from tracegraph import TracegraphError
-from tracegraph.graph import Graph, Layer, table_of
+from tracegraph.graph import Graph, Layer, Words, table_of
+from tracegraph.graph.stored import RowFilter
 from tracegraph.graph_schema import TABLES, Type
 from tracegraph.store import open_store
 
@@ -41,9 +42,9 @@ def link(layer, relationship, issue, commit, **properties):
 
 
 def stored(store, project):
-    """Through another connection, since a store remembers what it last wrote."""
+    """Through another connection, and all at once."""
     with closing(open_store(store.location)) as other:
-        return other.read(project)
+        return other.read(project).in_memory()
 
 
 def assert_same(one, other):
@@ -183,3 +184,35 @@ def test_the_nearest_code_is_of_the_same_kind_and_project_and_outlasts_other_wri
         store.replace(project, [Layer("code", {"CodeElement": table}, vectors={"CodeElement": table}, source="x")])
     store.replace(name, [nodes("issues", "Issue", "1")])
     assert store.nearest(name, "method", [1.0, 0.0], 2) == [("a", pytest.approx(1)), ("b", pytest.approx(0.6))]
+
+
+def test_any_selection_equals_that_of_the_whole_table(store, name):
+    chance, ids = random.Random(3), [f"{word} {number}" for word in ("Pump", "VALVE", "Öl") for number in range(4)]
+    rows = [{"id": each, "title": chance.choice([*ids, None]), "type": chance.choice("ab")} for each in ids]
+    links = [link(f"l{n}", "TRACES", chance.choice(ids), chance.choice("cd"), origin="declared") for n in range(9)]
+    issues = table_of("Issue", [row | {"embedding": chance.choice([None, [1.0]])} for row in rows])
+    layer = Layer("issues", {"Issue": issues}, vectors={"Issue": issues}, source="x")
+    whole = store.replace(name, [layer, nodes("history", "Commit", "c", "d"), *links]).in_memory()
+    for _ in range(25):
+        some, words = (
+            chance.sample(ids, chance.randrange(4)),
+            Words(["id", "title"], chance.sample(["öl", "valve", "1"], 2)),
+        )
+        for table, columns, where in (
+            ("Issue", ["title", "embedding"], {"id": some, "type": "a"}),
+            ("Issue", ["id"], chance.choice([{"holding": words}, {"title": None}, {"embedding": None}])),
+            ("TRACES", ["target", "layer"], {"source_label": "Issue", "source": some}),
+            ("TRACES", ["source_label", "source"], {"target": chance.choice("cd")}),
+        ):
+            found = store.read(name).select(table, *columns, **where)
+            assert found.equals(RowFilter.of(where).apply(whole[table]).select(columns)), where
+    assert store.read(name).count("TRACES") == whole["TRACES"].height
+
+
+def test_a_write_goes_on_top_of_one_that_came_since_its_read(store, name):
+    store.replace(name, [nodes("issues", "Issue", "1", "2"), nodes("history", "Commit", "c")])
+    ours = store.read(name).replacing([link(each, "TRACES", each, "c", origin="declared") for each in "12"])
+    store.replace(name, [nodes("issues", "Issue", "2", "3")])
+    store.write(name, ours)
+    graph = stored(store, name)
+    assert (graph["Issue"]["id"].to_list(), graph["TRACES"]["source"].to_list()) == (["2", "3"], ["2"])

@@ -11,9 +11,10 @@ from tests.store.test_contract import assert_same
 from tests.updates.programs import LANGUAGES, TYPES, VERBS, Program
 from tracegraph import Project
 from tracegraph.graph import Graph
-from tracegraph.jobs.runs import Draft
+from tracegraph.jobs.draft import Draft
 from tracegraph.linking.mentions import CodeIndex, find_mentions
 from tracegraph.linking.mentions.changes import changed_names
+from tracegraph.linking.mentions.partial import index_for
 from tracegraph.settings import Settings
 
 FORMS = ("Call `{1}` on it.", "See {0}.{1}().", "The {0} class.", "Use {2}.{1}(1) here.", "It will {1} the {0}.")
@@ -30,9 +31,9 @@ def index_of(graph):
     return CodeIndex(graph["CodeElement"], graph.code_relationships)
 
 
-def mentions(index):
-    found = find_mentions(index, TEXTS).select("text", "element").rows()
-    return {(TEXTS[text], index.entries[element].id) for text, element in found}
+def mentions(index, texts=TEXTS):
+    found = find_mentions(index, texts).select("text", "element").rows()
+    return {(texts[text], index.entries[element].id) for text, element in found}
 
 
 @pytest.mark.parametrize("suffix", LANGUAGES)
@@ -45,12 +46,16 @@ def test_each_edit_gives_the_graph_and_the_mentions_of_a_clean_build(repository,
         edit()
         repository.commit(edit.__name__, dict.fromkeys(files) | (files := program.files()))
         monkeypatch.setenv("TRACEGRAPH_CACHE", str(tmp_path / "cache"))
-        before, graph = index_of(graph), built(graph, repository.path)
+        before, graph = graph, built(graph, repository.path)
         monkeypatch.setenv("TRACEGRAPH_CACHE", str(tmp_path / f"empty-{step}"))
         assert_same(graph, built(Graph(), repository.path))
-        after, calls = index_of(graph), calls + graph["CALLS"].height
-        reread = pl.Series(TEXTS).filter(changed_names(before, after).are_in(pl.Series(TEXTS)))
-        assert {text for text, _ in mentions(before) ^ mentions(after)} <= set(reread), edit.__name__
+        calls += graph["CALLS"].height
+        reread = pl.Series(TEXTS).filter(changed_names(before, graph).are_in(pl.Series(TEXTS)))
+        assert {text for text, _ in mentions(index_of(before)) ^ mentions(index_of(graph))} <= set(reread), (
+            edit.__name__
+        )
+        for text in chance.sample(TEXTS, 4):
+            assert mentions(index_for(graph, [text]), [text]) == mentions(index_of(graph), [text])
     assert calls
 
 

@@ -11,7 +11,7 @@ from tests.store.test_contract import assert_same, stored
 from tracegraph import Project
 from tracegraph.graph import Graph
 from tracegraph.graph_schema import TABLES
-from tracegraph.jobs.runs import Draft
+from tracegraph.jobs.draft import Draft
 from tracegraph.progress import shown_on
 from tracegraph.settings import Settings
 from tracegraph.store import open_store
@@ -102,7 +102,7 @@ def test_nodes_and_stated_edges_after_any_changes(repository, tmp_path, monkeypa
 
     def update():
         draft = ingested(graphs[-1], repository.path, wanderer.issues)
-        graphs.append(graphs[-1].replacing(list(draft.layers.values())))
+        graphs.append(draft.graph)
         return graphs[-1]
 
     assert_updates_are_clean(wanderer, 8, update, tmp_path, monkeypatch)
@@ -113,7 +113,7 @@ def test_the_same_through_each_store(repository, tmp_path, monkeypatch, location
     with closing(open_store(location)) as store:
 
         def update():
-            store.replace(name, list(ingested(store.read(name), repository.path, wanderer.issues).layers.values()))
+            store.write(name, ingested(store.read(name), repository.path, wanderer.issues).graph)
             return stored(store, name)
 
         assert_updates_are_clean(wanderer, 4, update, tmp_path, monkeypatch)

@@ -90,8 +90,8 @@ def test_killed_at_any_point_the_embedded_graph_is_the_last_one(begun, repositor
     begun(location := str(tmp_path / "graph"))
     for where in (
         ("tracegraph.loaders.history", "read_diffs", "1"),
-        ("tracegraph.store.ladybug", "_copy", "2"),
-        ("tracegraph.store.generations", "flush", "1"),
+        ("tracegraph.store.parquet", "share", "2"),
+        ("tracegraph.store.seals", "flush", "1"),
     ):
         kill(location, name, repository, *where)
         assert sections(location, name) == 2
@@ -112,7 +112,7 @@ def test_killed_on_neo4j_the_graph_is_marked_until_a_build_ends(begun, repositor
         assert (sections(neo4j_url, name), caplog.messages) == (302, [])
 
 
-@pytest.mark.parametrize("kilobytes", [30, 110, 600])
+@pytest.mark.parametrize("kilobytes", [1, 30, 110])
 def test_a_full_disk_gives_a_message_and_leaves_the_last_graph(begun, repository, tmp_path, name, kilobytes):
     begun(location := str(tmp_path / "graph"))
     with Project(tmp_path / "elsewhere") as project:

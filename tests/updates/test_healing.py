@@ -51,18 +51,29 @@ def test_the_cache_holds_no_pickle_and_loads_none(repository, cache, monkeypatch
 
 
 @pytest.mark.parametrize("damage", ["halved", "altered", "lost"])
-@pytest.mark.parametrize("files", ["nearest-*.npy", "nearest-*.json", "*.lbdb"])
-def test_a_damaged_index_is_refused_and_the_next_build_repairs_it(shop, embedded_shop, tmp_path, files, damage):
-    graph = shutil.copytree(embedded_shop[0], tmp_path / "graph")
+@pytest.mark.parametrize("files", ["graph.lbdb", "*.lbdb", "*-seal.json"])
+def test_a_damaged_index_is_made_again(embedded_shop, tmp_path, files, damage):
+    graph, cypher = (
+        shutil.copytree(embedded_shop[0], tmp_path / "graph"),
+        "MATCH (n:CodeElement) RETURN n.id ORDER BY n.id",
+    )
     with Project(graph) as project:
-        expected = project.show("ShoppingCart")
-    for path in graph.glob(f"generation-*/{files}"):
+        expected = project.query(cypher)
+    for path in (paths := list(graph.glob(f"generation-*/{files}"))):
         path.unlink() if damage == "lost" else path.write_bytes(DAMAGES[damage](path.read_bytes()))
-    with Project(graph, embedded_shop[1]) as project:
-        with pytest.raises(TracegraphError, match="which repairs it"):
-            project.show("ShoppingCart")
-        project.build(shop.path)
-        assert project.show("ShoppingCart") == expected
+    with Project(graph) as project:
+        assert paths and project.query(cypher) == expected
+
+
+@pytest.mark.parametrize("damage", ["halved", "altered", "lost"])
+def test_a_damaged_table_is_refused(embedded_shop, tmp_path, damage):
+    graph = shutil.copytree(embedded_shop[0], tmp_path / "graph", ignore=shutil.ignore_patterns("*.lbdb*"))
+    [path] = graph.glob("generation-*/CodeElement.parquet")
+    path.unlink() if damage == "lost" else path.write_bytes(DAMAGES[damage](path.read_bytes()))
+    with Project(graph) as project:
+        for ask in (project.show, project.query):
+            with pytest.raises(TracegraphError, match="Delete that folder"):
+                ask("RETURN 1")
 
 
 @pytest.mark.parametrize("content", ["", "[]", '{"format": 1}', '{"format": 1, "generation": "../elsewhere"}'])

@@ -6,7 +6,7 @@ from tests.repositories import Repository, write_lines
 from tests.store.test_contract import assert_same
 from tracegraph import TracegraphError
 from tracegraph.graph import Graph
-from tracegraph.jobs.runs import Draft
+from tracegraph.jobs.draft import Draft
 from tracegraph.settings import Settings
 
 RATES = "def rate():\n    return 1\n"

@@ -123,7 +123,7 @@ def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
 def _check_stored_is_current(snapshot: Snapshot) -> None:
     """Refuse a graph that lacks new commits or decisions. Built-in rules read those themselves, but Cypher cannot."""
     has_new_commits = "history" in snapshot.stored.sources and snapshot.history.head not in (None, snapshot.commit)
-    has_new_decisions = set(snapshot.graph.differing(snapshot.stored)) & set(LINK_TYPES)
+    has_new_decisions = snapshot.graph.differs(snapshot.stored, *LINK_TYPES)
     if has_new_commits or has_new_decisions:
         raise TracegraphError(
             f"The graph lacks the latest {'commits' if has_new_commits else 'decisions'}, "
@@ -132,7 +132,7 @@ def _check_stored_is_current(snapshot: Snapshot) -> None:
 
 
 def _findings(snapshot: Snapshot, rules: dict[str, str]) -> Iterator[Finding]:
-    if rules.keys() & _COVERAGE_RULES and snapshot.graph["Requirement"].height:
+    if rules.keys() & _COVERAGE_RULES and snapshot.graph.count("Requirement"):
         for row in coverage_rows(snapshot, Traces(snapshot)):
             for rule in row["gaps"]:
                 status = {"unimplemented": row["implemented"], "untraced": None}.get(rule, row["verified"])

@@ -10,6 +10,7 @@ import polars as pl
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Link, Traces, counts
 from tracegraph.errors import TracegraphError
+from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
@@ -32,10 +33,10 @@ class Coverage:
 
 def coverage_rows(snapshot: Snapshot, traces: Traces, of: str | None = None) -> Rows:
     graph = snapshot.graph
-    of = of or ("issues" if graph["Requirement"].is_empty() and graph["Issue"].height else "requirements")
+    of = of or ("issues" if not graph.count("Requirement") and graph.count("Issue") else "requirements")
     if of not in ("requirements", "issues"):
         raise TracegraphError(f"There is no coverage of {of}. Use requirements or issues.")
-    if graph["Issue" if of == "issues" else "Requirement"].is_empty():
+    if not graph.count("Issue" if of == "issues" else "Requirement"):
         raise TracegraphError(f"Project {snapshot.name} has no {of}. Add them with `tracegraph build --{of} FILE`.")
     if of == "issues":
         found = list(_issues_and_commits(snapshot, traces))
@@ -54,7 +55,7 @@ def _requirements(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
     requirements = requirements_in_order(snapshot)
     top = snapshot.artifacts[requirements[0]]["level"]
     for each in requirements:
-        links, is_test = [(link["to"], link) for link in traces.down[each]], each in traces.tests
+        links, is_test = [(link["to"], link) for link in traces.down[each]], traces.is_test(each)
         has_parent = any(counts(link) and link["source_label"] == "Requirement" for link in traces.up[each])
         implemented, verified = (
             (None, traces.result(each)) if is_test else (traces.implemented(each), traces.verified(each))
@@ -75,27 +76,35 @@ def _files(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
     """
     artifacts, by_file = snapshot.artifacts, defaultdict[Ref, list[tuple[Ref, Link]]](list)
     named_by = defaultdict(list)
+    files = [Ref.of("CodeElement", path) for path in snapshot.graph.select("CodeElement", "id", kind="file")["id"]]
+    artifacts.load([*files, *(link["to"] for each in requirements_in_order(snapshot) for link in traces.down[each])])
     for requirement in requirements_in_order(snapshot):
         for link in (link for link in traces.down[requirement] if link["target_label"] == "CodeElement"):
             for file in artifacts.files_under(link["to"]):
                 by_file[file].append((requirement, link))
         for result in traces.results[requirement]:
             named_by[result].append((requirement, {"origin": "declared", "kind": "verifies"}))
-    holders = set(snapshot.graph["CONTAINS"]["source"])
-    for path in snapshot.graph["CodeElement"].filter(kind="file")["id"]:
-        file = Ref.of("CodeElement", path)
+    empty = _empty_files(snapshot.graph, [file.id for file in files])
+    for file in files:
         links = by_file[file] + [link for result in traces.results[file] for link in named_by[result]]
-        is_empty = not artifacts[file]["text"].strip() or (
-            artifacts[file]["name"] in _PLACEHOLDERS and path not in holders
-        )
+        is_empty = file.id in empty
         if links or not is_empty:
             lacks = [] if is_empty or any(counts(link) for _, link in links) else ["untraced"]
-            yield Coverage(file, lacks, links, verified=traces.result(file) if file in traces.tests else None)
+            yield Coverage(file, lacks, links, verified=traces.result(file) if traces.is_test(file) else None)
+
+
+def _empty_files(graph: Graph, paths: list[str]) -> set[str]:
+    """Return the files without definitions that are blank or only mark a package. No other file's text is read."""
+    holders = graph.select("CONTAINS", "source", source=paths)["source"]
+    files = graph.select("CodeElement", "id", "name", "text", id=set(paths) - set(holders))
+    return {path for path, name, text in files.iter_rows() if name in _PLACEHOLDERS or not text.strip()}
 
 
 def _issues_and_commits(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage]:
     """Yield the coverage of the issues that were closed as done, and of the commits that are not merges."""
-    closed = snapshot.graph["Issue"].filter(pl.col("closed_at").is_not_null() | (pl.col("resolution") != ""))
+    closed = snapshot.graph.select("Issue", "id", "closed_at", "resolution").filter(
+        pl.col("closed_at").is_not_null() | (pl.col("resolution") != "")
+    )
     for name, resolution in closed.sort("closed_at", "id").select("id", "resolution").iter_rows():
         if _DONE.fullmatch(resolution or ""):
             links = [
@@ -105,7 +114,11 @@ def _issues_and_commits(snapshot: Snapshot, traces: Traces) -> Iterator[Coverage
             yield Coverage(
                 Ref.of("Issue", name), [] if is_done else ["unimplemented"], links, "yes" if is_done else "no"
             )
-    for sha in snapshot.graph["Commit"].filter(pl.col("parents").list.len() < 2).sort("committed_at", "id")["id"]:
+    for sha in (
+        snapshot.graph.select("Commit", "id", "parents", "committed_at")
+        .filter(pl.col("parents").list.len() < 2)
+        .sort("committed_at", "id")["id"]
+    ):
         links = [(link["from"], link) for link in traces.up[Ref.of("Commit", sha)]]
         yield Coverage(Ref.of("Commit", sha), [] if any(counts(link) for _, link in links) else ["untraced"], links)
 

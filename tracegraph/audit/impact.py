@@ -2,15 +2,18 @@
 
 import heapq
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from enum import Enum, auto
+from functools import cache, partial
 from itertools import count
 from typing import NamedTuple
 
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.traces import Traces
-from tracegraph.graph.refs import Ref, in_natural_order, ref_column
+from tracegraph.graph.adjacency import Adjacency
+from tracegraph.graph.direction import is_test_file
+from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
 
@@ -46,7 +49,8 @@ class Impact:
     def __init__(self, snapshot: Snapshot, depth: int) -> None:
         """Prepare to follow at most `depth` calls or other uses back from changed code."""
         self._snapshot, self._depth, self._traces = snapshot, depth, Traces(snapshot)
-        self._edges: dict[tuple[str, bool], dict[str, list[str]]] = {}
+        self._adjacency = cache(partial(Adjacency, snapshot.graph))
+        self._loaded: set[tuple[Ref, Effect, int]] = set()
 
     def rows(self, starts: Mapping[Ref, Effect], lost: Mapping[Ref, list[Step]] | None = None) -> Rows:
         """Return a row for each affected artifact. `lost` gives the steps from the starts that the graph has lost."""
@@ -58,6 +62,8 @@ class Impact:
             if seen.get((node, effect), self._depth + 1) <= uses:
                 continue
             seen[node, effect] = uses
+            if (node, effect, uses) not in self._loaded:
+                self._load([(node, effect, uses), *(entry[3:6] for entry in waiting)])
             if self._role(node, effect):
                 found.setdefault(node, (_STRONGEST_FIRST[weakest], path))
             for step in (*self._steps(node, effect, uses), *(lost or {}).get(node, ())):
@@ -72,17 +78,18 @@ class Impact:
                 )
                 heapq.heappush(waiting, (is_guess, length + 1, next(order), *rest))
         artifacts = self._snapshot.artifacts
+        artifacts.load(node for node in found if node.label != "CodeElement")
         rows = [
             (self._role(node), node.label, node.id, title, len(path) // 2, origin, path)
             for node, (origin, path) in found.items()
-            for title in [artifacts.title(node) if node in artifacts and node.label != "CodeElement" else ""]
+            for title in [artifacts.title(node) if node.label != "CodeElement" and node in artifacts else ""]
         ]
         return Rows(COLUMNS, sorted(rows, key=lambda row: (ROLES.index(row[0]), row[4], in_natural_order(row[2]))))
 
     def _role(self, node: Ref, effect: Effect = Effect.CHANGED) -> str:
         """Return a node's role in the report, or an empty string if it only connects other nodes."""
         label = node.label
-        if node in self._traces.tests:
+        if self._traces.is_test(node):
             is_part = label == "CodeElement" and (
                 effect is Effect.ABOVE or self._snapshot.artifacts[node]["kind"] == "field"
             )
@@ -106,43 +113,40 @@ class Impact:
                 yield Step("-TRACES->", link["to"], onward, link["origin"])
             elif link["kind"] in ("verifies", "documents") and label == "Requirement":
                 yield Step("-TRACES->", link["to"], Effect.END, link["origin"])
-        if label == "Requirement":
-            for result in self._along("RESULT_OF", node, backwards=True):
-                yield Step("<-RESULT_OF-", result, Effect.END)
-        elif label == "Commit" and is_changed:
-            yield from (Step("-CHANGES->", code, Effect.EDITED) for code in self._along("CHANGES", node))
-        elif label == "CodeElement":
-            yield from self._code_steps(node, effect, uses)
+        for relationship, backwards, onward in self._edges_to_follow(node, effect, uses):
+            edge = f"<-{relationship}-" if backwards else f"-{relationship}->"
+            for other in self._adjacency(relationship, backwards).of(node):
+                if relationship != "MENTIONS":
+                    yield Step(edge, other, onward)
+                elif other.label in ("Doc", "Requirement") and not is_record(other):
+                    yield Step(edge, other, onward, "mention")
 
-    def _code_steps(self, node: Ref, effect: Effect, uses: int) -> Iterator[Step]:
-        yield from (Step("<-CONTAINS-", each, Effect.ABOVE) for each in self._along("CONTAINS", node, backwards=True))
-        if effect is Effect.ABOVE:
+    def _edges_to_follow(self, node: Ref, effect: Effect, uses: int) -> Iterator[tuple[str, bool, Effect]]:
+        """List the relationships other than links: each with whether it is followed backwards, and to what effect."""
+        if node.label == "Requirement" and effect is not Effect.END:
+            yield "RESULT_OF", True, Effect.END
+        if node.label == "Commit" and effect in (Effect.CHANGED, Effect.EDITED):
+            yield "CHANGES", False, Effect.EDITED
+        if node.label != "CodeElement" or effect is Effect.END:
             return
+        yield "CONTAINS", True, Effect.ABOVE
         if effect is Effect.CHANGED:
-            yield from (Step("-CONTAINS->", each, Effect.CHANGED) for each in self._along("CONTAINS", node))
-        if uses < self._depth:
-            for name in _DEPENDENCIES:
-                yield from (
-                    Step(f"<-{name}-", each, Effect.DEPENDENT) for each in self._along(name, node, backwards=True)
-                )
-        if effect is Effect.DEPENDENT:
-            return
-        for text in self._along("MENTIONS", node, backwards=True):
-            if text.label in ("Doc", "Requirement") and not is_record(text):
-                yield Step("<-MENTIONS-", text, Effect.END, "mention")
-        # The past fixes of a file say little about an edit to one of its functions.
-        if (
-            effect is Effect.CHANGED
-            or self._snapshot.artifacts.of("CodeElement").get(node.id, {}).get("kind") != "file"
-        ):
-            yield from (Step("<-CHANGES-", each, Effect.ABOVE) for each in self._along("CHANGES", node, backwards=True))
+            yield "CONTAINS", False, Effect.CHANGED
+        if effect is not Effect.ABOVE and uses < self._depth:
+            yield from ((name, True, Effect.DEPENDENT) for name in _DEPENDENCIES)
+        if effect in (Effect.CHANGED, Effect.EDITED):
+            yield "MENTIONS", True, Effect.END
+            # The past fixes of a file say little about an edit to one of its functions.
+            if effect is Effect.CHANGED or node.fragment:
+                yield "CHANGES", True, Effect.ABOVE
 
-    def _along(self, relationship: str, node: Ref, backwards: bool = False) -> Iterator[Ref]:
-        if (relationship, backwards) not in self._edges:
-            edges = self._edges[relationship, backwards] = defaultdict(list)
-            table = self._snapshot.graph[relationship]
-            ends = [column.to_list() for column in table.select(ref_column("source"), ref_column("target"))]
-            for near, far in zip(*ends[:: -1 if backwards else 1], strict=True):
-                edges[near].append(far)
-        # The tables are large, so only the edges that the walk reaches become Refs.
-        return map(Ref, self._edges[relationship, backwards].get(node, ()))
+    def _load(self, visits: Iterable[tuple[Ref, Effect, int]]) -> None:
+        """Read what the walk needs at all these nodes together."""
+        visits, wanted = set(visits) - self._loaded, defaultdict(list)
+        self._loaded |= visits
+        self._snapshot.artifacts.load(node for node, _, _ in visits if is_test_file(node.path))
+        for visit in visits:
+            for relationship, backwards, _ in self._edges_to_follow(*visit):
+                wanted[relationship, backwards].append(visit[0])
+        for edges, nodes in wanted.items():
+            self._adjacency(*edges).load(nodes)

@@ -49,9 +49,7 @@ def _described(snapshot: Snapshot) -> Iterator[tuple[Ref, Ref, Ref]]:
     """
     artifacts, members = snapshot.artifacts, defaultdict(list)
     links = between("Doc", "CodeElement", snapshot.graph["TRACES"]).filter(origin="salient")
-    inside = snapshot.graph["CONTAINS"].join(
-        links, left_on="source", right_on="target", how="semi", maintain_order="left"
-    )
+    inside = snapshot.graph.select("CONTAINS", source=links["target"])
     for outer, inner in map(ends_of, inside.iter_rows(named=True)):
         members[outer].append(inner)
     pairs = set(map(ends_of, links.iter_rows(named=True)))

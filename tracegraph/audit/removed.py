@@ -96,7 +96,7 @@ def _may_inherit(then: Version, snapshot: Snapshot) -> bool:
     def header(version: Version) -> set[str]:
         return {word for word in takewhile(lambda token: token not in ":{" or not token, version.tokens) if word}
 
-    elements = snapshot.graph["CodeElement"]
+    elements = snapshot.graph.select("CodeElement", "id", "kind", "name")
     for name in elements.filter(kind=then.kind, name=then.name)["id"]:
         gained = header(snapshot.artifacts.version(Ref.of("CodeElement", name))) - header(then)
         if any(word.isidentifier() and word not in _NO_BASES and word not in elements["name"] for word in gained):
@@ -113,8 +113,8 @@ def _imported(document: Iterable[str], own: Container[str]) -> set[str]:
 def _unknown_names(snapshot: Snapshot) -> Iterator[_Mention]:
     """Yield the names that look like code, but that today's code lacks. `Class.member` must be in that class."""
     graph, artifacts = snapshot.graph, snapshot.artifacts
-    index = CodeIndex(graph["CodeElement"], graph.code_relationships)
-    files = graph["CodeElement"].filter(kind="file")
+    index = CodeIndex(graph.select("CodeElement"), graph.code_relationships)
+    files = graph.select("CodeElement", "id", "text", kind="file")
     found = pl.col("text").fill_null("").str.replace_all(_COMMENT, " ").str.extract_all(_WORD.pattern).list.unique()
     words = {path: set(some) for path, some in files.select("id", found).iter_rows()}
     # A test or an example that still calls it is as outdated as the doc.

@@ -6,9 +6,8 @@ from pathlib import Path
 from tracegraph.audit.exemptions import Exemptions
 from tracegraph.audit.staleness import changed_since_build
 from tracegraph.decisions.decided_graph import DecidedGraph
-from tracegraph.explore.lookup import Lookup
-from tracegraph.graph.refs import Ref
-from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.graph import Graph
+from tracegraph.graph_schema import UNFINISHED
 from tracegraph.loaders.formats.text import skip_note
 from tracegraph.settings import read_settings
 from tracegraph.store import Store
@@ -18,18 +17,12 @@ from tracegraph.versions.requirements import OldRequirements
 class Snapshot(DecidedGraph):
     """One reading of a project: its graph and decisions, its settings, and whether its sources have changed."""
 
-    def __init__(self, store: Store, name: str, working: Path) -> None:
-        super().__init__(store.read(name), working)
+    def __init__(self, store: Store, name: str, graph: Graph, working: Path) -> None:
+        super().__init__(graph, working)
         self.store = store
         self.name = name
         self.settings = self.location.settings() if self.location else read_settings(working)
         self.exemptions = Exemptions(self.settings)
-
-    def find(self, name: str) -> Ref:
-        """Return the artifact that a name given to a command stands for."""
-        if (ref := Ref(name)).label in ARTIFACT_LABELS and ref in self.artifacts:
-            return ref
-        return Ref.of(*Lookup(self.store, self.name).find(name))
 
     @cached_property
     def old_requirements(self) -> OldRequirements:
@@ -43,7 +36,7 @@ class Snapshot(DecidedGraph):
     @property
     def warning(self) -> str | None:
         """Return why the graph cannot be trusted until the next build, or None if it can."""
-        if self.store.unfinished(self.name):
+        if UNFINISHED in self.stored.sources:
             return "The last build did not finish. Run `tracegraph build`."
         notes = skip_note("Sources that changed since the last build", self.stale)
         return f"{notes[0]}. Run `tracegraph build`." if notes else None

@@ -13,11 +13,13 @@ import polars as pl
 from tracegraph.errors import TracegraphError
 from tracegraph.git.revisions import commit_named, count_commits, is_ancestor, messages_in
 from tracegraph.graph import Graph, Layer, conformed
+from tracegraph.graph.state import BuildState
 from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.masking import without_secrets
-from tracegraph.loaders.code import source_files
+from tracegraph.loaders.code import SourceFiles, file_texts
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.location import Location, state_of
+from tracegraph.loaders.history import history_digest
+from tracegraph.loaders.location import Location
 from tracegraph.loaders.sources import REPOSITORIES, Source, head_in, layers_of, other_repositories, remembered
 from tracegraph.settings import FILE_NAME, SOURCE_KINDS, Settings
 
@@ -42,7 +44,7 @@ def _or_all(what: str, find: Callable[[], Iterable[str]]) -> list[str]:
 
 
 def _settings(graph: Graph, top: Path, settings: Settings) -> list[str]:
-    state = state_of(graph)
+    state = BuildState.of(graph)
     kinds = (kind for kind in SOURCE_KINDS if kind not in state.overridden)
     named = [(kind, each) for kind in kinds for each in getattr(settings, kind)]
 
@@ -68,27 +70,28 @@ def _sources(graph: Graph, top: Path) -> Iterator[str]:
                 yield graph.sources[layer]
 
 
-def _code(graph: Graph, location: Location, settings: Settings) -> Iterator[str]:
+def _code(graph: Graph, location: Location, settings: Settings) -> list[str]:
+    """The digest says quickly that no byte has changed. Only the texts can say which files matter, if any."""
     if "code" not in graph.sources:
-        return
-    held = dict(graph["CodeElement"].filter(kind="file").select("id", "text").iter_rows())
-    own = Folder(location.code, settings.exclude)
-    for path, folder, name in source_files(own, _others(graph, location, settings)):
-        text = held.pop(path, None)
-        if not (text is not None and folder.holds(name, text)) and folder.read_source(name) != text:
-            yield path
-    yield from held
+        return []
+    files = SourceFiles(Folder(location.code, settings.exclude), _others(graph, location, settings))
+    if files.digest() == graph.digests["code"]:
+        return []
+    return [path for path, _ in file_texts(graph).items() ^ files.texts(graph).items()]
 
 
-def _docs(graph: Graph, location: Location, settings: Settings) -> Iterator[str]:
+def _docs(graph: Graph, location: Location, settings: Settings) -> list[str]:
     top = location.top
     search = top / graph.sources["docs"] if "docs" in graph.sources else None
-    layers = ingest.doc_layers(remembered(graph, "docs", top), top, search, settings.exclude)
+    inputs = ingest.doc_inputs(remembered(graph, "docs", top), top, search, settings.exclude)
     others = _others(graph, location, settings).items()
-    layers += [Layer(prefix, {"Doc": repositories.docs_of(folder, prefix)}) for prefix, folder in others]
-    tables = [graph["Doc"], graph["Doc"].clear(), *(without_secrets(layer).tables["Doc"] for layer in layers)]
+    if not others and all(each.is_in(graph) for each in inputs):
+        return []
+    layers = [each.read() for each in inputs]
+    layers += [without_secrets(Layer(name, {"Doc": repositories.docs_of(folder, name)})) for name, folder in others]
+    tables = [graph["Doc"], graph["Doc"].clear(), *(layer.tables["Doc"] for layer in layers)]
     held, *now = (conformed("Doc", table).drop("layer") for table in tables)
-    yield from (path for *_, path in set(held.iter_rows()) ^ set(pl.concat(now).iter_rows()))
+    return [path for *_, path in set(held.iter_rows()) ^ set(pl.concat(now).iter_rows())]
 
 
 def _others(graph: Graph, location: Location, settings: Settings) -> dict[str, Folder]:
@@ -111,12 +114,14 @@ def _history_differs(graph: Graph, top: Path) -> bool:
     built, now = head_in(graph), commit_named(top, "HEAD")
     if built is None or now is None:
         return built != now
+    if built == now and graph.digests["history"] == history_digest(top):
+        return False
     if not is_ancestor(top, built, now):
         return True
     # A shallow clone may have been deepened.
-    if count_commits(top, built) > graph["Commit"].filter(layer="history").height:
+    if count_commits(top, built) > graph.select("Commit", "id", layer="history").height:
         return True
     messages = messages_in(top, f"{built}..{now}")
     numbers = list(set(re.findall(r"\d+", messages)))
-    keys = graph["Issue"]["tracker_key"].str.extract(r"(\d+)\D*$")
+    keys = graph.select("Issue", "tracker_key")["tracker_key"].str.extract(r"(\d+)\D*$")
     return bool(messages) and (keys.has_nulls() or bool(keys.is_in(numbers).any()))

@@ -19,7 +19,7 @@ _INPUTS = ("requirements", "links", "tests", "issues")
 
 def stamp_of(snapshot: Snapshot) -> dict[str, str]:
     graph, history = snapshot.graph, snapshot.history
-    code = graph["CodeElement"].filter(kind="file").select("id", "text")
+    code = graph.select("CodeElement", "id", "text", kind="file")
     stamp = {"project": snapshot.name, "commit": snapshot.commit or "none"}
     if history.head and (location := snapshot.location):
         own = (portable(location.home / name, location.top) for name in (DECISIONS, SETTINGS))

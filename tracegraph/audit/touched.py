@@ -74,7 +74,7 @@ def _docs_naming(snapshot: Snapshot, gone: Mapping[Ref, str]) -> dict[Ref, list[
 
     A name that another element still has is taken to mean that element.
     """
-    living, docs = set(snapshot.graph["CodeElement"]["name"]), defaultdict(list)
+    living, docs = set(snapshot.graph.select("CodeElement", "name")["name"]), defaultdict(list)
     names = {name: artifact for artifact, name in gone.items() if name and name not in living}
     for doc in snapshot.artifacts.refs("Doc") if names else ():
         code = " ".join(re.findall(r"```.*?```|`[^`]+`|\w+\(", snapshot.artifacts.text(doc), re.DOTALL))

@@ -8,8 +8,9 @@ from typing import Any
 import polars as pl
 
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.graph.direction import is_test_case, is_test_code
-from tracegraph.graph.refs import Ref, ends_of, ref_column
+from tracegraph.graph.adjacency import Adjacency
+from tracegraph.graph.direction import is_test_case, is_test_file
+from tracegraph.graph.refs import Ref, ends_of
 from tracegraph.graph_schema import TRUSTED
 
 Link = dict[str, Any]
@@ -31,13 +32,11 @@ class Traces:
             self.down[link["from"]].append(link)
             self.up[link["to"]].append(link)
 
-    @cached_property
-    def tests(self) -> set[str]:
-        """Return the references of the test cases, and of the code in test files."""
-        graph = self._snapshot.graph
-        cases = graph["Requirement"].filter(is_test_case(pl.col("type"))).select(ref_column("id", "Requirement"))
-        code = graph["CodeElement"].filter(is_test_code(pl.col("id"))).select(ref_column("id", "CodeElement"))
-        return {*cases["id"], *code["id"]}
+    def is_test(self, artifact: Ref) -> bool:
+        """Say whether an artifact is a test case, or code in a test file."""
+        if artifact.label == "CodeElement":
+            return is_test_file(artifact.path) and artifact in self._snapshot.artifacts
+        return artifact.label == "Requirement" and artifact.id in self._test_cases
 
     def implemented(self, requirement: Ref) -> str:
         """Return `yes`, `partly` or `no`. A refined requirement is implemented only if all its refinements are."""
@@ -62,7 +61,7 @@ class Traces:
     def _verified(self, requirement: Ref) -> Steps:
         tests = [
             *self.results[requirement],
-            *(link["to"] for link in self._counted(requirement) if self._is_test(link)),
+            *(link["to"] for link in self._counted(requirement) if self._verifies(link)),
         ]
         yield [each for each in tests if each.label == "Requirement"]
         own = list(map(self.result, tests))
@@ -76,30 +75,25 @@ class Traces:
             return self.verified(test).replace("no test", "not run")
         return self._outcome([test] if test.label == "TestResult" else self.results[test])
 
-    def around(self, code: Ref) -> Iterator[Ref]:
-        """Yield the element, and then each element that contains it, from the inside out."""
-        current: Ref | None = code
-        while current:
-            yield current
-            container = self._containers.get(current)
-            current = Ref(container) if container else None
-
     @cached_property
     def results(self) -> dict[Ref, list[Ref]]:
         """Return the test results by requirement and by element. An element has those of everything in it."""
-        results = defaultdict(list)
-        for result, test in map(ends_of, self._snapshot.graph["RESULT_OF"].iter_rows(named=True)):
-            for each in self.around(test):
-                results[each].append(result)
+        results, containers = defaultdict(list), Adjacency(self._snapshot.graph, "CONTAINS", backwards=True)
+        pairs = list(map(ends_of, self._snapshot.graph["RESULT_OF"].iter_rows(named=True)))
+        while pairs:
+            for result, holder in pairs:
+                results[holder].append(result)
+            containers.load(holder for _, holder in pairs)
+            pairs = [(result, outer) for result, holder in pairs for outer in containers.of(holder)]
         return results
 
     def _outcome(self, results: Iterable[Ref]) -> str:
         statuses = {self._snapshot.artifacts[each]["status"] for each in results}
         return next((status for status in ("failed", "passed") if status in statuses), "not run")
 
-    def _is_test(self, link: Link) -> bool:
-        is_of_a_test_case = link["from"] in self.tests and link["target_label"] == "CodeElement"
-        return link["kind"] == "verifies" and (not is_of_a_test_case or link["to"] in self.tests)
+    def _verifies(self, link: Link) -> bool:
+        is_of_a_test_case = self.is_test(link["from"]) and link["target_label"] == "CodeElement"
+        return link["kind"] == "verifies" and (not is_of_a_test_case or self.is_test(link["to"]))
 
     def _counted(self, artifact: Ref) -> Iterator[Link]:
         return (link for link in self.down[artifact] if counts(link))
@@ -110,8 +104,8 @@ class Traces:
         return [each for each in below if not self._snapshot.exemptions.reason(rule, each)]
 
     @cached_property
-    def _containers(self) -> dict[str, str]:
-        return dict(self._snapshot.graph["CONTAINS"].select(ref_column("target"), ref_column("source")).iter_rows())
+    def _test_cases(self) -> set[str]:
+        return set(self._snapshot.graph["Requirement"].filter(is_test_case(pl.col("type")))["id"])
 
 
 def _evaluated(status: Callable[[Ref], Steps], requirement: Ref, known: dict[Ref, str], in_a_cycle: str) -> str:

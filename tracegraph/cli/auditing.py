@@ -184,8 +184,10 @@ def _print_brief(rows: list[dict[str, Any]], columns: list[str] | tuple[str, ...
 
 
 def _brief_step(step: str) -> str:
-    label, _, name = step.partition(":")
-    return name.rpartition("/")[2] if "::" in name else short_id(label, name) or step
+    from tracegraph.graph.refs import Ref
+
+    ref = Ref(step)
+    return ref.id.rpartition("/")[2] if "::" in ref.id else short_id(ref.label, ref.id) or step
 
 
 COMMANDS = (suspect, coverage, matrix, impact, check)

@@ -11,6 +11,7 @@ from tracegraph.decisions.layer import LAYER, DecidedLink, decided_links, layer_
 from tracegraph.decisions.ownership import Ownership
 from tracegraph.decisions.renames import Renames
 from tracegraph.graph import Graph, Layer
+from tracegraph.graph.names import find_artifact
 from tracegraph.graph.refs import Ref
 from tracegraph.loaders.formats.text import skip_note
 from tracegraph.loaders.location import locate
@@ -67,6 +68,10 @@ class DecidedGraph:
         if self.location is None or held == [digest_of(self.decisions)] * bool(self.decisions):
             return self.stored
         return self.stored.replacing([layer_of(self.decisions, self.decided_links)])
+
+    def find(self, name: str) -> Ref:
+        """Return the artifact that a name given to a command stands for."""
+        return find_artifact(self.stored, name)
 
     def read_decisions(self) -> list[Decision]:
         """Read the project's own decisions from the file again."""

@@ -8,8 +8,9 @@ from tracegraph.decisions.file import Decision, read_decisions
 from tracegraph.decisions.scope import Scope
 from tracegraph.git import tracked_files
 from tracegraph.graph.refs import Ref
+from tracegraph.graph.state import BuildState
 from tracegraph.loaders.files import portable
-from tracegraph.loaders.location import Location, state_of
+from tracegraph.loaders.location import Location
 from tracegraph.loaders.sources import layers_of
 from tracegraph.settings import FILE_NAME, settings_folder
 from tracegraph.versions.artifacts import Artifacts
@@ -30,7 +31,7 @@ class Ownership:
             holding = {self._artifacts[end]["layer"] for end in ends if end in self._artifacts}
             layers = [layer for layer in layers if layer in holding]
         sources = (layer.partition(":")[2] for layer in layers)
-        name = state_of(graph).name or portable(self._location.home, top).removeprefix(".")
+        name = BuildState.of(graph).name or portable(self._location.home, top).removeprefix(".")
         return Scope(name, portable(self._location.code, top), tuple(s for s in sources if not Path(s).is_absolute()))
 
     def is_ours(self, scope: Scope) -> bool:

@@ -1,7 +1,7 @@
 """Lists the links that nobody has decided, the most useful first, with the texts that a reviewer reads."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import polars as pl
@@ -10,6 +10,7 @@ from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.graph import ENDS, Graph
 from tracegraph.graph.refs import Ref, ends_of
 from tracegraph.graph_schema import TRUSTED
+from tracegraph.store import Rows
 from tracegraph.versions.artifacts import Artifacts
 
 COLUMNS = (
@@ -51,6 +52,12 @@ def _unconfirmed(graph: Graph, artifact: Ref | None) -> pl.DataFrame:
     return links.sort(pl.col("source_label") != "Requirement", -pl.col("score"), *ENDS, nulls_last=True)
 
 
+def review_rows(links: Sequence[Mapping[str, Any]], artifacts: Artifacts) -> Rows:
+    """Return `with_texts` for many links, whose artifacts are read together."""
+    artifacts.load((end for link in links for end in ends_of(link)), with_sources=True)
+    return Rows(COLUMNS, (list(with_texts(link, artifacts).values()) for link in links))
+
+
 def with_texts(link: Mapping[str, Any], artifacts: Artifacts) -> dict[str, Any]:
     """Return a link as a row of COLUMNS, with the titles and texts of its ends. An end that is gone has neither."""
     row = dict(link) | {"evidence": link["evidence"] or []}
@@ -64,9 +71,9 @@ def _worth_reading(artifact: Ref, artifacts: Artifacts, reasons: list[str]) -> s
     """Return an end's text. A file starts at the definition that the first reason names, or else after its imports."""
     text = artifacts.text(artifact)
     if artifacts[artifact].get("kind") == "file":
-        inside = artifacts.graph["CodeElement"].filter(pl.col("kind") != "file", path=artifact.id)
-        named = inside.filter(pl.col("name").is_in(re.findall(r"\w+", "".join(reasons[:1]))))
-        first = min((named if named.height else inside)["start_line"], default=1)
+        inside, words = artifacts.definitions_in(artifact), re.findall(r"\w+", "".join(reasons[:1]))
+        named = [line for name, line in inside if name in words]
+        first = min(named or [line for _, line in inside], default=1)
         if first > _LONGEST_PREAMBLE:
             *above, rest = text.split("\n", first - 1)
             text = "\n".join([rest, "\u2026 and from the top of the file:", "", *above])

@@ -69,10 +69,13 @@ class Renames:
         """
         path, key = code.path, code.fragment
         graph, name = self._artifacts.graph, key.partition("(")[0].replace(":", ".").rpartition(".")[2]
-        uncommitted = ~pl.col("path").is_in(graph["CHANGES"]["target"].implode()) & (pl.col("kind") != "package")
+        uncommitted = ~pl.col("path").is_in(graph.select("CHANGES", "target")["target"].implode()) & (
+            pl.col("kind") != "package"
+        )
         near = (pl.col("name") == (name or basename(path))) | (pl.col("path") == path)
         whole = pl.col("kind").is_in(["file", "package"])
-        ids = graph["CodeElement"].filter(~whole & near if key else whole & (near | uncommitted))["id"]
+        elements = graph.select("CodeElement", "id", "kind", "name", "path")
+        ids = elements.filter(~whole & near if key else whole & (near | uncommitted))["id"]
         return (each for each in (Ref.of("CodeElement", name) for name in ids) if self._is_distinctive(each))
 
     def _is_distinctive(self, code: Ref) -> bool:

@@ -3,7 +3,7 @@
 import getpass
 import os
 import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import cached_property
@@ -17,7 +17,7 @@ from tracegraph.decisions.file import FILE_NAME, Decision, append, locked
 from tracegraph.decisions.layer import LAYER, DecidedLink, layer_of
 from tracegraph.errors import TracegraphError
 from tracegraph.git import user_name
-from tracegraph.graph import Layer
+from tracegraph.graph import Graph, Layer
 from tracegraph.graph.direction import KINDS, directed
 from tracegraph.graph.refs import Ref, end_columns, ends_of
 from tracegraph.graph_schema import LINK_TYPES
@@ -32,13 +32,13 @@ class Review(Generic[Decided]):
     `save` writes them to `project` in `store`, and `find` resolves the names that users give.
     """
 
-    def __init__(self, snapshot: Decided, store: Store, project: str, find: Callable[[str], Ref]) -> None:
+    def __init__(self, snapshot: Decided, store: Store, project: str) -> None:
         if snapshot.location is None or snapshot.ownership is None:
             raise TracegraphError(
                 f"The repository of {project}, which keeps {FILE_NAME}, is not here. Run this in a checkout."
             )
         self.snapshot = snapshot
-        self._store, self._project, self._resolve = store, project, find
+        self._store, self._project = store, project
         self._home, self._ownership = snapshot.location.home, snapshot.ownership
         self._unsaved = False
         # The file is read again only when somebody else has written to it.
@@ -82,10 +82,9 @@ class Review(Generic[Decided]):
         try:
             with locked(self._home):
                 decisions = self.snapshot.read_decisions()
-                layer = layer_of(decisions, self.snapshot.links_of(decisions))
-                self._store.replace(
-                    self._project, [self._beside_others(layer, decisions) if self._store.shared else layer]
-                )
+                layer, latest = layer_of(decisions, self.snapshot.links_of(decisions)), self._store.read(self._project)
+                layer = self._beside_others(layer, decisions, latest) if self._store.shared else layer
+                self._store.write(self._project, latest.replacing([layer]))
         except (TracegraphError, OSError) as error:
             raise TracegraphError(
                 f"The decisions are safe in {FILE_NAME}, and the next build adds them to the graph. {error}"
@@ -135,7 +134,7 @@ class Review(Generic[Decided]):
             row
             for name in LINK_TYPES
             for each in directions
-            for row in graph[name].filter(**each).iter_rows(named=True)
+            for row in graph.select(name, **each).iter_rows(named=True)
         ]
         ends = ends_of(held[0]) if held else (one, other)
         usual = directed(pl.DataFrame([end_columns(*ends)]), graph, turn_requirements=not held).row(0, named=True)
@@ -157,19 +156,19 @@ class Review(Generic[Decided]):
                 return link
         raise TracegraphError(f"No decision stands on {one} and {other}. `tracegraph decisions` lists those that do.")
 
-    def _beside_others(self, layer: Layer, decisions: Sequence[Decision]) -> Layer:
+    def _beside_others(self, layer: Layer, decisions: Sequence[Decision], latest: Graph) -> Layer:
         """Add to the layer what other checkouts that write to the same graph have decided on other pairs."""
         ours = {frozenset(self.snapshot.renames.ends_today(each)) for each in decisions}
-        tables, digest, latest = dict(layer.tables), layer.digest, self._store.read(self._project)
+        tables, digest = dict(layer.tables), layer.digest
         for name, table in layer.tables.items():
-            held = latest[name].filter(layer=LAYER)
+            held = latest.select(name).filter(layer=LAYER)
             is_theirs = [frozenset(ends_of(edge)) not in ours for edge in held.iter_rows(named=True)]
             tables[name] = pl.concat([table, held.filter(pl.Series(is_theirs, dtype=pl.Boolean))])
             digest = None if any(is_theirs) else digest
         return replace(layer, tables=tables, digest=digest)
 
     def _find(self, name: str) -> Ref:
-        found = self._resolve(name)
+        found = self.snapshot.find(name)
         if found.label == "TestResult":
             raise TracegraphError(f"{name} is a test's result. Name the test itself.")
         return found

@@ -56,6 +56,11 @@ def _encoded_shard(encoder: str, texts: Sequence[str]) -> dict[str, bytes]:
     return {text: vector for batch in _encoded(encoder, texts) for text, vector in batch.items()}
 
 
+def encoder_digest(encoder: str) -> str:
+    """Return a value that changes when the encoder would give other vectors."""
+    return hashlib.sha256(_identity(encoder).encode()).hexdigest()
+
+
 def _identity(encoder: str) -> str:
     """Return the encoder's cache key. A folder's includes file sizes and times, so retraining invalidates it."""
     files = sorted(Path(encoder).rglob("*")) if Path(encoder).is_dir() else []

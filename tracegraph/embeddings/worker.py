@@ -51,7 +51,7 @@ def _results(worker: subprocess.Popen[bytes], log: IO[bytes]) -> Iterator[Any]:
     if worker.wait():
         log.seek(0)
         last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-        raise TracegraphError(f"The torch process ended with status {worker.returncode}: {last_words}")
+        raise TracegraphError(f"A worker process ended with status {worker.returncode}: {last_words}")
 
 
 def _serve() -> None:

@@ -17,6 +17,7 @@ from tracegraph.explore.passages import Listing, Passage
 from tracegraph.explore.pictures import Picture, PictureBuilder
 from tracegraph.explore.search import Index
 from tracegraph.graph import Graph
+from tracegraph.graph.names import find_artifact
 from tracegraph.graph.refs import Ref
 from tracegraph.graph_schema import ARTIFACT_LABELS, CODE_RELATIONSHIPS
 from tracegraph.linking.mentions import CodeIndex
@@ -60,14 +61,11 @@ class Page:
 class GraphView:
     """One revision of a graph in memory. It never changes, so any number of threads may use it.
 
-    `find` turns any name that a command takes into a label and an id. The indexes of `previous` are reused if the
-    artifacts are the same, as they are after a decision.
+    The indexes of `previous` are reused if the artifacts are the same, as they are after a decision.
     """
 
-    def __init__(
-        self, graph: Graph, find: Callable[[str], tuple[str, str]], previous: "GraphView | None" = None
-    ) -> None:
-        self._graph, self._find = graph, find
+    def __init__(self, graph: Graph, previous: "GraphView | None" = None) -> None:
+        self._graph = graph
         tables = (*ARTIFACT_LABELS, *CODE_RELATIONSHIPS)
         if previous and all(graph[name].equals(previous._graph[name]) for name in tables):
             self._nodes: Nodes = previous._nodes
@@ -183,9 +181,7 @@ class GraphView:
 
     def _number(self, name: str) -> int:
         numbers = self._nodes.numbers
-        key = self.key_of(name) or Ref.of(*self._find(name))
-        if key not in numbers:
-            raise TracegraphError(f"{name} came with a build that is still being loaded. Try again in a moment.")
+        key = self.key_of(name) or find_artifact(self._graph, name)
         return numbers[key]
 
     def _once(self, name: str, make: Callable[[], Part]) -> Part:

@@ -13,12 +13,11 @@ import polars as pl
 from numpy.typing import NDArray
 
 from tracegraph.errors import TracegraphError
-from tracegraph.explore.lookup import is_current
 from tracegraph.explore.nodes import Nodes
-from tracegraph.graph import table_of
+from tracegraph.graph import Graph, Words, conformed, table_of
 from tracegraph.graph_schema import ARTIFACT_LABELS
 from tracegraph.identifiers import POLARS_BOUNDARIES
-from tracegraph.store import Rows, Store
+from tracegraph.store import Rows
 
 COLUMNS = ("label", "id", "name", "about", "kind", "excerpt")
 _TITLED = {"id": 3.0, "title": 3.0, "text": 1.0}
@@ -130,19 +129,13 @@ class Index:
         return "…" * (start > 0) + " ".join(text[start : start + 200].split()) + "…" * (start + 200 < len(text))
 
 
-def matching(store: Store, project: str, text: str, labels: Sequence[str]) -> Nodes:
-    """Fetch from the store the artifacts whose text holds every word of `text` somewhere."""
-    parts = {f"word{n}": part for n, part in enumerate({p for word in _words_of(text) for p in word[1:] or word})}
+def matching(graph: Graph, text: str, labels: Sequence[str]) -> Nodes:
+    """Read the artifacts whose text holds every word somewhere."""
+    parts = {part for word in _words_of(text) for part in word[1:] or word}
     tables = {label: table_of(label) for label in ARTIFACT_LABELS}
     for label in _checked(labels) if parts else ():
-        whole = " + ' ' + ".join(f"coalesce(n.{field}, '')" for field in _WEIGHTS[label])
-        fields = [*_WEIGHTS[label], *_ALSO_SHOWN.get(label, ())]
-        cypher = (
-            f"MATCH (n:{label} {{project: $project}}) WHERE {is_current(store, 'n')} "
-            f"WITH n, toLower({whole}) AS whole WHERE {' AND '.join(f'whole CONTAINS ${name}' for name in parts)} "
-            f"RETURN {', '.join(f'n.{field} AS {field}' for field in fields)}"
-        )
-        tables[label] = table_of(label, store.query(cypher, {"project": project, **parts})).sort("id")
+        columns = [*_WEIGHTS[label], *_ALSO_SHOWN.get(label, ())]
+        tables[label] = conformed(label, graph.select(label, *columns, holding=Words(list(_WEIGHTS[label]), parts)))
     return Nodes(tables)
 
 

@@ -12,7 +12,7 @@ def copy_project(graph: Graph, name: str, destination: Store, overwrite: bool) -
         raise TracegraphError(f"The graph in {destination.location} already has a project {name}. Add --overwrite.")
     remembered = {row["id"]: row for row in graph["Layer"].iter_rows(named=True)}
     vectors = {label: graph[label] for label in ARTIFACT_LABELS if "embedding" in graph[label]}
-    names = _layers_of(graph) | (_layers_of(destination.read(name)) if held else set())
+    names = graph.layer_names | (destination.read(name).layer_names if held else set())
     layers = [
         Layer(
             layer,
@@ -24,7 +24,3 @@ def copy_project(graph: Graph, name: str, destination: Store, overwrite: bool) -
         for layer in sorted(names)
     ]
     destination.replace(name, layers)
-
-
-def _layers_of(graph: Graph) -> set[str]:
-    return {layer for table in TABLES for layer in graph[table]["layer"].unique()}

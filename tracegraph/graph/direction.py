@@ -1,8 +1,10 @@
 """Which way a link between two artifacts runs, and its kind."""
 
+import re
+
 import polars as pl
 
-from tracegraph.graph.layers import Graph
+from tracegraph.graph.graph import Graph
 
 KINDS = ("fixes", "references", "refines", "implements", "verifies", "documents")
 _ABSTRACT_FIRST = pl.Enum(["Requirement", "Doc", "Issue", "Commit", "CodeElement"])
@@ -18,6 +20,10 @@ def is_test_code(element_id: pl.Expr) -> pl.Expr:
     return element_id.str.split("::").list.first().str.contains(TEST_PATH)
 
 
+def is_test_file(path: str) -> bool:
+    return bool(re.search(TEST_PATH, path))
+
+
 def is_test_case(requirement_type: pl.Expr) -> pl.Expr:
     return requirement_type.str.contains(_TEST_TYPE).fill_null(False)
 
@@ -28,7 +34,7 @@ def directed(pairs: pl.DataFrame, graph: Graph, *, turn_requirements: bool = Tru
     Requirements come first, by level and with test cases last; then docs, issues, commits and code. A tie keeps its
     order, and so does a pair of requirements without `turn_requirements`. A `kind` that is given stays.
     """
-    requirements = graph["Requirement"].select(
+    requirements = graph.select("Requirement", "id", "type", "level").select(
         "id", label=pl.lit("Requirement"), tests=is_test_case(pl.col("type")), level=pl.col("level").fill_null(0)
     )
     table = pairs if "kind" in pairs.columns else pairs.with_columns(kind=pl.lit(None, pl.String))

@@ -1,50 +1,76 @@
-"""The artifacts of a graph, by the names that people write for them."""
+"""Finds the artifacts that a name stands for. Commands, link tables and the service all use these rules."""
 
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterator, Sequence
+from functools import cache, cached_property
 
-from tracegraph.graph import Graph
+import polars as pl
+
+from tracegraph.errors import NotFound, TracegraphError
+from tracegraph.graph.graph import Graph
 from tracegraph.graph.refs import Ref
+from tracegraph.graph.stored import Words
+from tracegraph.graph_schema import ARTIFACT_LABELS
 
 LINKABLE = ("Requirement", "Issue", "Commit", "CodeElement", "Doc")
 _SIGNATURE = re.compile(r"(\(.*\))?(#\d+)?$")
+_SHORTEST_SHA = 7
+_MATCHES_NAMED = 8
+_CODE = ("id", "kind", "qualified_name", "path")
 
 
 class Names:
+    """Resolves any number of names. `find_artifact` is quicker for one."""
+
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._ids = {label: set(graph[label]["id"]) for label in LINKABLE}
+        self._ids = cache(lambda label: graph.select(label, "id")["id"].to_list())
+        self._has = cache(lambda label: set(self._ids(label)))
+        self._keys = cache(self._index_keys)
 
-    def find(self, written: str, labels: Sequence[str] = LINKABLE, prefix: str = "") -> list[Ref]:
-        """Every artifact that fits best: an id under `prefix`, else an id, else a shorter name."""
-        label, _, rest = written.partition(":")
-        if label in LINKABLE:
-            written, labels = rest, [label]
+    def find(self, written: str, labels: Sequence[str] = LINKABLE, prefix: str | None = "") -> list[Ref]:
+        """Return the artifacts that fit best: by id, else by a shorter name, else by another spelling.
+
+        `prefix` is that of the source in which the name is written, whose own ids come first. A user has none.
+        """
+        written, labels = _without_label(written, labels)
         if re.fullmatch(r"[#!]\d+", written) and "Issue" in labels:
-            # Every tracker has a number 12, so only this source's will do.
-            own = prefixed(prefix, written.removeprefix("#"))
-            return [Ref.of("Issue", own)] if own in self._ids["Issue"] else []
-        for name in dict.fromkeys((prefixed(prefix, written), written)):
-            if found := [Ref.of(label, name) for label in labels if name in self._ids[label]]:
+            written, labels = written.removeprefix("#"), ["Issue"]
+            if prefix is not None:
+                # Every tracker has a number 12, so only this source's will do.
+                return [Ref.of("Issue", each) for each in self._by_id("Issue", prefixed(prefix, written))]
+        rules = [(self._by_id, prefixed(prefix or "", written))]
+        rules += [(rule, written) for rule in (self._by_id, self._by_short_name, self._by_spelling)]
+        for rule, name in rules:
+            if found := [Ref.of(label, each) for label in labels for each in rule(label, name)]:
                 return found
-        return [Ref.of(label, each) for label in labels for each in self._loosely(label, written)]
+        return []
 
-    def _loosely(self, label: str, written: str) -> list[str]:
+    def _by_id(self, label: str, written: str) -> list[str]:
+        return [written] if written in self._has(label) else []
+
+    def _by_short_name(self, label: str, written: str) -> list[str]:
+        """Try the start of a SHA, an id without its source's prefix, a document's path, or a name of code."""
         if label == "Commit":
-            start = written.lower()
-            index = bisect_left(self._shas, start)
-            return [sha for sha in self._shas[index : index + 2] if sha.startswith(start) and len(start) >= 7]
+            start, shas = written.lower(), self._ids(label)
+            index = bisect_left(shas, start)
+            return [sha for sha in shas[index : index + 2] if sha.startswith(start) and len(start) >= _SHORTEST_SHA]
         if label == "CodeElement":
             return self._code_named(written)
-        keys = (written.casefold(), whole_number(written))
-        return next((self._keys[label, key] for key in keys if (label, key) in self._keys), [])
+        return self._keys(label, _short_names).get(written, [])
+
+    def _by_spelling(self, label: str, written: str) -> list[str]:
+        """Try another case, a number without its zeros, or a file's name without its suffix."""
+        if label == "CodeElement":
+            return self._stems.get(written, [])
+        keys = self._keys(label, _spellings) if label != "Commit" else {}
+        return keys.get(written.casefold()) or keys.get(whole_number(written), [])
 
     def _code_named(self, written: str) -> list[str]:
-        """A path or its end, a qualified name or its end, or a path and then a name."""
-        written = written.replace("\\", "/").removeprefix("./").rstrip("/")
+        """Try a path or its end, then a qualified name or its end, which may follow a path."""
+        written = _with_slashes(written)
         if files := self._paths.get(written):
             return [written] if written in files else files
         bare = _SIGNATURE.sub("", written, count=1)
@@ -52,60 +78,72 @@ class Names:
         files = self._paths.get(path, []) if "." in path else []
         ending = "." + re.sub(r"::|[#$]", ".", name if files else bare)
         found = [
-            each
-            for each, qualified, file in self._definitions.get(ending.rpartition(".")[2], ())
+            (each, each != file)
+            for each, qualified, file in self._qualified.get(ending.rpartition(".")[2], ())
             if f".{qualified}".endswith(ending) and (not files or file in files)
         ]
-        signature = written[len(bare) :].replace(" ", "")
-        if not found and not name:
-            return self._stems.get(written, [])
-        return [each for each in found if signature and each.replace(" ", "").endswith(signature)] or found
+        # A definition goes before its module, and a class before its constructors.
+        ids = [each for each, is_definition in found if is_definition] or [each for each, _ in found]
+        signature, owners = written[len(bare) :].replace(" ", ""), set(ids)
+        if exact := [each for each in ids if signature and each.replace(" ", "").endswith(signature)]:
+            return exact
+        return [each for each in ids if "(" not in each or each.partition("(")[0].rpartition(".")[0] not in owners]
 
-    @cached_property
-    def _shas(self) -> list[str]:
-        return sorted(self._ids["Commit"])
-
-    @cached_property
-    def _keys(self) -> dict[tuple[str, str], list[str]]:
+    def _index_keys(self, label: str, keys_of: Callable[[str, str], set[str]]) -> dict[str, list[str]]:
         keys = defaultdict(list)
-        for label in ("Requirement", "Issue", "Doc"):
-            for each in sorted(self._ids[label]):
-                for key in _spellings(each) | _spellings(each.partition(":")[2]):
-                    keys[label, key].append(each)
+        for each in self._ids(label) if label in LINKABLE else ():
+            for key in keys_of(label, each) - {""}:
+                keys[key].append(each)
         return keys
 
     @cached_property
     def _paths(self) -> dict[str, list[str]]:
         paths = defaultdict(list)
-        for each, kind in self._graph["CodeElement"].select("id", "kind").iter_rows():
-            for ending in _endings(each) if kind == "file" else [each] if kind == "package" else ():
+        for each, kind in self._graph.select("CodeElement", "id", "kind", kind=["file", "package"]).iter_rows():
+            for ending in _endings(each) if kind == "file" else [each]:
                 paths[ending].append(each)
         return paths
 
     @cached_property
     def _stems(self) -> dict[str, list[str]]:
         stems = defaultdict(list)
-        for each in self._graph["CodeElement"].filter(kind="file")["id"]:
+        for each in self._graph.select("CodeElement", "id", kind="file")["id"]:
             stems[each.rpartition("/")[2].rpartition(".")[0]].append(each)
         return stems
 
     @cached_property
-    def _definitions(self) -> dict[str, list[tuple[str, str, str]]]:
-        definitions = defaultdict(list)
-        for each, qualified, path in self._graph["CodeElement"].select("id", "qualified_name", "path").iter_rows():
-            if each != path and qualified:
+    def _qualified(self) -> dict[str, list[tuple[str, str, str]]]:
+        """Each element's id, qualified name and path, by the last part of that name."""
+        elements = defaultdict(list)
+        for each, qualified, path in self._graph.select("CodeElement", "id", "qualified_name", "path").iter_rows():
+            if qualified and qualified != path:
                 dotted = qualified.replace("::", ".")
-                definitions[dotted.rpartition(".")[2]].append((each, dotted, path))
-        return definitions
+                elements[dotted.rpartition(".")[2]].append((each, dotted, path))
+        return elements
+
+
+def find_artifact(graph: Graph, name: str) -> Ref:
+    """Return the one artifact that a name in a command stands for. Only rows that could fit it are read."""
+    written, labels = _without_label(name.encode(errors="replace").decode(), ARTIFACT_LABELS)
+    found = [Ref.of(label, written) for label in labels if graph.select(label, "id", id=written).height]
+    if not found:
+        candidates = Graph({label: _candidates(graph, label, written) for label in labels})
+        found = Names(candidates).find(written, labels, prefix=None)
+    if not found:
+        raise NotFound(f"The project has nothing called {name}. Find its id with `tracegraph search`.")
+    if len(found) > 1:
+        more = f" and {len(found) - _MATCHES_NAMED} more" if len(found) > _MATCHES_NAMED else ""
+        raise TracegraphError(f"{name} could be {', '.join(found[:_MATCHES_NAMED])}{more}. Give one of those.")
+    return found[0]
 
 
 def is_one(found: Sequence[Ref]) -> bool:
-    """Whether a name is unambiguous. A method's overloads count as one."""
+    """Say whether a name is unambiguous. A method's overloads count as one."""
     return len({_SIGNATURE.sub("", each, count=1) if "::" in each.id else each for each in found}) == 1
 
 
 def prefixed(prefix: str, name: str) -> str:
-    """The id of what a source with that prefix, or with none, calls `name`."""
+    """Return the id of what a source with that prefix, or with none, calls `name`."""
     return f"{prefix}:{name}" if prefix else name
 
 
@@ -115,15 +153,42 @@ def whole_number(name: str) -> str:
 
 
 def prefix_of(artifact_id: str) -> str:
-    """The prefix of its source, under which the names that it states are tried first."""
+    """Return the prefix of an artifact's source, under which the names that it declares are tried first."""
     return artifact_id.partition(":")[0] if ":" in artifact_id else ""
 
 
-def _spellings(name: str) -> set[str]:
-    """Spreadsheets drop the zeros of 007 and 1.10, Doorstop those of REQ007, and people vary the case."""
-    name = name.casefold()
-    short = re.sub(r"^(\d+\.\d+?)0+$", r"\1", re.sub(r"^(\D*)0+(?=\d+$)", r"\1", name))
-    return {name, short} - {""}
+def _candidates(graph: Graph, label: str, written: str) -> pl.DataFrame:
+    """Select the rows whose ids or qualified names have the words that any rule of `Names` needs to find there."""
+    if label == "CodeElement":
+        words = re.findall(r"[a-z0-9]+", _SIGNATURE.sub("", written, count=1).lower())
+        named = graph.select(label, *_CODE, holding=Words(["id", "qualified_name"], words))
+        path = re.split(r"::?|#", _with_slashes(written), maxsplit=1)[0]
+        files = graph.select(
+            label, *_CODE, holding=Words(["id"], [path.lower()]), kind="file" if path != written else []
+        )
+        return pl.concat([named, files]).unique("id")
+    words = re.findall(r"[a-z]+|[1-9]+", written.lower()) if written.isascii() else []
+    return graph.select(label, "id", holding=Words(["id"], words))
+
+
+def _without_label(written: str, labels: Sequence[str]) -> tuple[str, Sequence[str]]:
+    label, _, rest = written.partition(":")
+    return (rest, [label]) if label in (*LINKABLE, *labels) and rest else (written, labels)
+
+
+def _with_slashes(path: str) -> str:
+    return path.replace("\\", "/").removeprefix("./").rstrip("/")
+
+
+def _short_names(label: str, artifact_id: str) -> set[str]:
+    bare = artifact_id.partition(":")[2]
+    return {bare, Ref.of(label, artifact_id).path, Ref.of(label, bare).path}
+
+
+def _spellings(label: str, artifact_id: str) -> set[str]:
+    """Spreadsheets drop the zeros of 007 and 1.10, Doorstop drops those of REQ007, and people vary the case."""
+    names = {artifact_id.casefold(), artifact_id.partition(":")[2].casefold()}
+    return names | {re.sub(r"^(\d+\.\d+?)0+$", r"\1", re.sub(r"^(\D*)0+(?=\d+$)", r"\1", name)) for name in names}
 
 
 def _endings(path: str) -> Iterator[str]:

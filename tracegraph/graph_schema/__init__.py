@@ -9,6 +9,8 @@ TRUSTED = ("declared", "confirmed")
 """The origins of the links that no model guessed."""
 LINK_TYPES = ("TRACES", "CANDIDATE", "REJECTED")
 """A pair has at most one of these."""
+UNFINISHED = "unfinished"
+"""The id of a `Layer` node that a project on Neo4j has from the first transaction of a large write to the last."""
 REQUEST_TYPE = r"(?i)pull|merge"
 """Matches the `type` of an issue that is a pull or merge request."""
 

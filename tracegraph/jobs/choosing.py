@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from tracegraph.graph import Graph
+from tracegraph.graph.state import BuildState
 from tracegraph.loaders.confinement import check_link, check_setting
-from tracegraph.loaders.location import state_of
 from tracegraph.loaders.sources import REPOSITORIES, Source, remembered
 from tracegraph.settings import Settings
 
@@ -36,7 +36,7 @@ def choose_sources(named: Named, settings: Settings, graph: Graph, base: Path, a
             for each in (each for each in sources if not each.tracker):
                 check_setting(each.path, settings.folder, allowed)
         else:
-            sources = remembered(graph, kind, base, but=state_of(graph).from_settings)
+            sources = remembered(graph, kind, base, but=BuildState.of(graph).from_settings)
         for written in filter(None, (each.written for each in sources)):
             check_link(written, base, allowed)
         chosen.by_kind[kind] = sources

@@ -1,18 +1,19 @@
-"""Vectors onto nodes."""
+"""The jobs that give text vectors to issues and commits, and code vectors to code elements."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from tracegraph.embeddings.code import DIMENSIONS, training, triples_of
 from tracegraph.embeddings.models import DEFAULT_ENCODER
-from tracegraph.embeddings.neighbours import Vectors, placed
-from tracegraph.embeddings.text import text_vectors
+from tracegraph.embeddings.text import encoder_digest, text_vectors
 from tracegraph.graph import Graph, Layer
 from tracegraph.linking.commits.texts import commit_headline, issue_headline
 
+Vectors = NDArray[np.float32]
 _TEXT_LAYER, _CODE_LAYER = "text vectors", "code vectors"
 _MOST_PLACED = 0.2
 
@@ -33,49 +34,66 @@ def encoder_of(graph: Graph) -> str:
 
 
 def text_layers(graph: Graph, encoder: str | None) -> list[Layer]:
-    """Only what is missing or out of date. The encoder stays the graph's own unless one is named.
+    """Encode the issues and commits whose vectors are missing or stale. Without an `encoder`, use the graph's own.
 
     Commits' vectors serve only to compare them with issues, so a project without issues needs no encoder.
     """
     if encoder and Path(encoder).is_dir():
         encoder = str(Path(encoder).resolve())
-    issues, commits = graph["Issue"], graph["Commit"]
-    if issues.is_empty():
+    if not graph.count("Issue"):
         return [Layer(_TEXT_LAYER, source=encoder)] if encoder else []
-    if encoder is None and not any(table["embedding"].has_nulls() for table in (issues, commits)):
+    lacking = {label: graph.lacking_vectors(label) for label in ("Issue", "Commit")}
+    if encoder is None and not any(map(len, lacking.values())):
         return []
     encoder = encoder or encoder_of(graph)
-    issues, commits = with_text_vectors(issues, commits, encoder)
-    return [Layer(_TEXT_LAYER, vectors={"Issue": issues, "Commit": commits}, source=encoder)]
+    digest = encoder_digest(encoder)
+    is_same = graph.digests.get(_TEXT_LAYER) == digest
+    texts = (
+        graph.select(label, "id", "title", "text", **{"id": ids} if is_same else {}) for label, ids in lacking.items()
+    )
+    vectors = dict(zip(lacking, with_text_vectors(next(texts), next(texts), encoder), strict=True))
+    return [Layer(_TEXT_LAYER, vectors=vectors, source=encoder, digest=digest)]
 
 
 def placed_after(graph: Graph, before: int) -> int:
     """Count the elements that will have been placed since training. It is 0 once they are a fifth of all."""
-    elements = graph["CodeElement"]
-    new = elements["embedding"].null_count()
-    return 0 if new and before + new > _MOST_PLACED * elements.height else before + new
+    new = len(graph.lacking_vectors("CodeElement"))
+    return 0 if new and before + new > _MOST_PLACED * graph.count("CodeElement") else before + new
 
 
 @contextmanager
 def code_layers(graph: Graph, train: bool) -> Iterator[Callable[[], list[Layer]]]:
     """Give new elements vectors: by training all again during the block, or by placing them among their neighbours."""
-    elements = graph["CodeElement"]
-    new = elements["embedding"].is_null().to_numpy()
-    if not new.any():
+    lacking = graph.lacking_vectors("CodeElement")
+    if lacking.is_empty():
         yield list
         return
+    from tracegraph.embeddings.code import DIMENSIONS, training, triples_of
 
-    def layers(vectors: Vectors) -> list[Layer]:
+    def layers(elements: pl.DataFrame, vectors: Vectors) -> list[Layer]:
         source = f"TransR in {DIMENSIONS} dimensions"
         return [Layer(_CODE_LAYER, vectors={"CodeElement": _with(elements, vectors)}, source=source)]
 
+    elements = graph.select("CodeElement", "id")
     triples = triples_of(elements["id"], graph.code_relationships)
     if train:
         with training(elements.height, triples) as trained:
-            yield lambda: layers(trained())
+            yield lambda: layers(elements, trained())
     else:
-        known = elements["embedding"].fill_null([0.0] * DIMENSIONS).list.to_array(DIMENSIONS).to_numpy()
-        yield lambda: layers(placed(known, new, triples))
+        new = elements["id"].is_in(lacking.implode()).to_numpy()
+        yield lambda: layers(elements.filter(new), _placed(graph, elements["id"], new, triples, DIMENSIONS))
+
+
+def _placed(graph: Graph, ids: pl.Series, new: NDArray[np.bool_], triples: NDArray[np.int64], size: int) -> Vectors:
+    """Return the vectors of the `new` elements. Only those of their neighbours are read."""
+    from tracegraph.embeddings.neighbours import placed
+
+    ends = triples[:, [0, 2]]
+    near = np.unique(ends[new[ends].any(axis=1)])
+    known = graph.select("CodeElement", "embedding", id=ids.gather(near))["embedding"].fill_null([0.0] * size)
+    vectors = np.zeros((len(ids), size), np.float32)
+    vectors[near] = known.list.to_array(size).to_numpy()
+    return placed(vectors, new, triples)[new]
 
 
 def _with(table: pl.DataFrame, vectors: Vectors) -> pl.DataFrame:

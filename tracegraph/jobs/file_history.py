@@ -12,8 +12,10 @@ _TOKEN = r"\w(?:[\w.~:-]*\w)?"
 
 def file_histories(graph: Graph) -> pl.DataFrame:
     """Return each file's `id` and `history`: the titles of its latest commits and of the issues that those fixed."""
-    issues = _fixes(graph).join(graph["Issue"].select("title", issue="id"), on="issue")
-    titles = pl.concat([graph["Commit"].select("title", commit="id"), issues.select("title", "commit")])
+    issues = _fixes(graph).join(graph.select("Issue", "id", "title").select("title", issue="id"), on="issue")
+    titles = pl.concat(
+        [graph.select("Commit", "id", "title").select("title", commit="id"), issues.select("title", "commit")]
+    )
     latest = _changes(graph).sort("committed_at", "commit").group_by("target").tail(_LATEST_COMMITS)
     return (
         latest.join(titles, on="commit")
@@ -48,7 +50,10 @@ def _naming(graph: Graph, label: str) -> pl.DataFrame:
     ids = graph["Requirement"].filter(pl.col("id").str.contains(r"\d"), pl.col("id").str.contains(r"\pL"))["id"]
     tokens = pl.concat_str("title", "text", separator="\n", ignore_nulls=True).str.extract_all(_TOKEN)
     named = (
-        graph[label].select(source=tokens, target="id").explode("source").filter(pl.col("source").is_in(ids.implode()))
+        graph.select(label, "id", "title", "text")
+        .select(source=tokens, target="id")
+        .explode("source")
+        .filter(pl.col("source").is_in(ids.implode()))
     )
     return pl.concat([named, between("Requirement", label, graph["TRACES"]).select("source", "target")])
 
@@ -58,7 +63,7 @@ def _fixes(graph: Graph) -> pl.DataFrame:
 
 
 def _changes(graph: Graph) -> pl.DataFrame:
-    commits = graph["Commit"].select(
+    commits = graph.select("Commit", "id", "committed_at", "paths", "current_paths").select(
         "committed_at", commit="id", target="current_paths", files=pl.col("paths").list.len()
     )
     return commits.filter(pl.col("files") <= _MOST_FILES).explode("target").drop_nulls("target")

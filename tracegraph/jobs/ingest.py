@@ -1,156 +1,154 @@
-"""Sources into layers."""
+"""The files that users name, and a repository's code and documents, as inputs of a build.
+
+A loader is imported when its source has to be read, since most builds leave most sources alone.
+"""
 
 import hashlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 
 import polars as pl
 
 from tracegraph.errors import TracegraphError
-from tracegraph.graph import Graph, Layer, edges
+from tracegraph.graph import Graph, Layer
+from tracegraph.jobs.inputs import Input
+from tracegraph.jobs.masking import without_secrets
+from tracegraph.loaders.code import SourceFiles
 from tracegraph.loaders.docs import is_document, load_docs, named_docs
-from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
-from tracegraph.loaders.files import Folder
-from tracegraph.loaders.formats.tables import Fields
+from tracegraph.loaders.files import Folder, file_digest
 from tracegraph.loaders.formats.text import Skipped
-from tracegraph.loaders.history.changes import changed_elements
-from tracegraph.loaders.issues import load_issues
-from tracegraph.loaders.issues.table import LAYOUT as ISSUE_LAYOUT
-from tracegraph.loaders.links import table as link_table
-from tracegraph.loaders.links.declared import DeclaredLinks
-from tracegraph.loaders.links.fields import add_field_links
-from tracegraph.loaders.links.markers import add_markers
-from tracegraph.loaders.requirements import load_requirements, requirement_files, table
-from tracegraph.loaders.requirements.items import ReadContext
-from tracegraph.loaders.results import load_results, report_files
-from tracegraph.loaders.results.owners import result_edges
-from tracegraph.loaders.sources import Source, layers_of
+from tracegraph.loaders.sources import Source
+
+Columns = Mapping[str, Sequence[str]]
+"""The `[columns]` of the settings."""
 
 
-def issue_layer(source: Source, repository: Path | None, graph: Graph, columns: Fields) -> Layer:
+def code_input(folder: Folder, others: Mapping[str, Folder], known: Graph) -> Input:
+    """A file that has the same text as in the graph `known` is not decoded and searched for secrets again."""
+    files = SourceFiles(folder, others)
+    return Input("code", str(folder.path), files.digest(), lambda: files.load(known), files.notes())
+
+
+def issue_input(source: Source, repository: Path | None, graph: Graph, columns: Columns) -> Input:
     """A live tracker is asked only for what has changed since `graph` got its issues."""
-    skipped = Skipped()
-    if source.tracker:
-        earlier = graph["Issue"].filter(layer=source.layer_name(repository))
-        issues = source.tracker.issues(earlier, source.prefix, skipped)
-        return _layer(source, repository, {"Issue": issues}, skipped.notes())
-    issues = load_issues(source.path, source.prefix, _checked(columns), skipped)
-    if issues.is_empty():
-        raise TracegraphError(f"{source.path} holds no issue. If its export failed, run that again.")
-    return _layer(source, repository, {"Issue": issues}, skipped.notes())
+
+    def load(skipped: Skipped) -> pl.DataFrame:
+        from tracegraph.loaders.issues import load_issues
+
+        if source.tracker:
+            return source.tracker.issues(
+                graph.select("Issue", layer=source.layer_name(repository)), source.prefix, skipped
+            )
+        issues = load_issues(source.path, source.prefix, _checked(columns), skipped)
+        if issues.is_empty():
+            raise TracegraphError(f"{source.path} holds no issue. If its export failed, run that again.")
+        return issues
+
+    return _input(source, repository, "Issue", load)
 
 
-def requirement_layer(source: Source, repository: Path | None, level: int, columns: Fields) -> Layer:
-    reading = ReadContext(_checked(columns))
-    requirements = load_requirements(source.path, source.prefix, level, reading, repository)
-    return _layer(source, repository, {"Requirement": requirements}, reading.skipped.notes())
+def requirement_input(source: Source, repository: Path | None, level: int, columns: Columns) -> Input:
+    def load(skipped: Skipped) -> pl.DataFrame:
+        from tracegraph.loaders.requirements import load_requirements
+        from tracegraph.loaders.requirements.items import ReadContext
+
+        return load_requirements(source.path, source.prefix, level, ReadContext(_checked(columns), skipped), repository)
+
+    return _input(source, repository, "Requirement", load)
 
 
-def result_layer(source: Source, repository: Path | None) -> Layer:
-    skipped = Skipped()
-    results = load_results(source.path, source.prefix, skipped)
-    return _layer(source, repository, {"TestResult": results}, skipped.notes())
+def result_input(source: Source, repository: Path | None) -> Input:
+    from tracegraph.loaders.results import load_results
+
+    return _input(source, repository, "TestResult", lambda skipped: load_results(source.path, source.prefix, skipped))
 
 
-def link_layer(source: Source, repository: Path | None, graph: Graph, columns: Fields) -> Layer:
-    traces, notes = link_table.load_links(source.path, graph, source.prefix, _checked(columns))
-    return _layer(source, repository, {"TRACES": traces}, notes)
+def link_input(source: Source, repository: Path | None, graph: Graph, columns: Columns) -> Input:
+    def load() -> Layer:
+        from tracegraph.loaders.links.table import load_links
+
+        traces, notes = load_links(source.path, graph, source.prefix, _checked(columns))
+        return Layer("links", {"TRACES": traces}, notes=notes)
+
+    return Input(source.layer_name(repository), source.remembered_as(repository), digest_of(source), load)
 
 
-def doc_layers(
+def doc_inputs(
     sources: Sequence[Source], repository: Path | None, search: Path | None, exclude: Sequence[str]
-) -> list[Layer]:
-    """The named sources, and what else lies under `search`. A file that two of them hold goes to the first."""
+) -> list[Input]:
+    """List the named sources, and the other documents under `search`. A file in two of them goes to the first."""
     taken: set[Path] = set()
 
-    def documents(name: str, source: Source, folder: Folder, names: Sequence[str]) -> Layer:
+    def documents(layer: str, source: Source, folder: Folder, names: Sequence[str]) -> Input:
         names = [each for each in names if folder.base / each not in taken]
-        files = [folder.base / each for each in names]
-        taken.update(files)
-        return Layer(
-            name,
-            {"Doc": load_docs(folder, names, source.prefix)},
-            source=source.remembered_as(repository),
-            notes=folder.notes("Documents"),
-            digest=_digest(source.path, files),
-        )
+        taken.update(files := [folder.base / each for each in names])
 
-    layers = []
+        def load() -> Layer:
+            docs = load_docs(folder, names, source.prefix)
+            return without_secrets(Layer(layer, {"Doc": docs}, notes=folder.notes("Documents")))
+
+        digest = _digest(source.path, files)
+        return Input(layer, source.remembered_as(repository), digest, load, folder.notes("Documents"))
+
+    inputs = []
     for source in sources:
-        if source.path.is_file() and source.path.suffix.lower() in POST_FORMATS:
-            layers.append(_layer(source, repository, {"Doc": load_posts(source.path, source.prefix)}))
+        if posts := _posts(source, repository):
+            inputs.append(posts)
         else:
             folder = Folder(source.path, exclude, repository, named=True)
-            layers.append(documents(source.layer_name(repository), source, folder, named_docs(folder)))
+            inputs.append(documents(source.layer_name(repository), source, folder, named_docs(folder)))
     if search:
         folder = Folder(search, exclude, repository)
         names = folder.names(lambda path: is_document(path) and folder.base / path not in taken)
-        layers.append(documents("docs", Source("docs", search), folder, names))
-    return layers
-
-
-def derived_layers(graph: Graph) -> list[Layer]:
-    """The edges that follow from the nodes of several sources, in whichever order those arrived."""
-    changes = edges("Commit", "CodeElement", changed_elements(graph["Commit"], graph["CodeElement"]))
-    return [
-        Layer("changes", {"CHANGES": changes}),
-        stated_layer(graph),
-    ]
-
-
-def stated_layer(graph: Graph) -> Layer:
-    """The links that requirements, issues, test reports and markers in the code state."""
-    declared = DeclaredLinks(graph)
-    add_field_links(declared, graph)
-    add_markers(declared, graph)
-    results = result_edges(declared, graph)
-    return Layer("stated", {"TRACES": declared.traces(), "RESULT_OF": results}, notes=declared.skipped.notes())
-
-
-def dropped_layers(graph: Graph, kind: str, kept: Sequence[Layer]) -> list[Layer]:
-    names = {layer.name for layer in kept}
-    return [
-        Layer(name, notes=[f"No longer a source of {kind}, and removed from the graph: {graph.sources[name]}"])
-        for name in layers_of(graph, kind)
-        if name not in names
-    ]
+        inputs.append(documents("docs", Source("docs", search), folder, names))
+    return inputs
 
 
 def digest_of(source: Source) -> str | None:
-    """The `digest` that a source's layer would have now, found without parsing it. Not for a folder of docs."""
+    """Hash the files of a source other than a folder of docs. A live tracker has no digest."""
     if source.tracker:
         return None
+    if source.path.is_file():
+        return file_digest(source.path)
+    from tracegraph.loaders.requirements import requirement_files
+    from tracegraph.loaders.requirements.items import ReadContext
+    from tracegraph.loaders.results import report_files
+
     if source.kind == "requirements":
         return _digest(source.path, requirement_files(source.path, ReadContext()))
     return _digest(source.path, report_files(source.path) if source.kind == "tests" else [source.path])
 
 
+def _posts(source: Source, repository: Path | None) -> Input | None:
+    from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
+
+    if not source.path.is_file() or source.path.suffix.lower() not in POST_FORMATS:
+        return None
+    return _input(source, repository, "Doc", lambda _: load_posts(source.path, source.prefix))
+
+
 def _digest(source: Path, files: Sequence[Path]) -> str:
-    """A file's SHA-256; for a folder, that of what `sha256sum` prints for its files."""
+    """Return a file's SHA-256, or for a folder, that of what `sha256sum` prints for its files."""
     if source.is_file():
-        return _sha256(source)
-    listing = "".join(f"{_sha256(file)}  {file.relative_to(source).as_posix()}\n" for file in files)
+        return file_digest(source)
+    listing = "".join(f"{file_digest(file)}  {file.relative_to(source).as_posix()}\n" for file in files)
     return hashlib.sha256(listing.encode(errors="replace")).hexdigest()
 
 
-def _sha256(file: Path) -> str:
-    try:
-        with file.open("rb") as stream:
-            return hashlib.file_digest(stream, "sha256").hexdigest()
-    except OSError:
-        # The loader reports it.
-        return "unreadable"
+def _input(source: Source, repository: Path | None, label: str, nodes: Callable[[Skipped], pl.DataFrame]) -> Input:
+    def load() -> Layer:
+        table = nodes(skipped := Skipped())
+        return without_secrets(Layer(source.kind, {label: table}, notes=skipped.notes()))
+
+    return Input(source.layer_name(repository), source.remembered_as(repository), digest_of(source), load)
 
 
-def _layer(
-    source: Source, repository: Path | None, tables: Mapping[str, pl.DataFrame], notes: Sequence[str] = ()
-) -> Layer:
-    name, remembered = source.layer_name(repository), source.remembered_as(repository)
-    return Layer(name, tables, source=remembered, notes=notes, digest=digest_of(source))
+def _checked(columns: Columns) -> Columns:
+    from tracegraph.loaders.issues import table as issues
+    from tracegraph.loaders.links import table as links
+    from tracegraph.loaders.requirements import table as requirements
 
-
-def _checked(columns: Fields) -> Fields:
-    known = {**table.LAYOUT.fields, **link_table.LAYOUT.fields, **ISSUE_LAYOUT.fields}
+    known = {**requirements.LAYOUT.fields, **links.LAYOUT.fields, **issues.LAYOUT.fields}
     if unknown := sorted(set(columns) - set(known)):
         raise TracegraphError(f"[columns] in the settings has no field '{unknown[0]}'. Use {', '.join(known)}.")
     return columns

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from tracegraph.graph import Graph, Layer, between, edges
 from tracegraph.graph.changes import changed_links, changed_rows, rows_of_layer
+from tracegraph.graph.tables import columns_of
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.linking.commits.window import Times, seconds, window
 from tracegraph.loaders.links.commits import with_other_fixes
@@ -30,13 +31,13 @@ _LEAST_SCORE = 0.05
 
 
 def known_links(graph: Graph) -> pl.DataFrame:
-    """What the sources or people say was a fix. A passing reference is not training data."""
+    """Return the links that sources or people call fixes. A passing reference is not training data."""
     links = between("Issue", "Commit", graph["TRACES"])
     return links.filter(pl.col("origin").is_in(TRUSTED), pl.col("kind") != "references")
 
 
 def commit_link_layer(graph: Graph, twins: str = "vsm", share: float | None = None) -> Layer:
-    if graph["Issue"].is_empty() or graph["Commit"].is_empty():
+    if not graph.count("Issue") or not graph.count("Commit"):
         return Layer(LAYER)
     from tracegraph.jobs.twins import TWIN_FINDERS
     from tracegraph.linking.commits.corpus import CommitCorpus
@@ -98,13 +99,17 @@ def _described(linking: CommitLinking) -> str:
 
 
 def relinked(before: Graph, graph: Graph, twins: str = "vsm", share: float | None = None) -> list[Layer]:
-    """`before` is the graph as it was last linked."""
+    """Rank again the issues and commits that have changed since `before`, the graph as it was last linked."""
+    if not graph.count("Issue"):
+        return []
     issues, commits = _touched(before, graph)
-    first, last = window(*(seconds(graph["Issue"][column]) for column in ("created_at", "closed_at")))
-    made, landed = _times(graph["Commit"])
-    is_touched = graph["Commit"]["id"].is_in(commits).to_numpy()
+    spans = graph.select("Issue", "id", "created_at", "closed_at")
+    history = graph.select("Commit", "id", "committed_at", "merged_by")
+    first, last = window(seconds(spans["created_at"]), seconds(spans["closed_at"]))
+    made, landed = _times(history)
+    is_touched = history["id"].is_in(commits).to_numpy()
     reached = _overlapping(first, last, made[is_touched], landed[is_touched])
-    reached |= graph["Issue"]["id"].is_in(issues).to_numpy()
+    reached |= spans["id"].is_in(issues).to_numpy()
     if not reached.any():
         return []
 
@@ -112,7 +117,7 @@ def relinked(before: Graph, graph: Graph, twins: str = "vsm", share: float | Non
     within = _padded(_overlapping(made, landed, first[kept], last[kept]), made, _FEWEST_COMMITS)
     if kept.mean() > 0.5 and within.mean() > 0.5:
         return [commit_link_layer(graph, twins, share)]
-    fresh = commit_link_layer(_part(graph, kept, within), twins, share)
+    fresh = commit_link_layer(_part(graph, spans["id"].filter(kept), history["id"].filter(within)), twins, share)
     # An issue that is given a new commit may have to give up an old one.
     issues += fresh.tables["TRACES"].filter(pl.col("target").is_in(commits))["source"].to_list() if fresh.tables else []
     tables = {}
@@ -124,15 +129,15 @@ def relinked(before: Graph, graph: Graph, twins: str = "vsm", share: float | Non
 
 
 def _touched(before: Graph, graph: Graph) -> tuple[list[str], list[str]]:
-    """The issues and commits that are new or edited, or that gained or lost a link."""
+    """Return the issues and commits that are new or edited, or that gained or lost a link."""
     links = between("Issue", "Commit", changed_links(before, graph))
-    issues = changed_rows(before, graph, "Issue", ignored=("embedding", "layer", "url"))
-    commits = changed_rows(before, graph, "Commit", ignored=("embedding", "current_paths", "current_definitions"))
+    issues = changed_rows(before, graph, "Issue", ignored=("layer", "url"))
+    commits = changed_rows(before, graph, "Commit", ignored=("current_paths", "current_definitions"))
     return [*issues["id"], *links["source"]], [*commits["id"], *links["target"]]
 
 
 def _times(commits: pl.DataFrame) -> tuple[Times, Times]:
-    """When each commit was made, and when it had landed."""
+    """Return when each commit was made, and when it had landed."""
     merged = pl.col("merged_by").replace_strict(commits["id"], commits["committed_at"], default=None)
     landed = commits.select(pl.max_horizontal("committed_at", merged)).to_series() if commits.height else None
     made = seconds(commits["committed_at"])
@@ -140,13 +145,13 @@ def _times(commits: pl.DataFrame) -> tuple[Times, Times]:
 
 
 def _overlapping(starts: Times, ends: Times, other_starts: Times, other_ends: Times) -> NDArray[np.bool_]:
-    """Which spans overlap any of the others: more of those start before its end than end before its start."""
+    """A span overlaps one of the others if more of those start before its end than end before its start."""
     begun = np.searchsorted(np.sort(other_starts), ends, "right")
     return np.asarray(begun > np.searchsorted(np.sort(other_ends), starts, "left"))
 
 
 def _padded(chosen: NDArray[np.bool_], times: Times, fewest: int) -> NDArray[np.bool_]:
-    """With those nearest in time, if there are too few."""
+    """Add the nearest in time to the chosen ones, if those are too few."""
     times = np.clip(times, -1e18, 1e18)
     middle = np.median(times[chosen]) if chosen.any() else times.max(initial=0)
     padded = chosen.copy()
@@ -154,13 +159,13 @@ def _padded(chosen: NDArray[np.bool_], times: Times, fewest: int) -> NDArray[np.
     return padded
 
 
-def _part(graph: Graph, issues: NDArray[np.bool_], commits: NDArray[np.bool_]) -> Graph:
-    """Those issues and commits, with the issues that already claim the commits, and the commits of all these issues."""
+def _part(graph: Graph, issues: pl.Series, commits: pl.Series) -> Graph:
+    """Cut out those issues and commits, the issues already linked to the commits, and the commits of all the issues."""
     links = between("Issue", "Commit", graph["TRACES"]).filter(pl.col("layer") != LAYER)
-    claims = links.filter(pl.col("target").is_in(graph["Commit"]["id"].filter(commits).implode()))
-    some_issues = graph["Issue"].filter(pl.lit(issues) | pl.col("id").is_in(claims["source"].implode()))
-    claims = links.filter(pl.col("source").is_in(some_issues["id"].implode()))
-    some_commits = graph["Commit"].filter(pl.lit(commits) | pl.col("id").is_in(claims["target"].implode()))
+    issues = pl.concat([issues, links.filter(pl.col("target").is_in(commits.implode()))["source"]])
+    links = links.filter(pl.col("source").is_in(issues.implode()))
+    ids = {"Issue": issues, "Commit": pl.concat([commits, links["target"]])}
+    nodes = {label: graph.select(label, *columns_of(label), id=some) for label, some in ids.items()}
     merged_by = pl.when(pl.col("merged_by").is_in(pl.col("id").implode())).then("merged_by")
-    nodes = {"Issue": some_issues, "Commit": some_commits.with_columns(merged_by)}
-    return Graph(nodes | {"TRACES": claims, "REJECTED": graph["REJECTED"]}).replacing([])
+    nodes["Commit"] = nodes["Commit"].with_columns(merged_by)
+    return Graph(nodes | {"TRACES": links, "REJECTED": graph["REJECTED"]})

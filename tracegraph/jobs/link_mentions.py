@@ -11,9 +11,12 @@ import polars as pl
 
 from tracegraph.graph import ENDS, Graph, Layer, edges
 from tracegraph.graph.changes import changed_links, changed_rows, lost_rows, rows_of_layer
+from tracegraph.graph.tables import columns_of
+from tracegraph.graph_schema import CODE_RELATIONSHIPS
 from tracegraph.jobs.known import known_labels
 from tracegraph.linking.mentions import CodeIndex, find_mentions, whole_texts
 from tracegraph.linking.mentions.changes import ChangedNames, changed_names
+from tracegraph.linking.mentions.partial import index_for
 from tracegraph.loaders.collector import without_collector
 from tracegraph.progress import track
 
@@ -23,7 +26,7 @@ KINDS = {"Doc": "documents", "Issue": "references", "Commit": None, "Requirement
 
 
 def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame, label: str | None = None) -> pl.DataFrame:
-    """`source` and `target` ids with the salience features, for each element that each artifact names.
+    """Tabulate `source` and `target` ids and the salience features, for each element that each artifact names.
 
     With a `label`, the graph's other artifacts of it count too in how rare a mention is.
     """
@@ -33,24 +36,28 @@ def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame, labe
         return pl.DataFrame()
     from tracegraph.linking.salience import SalienceCorpus, feature_table
 
-    corpus = SalienceCorpus(texts, mentions, graph["CodeElement"], graph.code_relationships)
-    if label and artifacts.height < graph[label].height:
+    named = index.ids.gather(mentions["element"].unique().sort())
+    elements = graph.select("CodeElement", "id", "kind", "name", "doc", "embedding", id=named)
+    relationships = {name: graph.select(name, "source", "target", target=named) for name in CODE_RELATIONSHIPS}
+    members = graph.select("CONTAINS", "source", "target", source=named)
+    relationships["CONTAINS"] = pl.concat([relationships["CONTAINS"], members]).unique()
+    mentions = mentions.with_columns(pl.col("element").rank("dense").cast(pl.Int64) - 1)
+    corpus = SalienceCorpus(texts, mentions, elements, relationships, graph.count("CodeElement") - elements.height)
+    if label and artifacts.height < graph.count(label):
         others = graph["MENTIONS"].filter(~pl.col("source").is_in(artifacts["id"].implode()), source_label=label)
-        corpus = replace(
-            corpus, other_texts=graph[label].height - len(texts), named_elsewhere=Counter(others["target"])
-        )
+        corpus = replace(corpus, other_texts=graph.count(label) - len(texts), named_elsewhere=Counter(others["target"]))
     table = feature_table(corpus)
-    return table.with_columns(
-        source=artifacts["id"].gather(table["text"]),
-        target=graph["CodeElement"]["id"].gather(table["element"]),
-    )
+    return table.with_columns(source=artifacts["id"].gather(table["text"]), target=named.gather(table["element"]))
 
 
 @without_collector()
 def mention_layer(graph: Graph, texts: Mapping[str, pl.DataFrame] | None = None) -> Layer:
-    """For all the graph's texts, or only for those in `texts`, by label."""
-    texts = texts or {label: graph[label] for label in KINDS}
-    index = CodeIndex(graph["CodeElement"], graph.code_relationships)
+    """Find the mentions in all the graph's texts, or only in the `texts`, which are by label."""
+    if texts is None:
+        texts = {label: _texts(graph, label) for label in KINDS}
+        index = CodeIndex(graph.select("CodeElement"), graph.code_relationships)
+    else:
+        index = index_for(graph, (text for table in texts.values() for text in whole_texts(table)))
     parts = [
         edges(label, "CodeElement", table)
         for label in track([label for label in KINDS if texts[label].height and index.named], "Finding mentions")
@@ -71,18 +78,18 @@ def mention_layer(graph: Graph, texts: Mapping[str, pl.DataFrame] | None = None)
 
 
 def relinked(before: Graph, graph: Graph) -> list[Layer]:
-    """`before` is the graph as it was last linked."""
-    names = _changed_names(before, graph)
+    """Read again the texts that the changes since `before`, the graph as it was last linked, can reach."""
+    names = changed_names(before, graph) if _structure_differs(before, graph) else None
     moved = pl.concat([changed_links(before, graph), lost_rows(before, graph, "MENTIONS")], how="diagonal_relaxed")
-    texts = {label: _touched(before, graph, label, names, moved) for label in KINDS}
-    if not any(table.height for table in texts.values()):
+    ids = {label: _touched(before, graph, label, names, moved) for label in KINDS}
+    if not any(map(len, ids.values())):
         return []
 
-    # The model is refined on the texts that have verdicts, so it must see those too.
+    # The model is refined on the texts that people have judged, so it must see those too.
     judged = known_labels(graph).filter(target_label="CodeElement")
     for label in filter(KINDS.get, KINDS):
-        ids = pl.concat([texts[label]["id"], judged.filter(source_label=label)["source"]]).implode()
-        texts[label] = _with_their_documents(label, graph[label], pl.col("id").is_in(ids))
+        ids[label] = pl.concat([ids[label], judged.filter(source_label=label)["source"]])
+    texts = {label: _with_their_documents(graph, label, some) for label, some in ids.items()}
     fresh = mention_layer(graph, texts)
     read = pl.concat(table.select(source_label=pl.lit(label), source="id") for label, table in texts.items())
     tables = {}
@@ -92,34 +99,39 @@ def relinked(before: Graph, graph: Graph) -> list[Layer]:
     return [Layer(LAYER, tables, source=fresh.source or graph.sources.get(LAYER))]
 
 
-@without_collector()
-def _changed_names(before: Graph, graph: Graph) -> ChangedNames | None:
-    """None if the code's structure is as it was."""
+def _structure_differs(before: Graph, graph: Graph) -> bool:
+    def outline(each: Graph) -> pl.DataFrame:
+        exports = pl.when(pl.col("name") == "__init__.py").then("text")
+        return each.select("CodeElement").select("id", "kind", "qualified_name", exports)
 
-    def structure(each: Graph) -> list[pl.DataFrame]:
-        exports = pl.when(pl.col("id").str.ends_with("__init__.py")).then("text")
-        return [each["CodeElement"].select("id", "kind", "qualified_name", exports), *each.code_relationships.values()]
-
-    if all(map(pl.DataFrame.equals, structure(before), structure(graph))):
-        return None
-    return changed_names(*(CodeIndex(each["CodeElement"], each.code_relationships) for each in (before, graph)))
+    if graph.differs(before, *CODE_RELATIONSHIPS):
+        return True
+    return graph.differs(before, "CodeElement") and not outline(before).equals(outline(graph))
 
 
-def _touched(before: Graph, graph: Graph, label: str, names: ChangedNames | None, moved: pl.DataFrame) -> pl.DataFrame:
-    table = graph[label]
-    ignored = [column for column in table.columns if column not in ("title", "text")]
+def _texts(graph: Graph, label: str, **where: object) -> pl.DataFrame:
+    return graph.select(
+        label, *(name for name in ("id", "title", "text", "path") if name in columns_of(label)), **where
+    )
+
+
+def _touched(before: Graph, graph: Graph, label: str, names: ChangedNames | None, moved: pl.DataFrame) -> pl.Series:
+    """Return the ids of the texts that were edited, whose links changed, or that have a changed name."""
+    ignored = [column for column in columns_of(label) if column not in ("title", "text")]
     ids = [
         changed_rows(before, graph, label, ignored)["id"],
         moved.filter(source_label=label, target_label="CodeElement")["source"],
     ]
     if label == "Doc":
-        ids.append(table.join(lost_rows(before, graph, label), on="path", how="semi")["id"])
+        ids.append(graph.select(label, "id", path=lost_rows(before, graph, label)["path"])["id"])
     if names:
+        table = _texts(graph, label)
         texts = table.select(pl.concat_str("title", "text", separator="\n\n", ignore_nulls=True)).to_series()
         ids.append(table["id"].filter(names.are_in(texts)))
-    return table.filter(pl.col("id").is_in(pl.concat(ids).implode()))
+    return pl.concat(ids)
 
 
-def _with_their_documents(label: str, table: pl.DataFrame, chosen: pl.Expr) -> pl.DataFrame:
-    """The sections of a document explain each other."""
-    return table.filter(chosen.any().over("path") if label == "Doc" else chosen)
+def _with_their_documents(graph: Graph, label: str, ids: pl.Series) -> pl.DataFrame:
+    """Read those texts. The sections of a document explain each other, so a section brings the others."""
+    texts = _texts(graph, label, id=ids)
+    return _texts(graph, label, path=texts["path"]) if label == "Doc" else texts

@@ -38,7 +38,7 @@ def requirement_link_layer(graph: Graph) -> Layer:
 
 def file_set_factory(graph: Graph) -> Callable[[pl.DataFrame], ArtifactSet]:
     """Return a function that makes an `ArtifactSet` of some of the graph's files."""
-    about = {"elements": graph["CodeElement"], "history": file_histories(graph)}
+    about = {"elements": graph.select("CodeElement"), "history": file_histories(graph)}
     return partial(file_set, relationships=graph.code_relationships, **about)
 
 
@@ -51,7 +51,7 @@ def _set_pairs(graph: Graph) -> Iterator[tuple[ArtifactSet, ArtifactSet]]:
     requirements = graph["Requirement"].with_columns(tests=is_test_case(pl.col("type")))
     levels = list(map(requirement_set, requirements.filter(tests=False).sort("level").partition_by("level")))
     cases = [requirement_set(each) for each in requirements.filter("tests").partition_by("tests")]
-    files = graph["CodeElement"].filter(pl.col("text").str.strip_chars().str.len_chars() > _EMPTY_FILE)
+    files = graph.select("CodeElement").filter(pl.col("text").str.strip_chars().str.len_chars() > _EMPTY_FILE)
     in_tests, set_of = is_test_code(pl.col("id")), file_set_factory(graph)
     code, tests = ([set_of(some)] if some.height else [] for some in (files.filter(~in_tests), files.filter(in_tests)))
     coded = between("Requirement", "CodeElement", known_labels(graph)).filter("label")["source"]
@@ -93,7 +93,7 @@ def _known(graph: Graph, targets: ArtifactSet) -> pl.DataFrame:
     """
     known = between("Requirement", targets.label, known_labels(graph))
     if targets.label == "CodeElement":
-        known = known.join(graph["CodeElement"].select("path", target="id"), on="target")
+        known = known.join(graph.select("CodeElement").select("path", target="id"), on="target")
         known = known.filter(pl.col("label") | (pl.col("target") == pl.col("path"))).with_columns(target="path")
     return known.group_by("source", "target").agg(pl.col("label").any())
 

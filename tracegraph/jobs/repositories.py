@@ -1,23 +1,26 @@
 """A project's repositories: its own, and any others, whose files go by `PREFIX/path`."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
+from tracegraph.jobs.inputs import Input
+from tracegraph.jobs.masking import without_secrets
 from tracegraph.loaders.docs import is_document, load_docs
-from tracegraph.loaders.files import Folder
-from tracegraph.loaders.history import load_history
-from tracegraph.loaders.links.commits import load_declared
-from tracegraph.loaders.sources import REPOSITORIES, Source, other_repositories
+from tracegraph.loaders.files import Folder, file_digest
+from tracegraph.loaders.history import history_digest, load_history
+from tracegraph.loaders.sources import REPOSITORIES, Source
 
 _NAMES = ("paths", "current_paths", "definitions", "current_definitions", "old_names", "new_names")
 
 
 def other_folders(sources: Sequence[Source], base: Path, exclude: Sequence[str]) -> dict[str, Folder]:
-    """By their prefixes, which by default are their folders' names."""
+    """Open the other repositories, by their prefixes. A prefix is by default the folder's name."""
     folders: dict[str, Folder] = {}
     for source in sources:
         folder = Folder(source.path, exclude)
@@ -34,47 +37,50 @@ def other_folders(sources: Sequence[Source], base: Path, exclude: Sequence[str])
     return folders
 
 
-def other_layers(base: Path, others: Mapping[str, Folder], graph: Graph, own: Layer) -> list[Layer]:
-    """The commits and documents of the other repositories. A commit that several share goes to the first."""
-    layers, taken = [], own.tables.get("Commit", graph["Commit"].clear())["id"]
-    for prefix, folder in others.items():
-        source = Source(REPOSITORIES, folder.path, prefix)
-        name, tables = source.layer_name(base), {"Doc": docs_of(folder, prefix)}
-        known = graph["Commit"].filter(layer=name) if graph.sources.get(name) == source.remembered_as(base) else None
-        history = Layer(name, notes=[f"{folder.path} is not a git checkout, so it has no commits."])
-        if folder.repository:
-            bare = None if known is None else _renamed(known, pl.element().str.strip_prefix(f"{prefix}/"))
-            history = load_history(folder.base, known=bare)
-        if "Commit" in history.tables:
-            commits = history.tables["Commit"].filter(~pl.col("id").is_in(taken.implode()))
+def history_inputs(own: Folder, others: Mapping[str, Folder], known: Graph) -> list[Input]:
+    """List the project's own history, then the commits and documents of each other repository.
+
+    The inputs must be read in this order, because a commit that several repositories share goes to the first. The
+    diffs of the commits in `known` are not read again.
+    """
+    taken = [pl.Series("id", [], pl.String)]
+
+    def commits(layer: str, repository: Path, prefix: str = "") -> Layer:
+        held = known.select("Commit", layer=layer)
+        held = _renamed(held, pl.element().str.strip_prefix(prefix)) if prefix else held
+        history = load_history(repository, known=held)
+        table = history.tables.get("Commit", held.clear())
+        if prefix:
             merged_by = pl.when(pl.col("merged_by").is_in(pl.col("id").implode())).then("merged_by")
-            tables["Commit"] = _renamed(commits, prefix + "/" + pl.element()).with_columns(merged_by)
-            taken = pl.concat([taken, commits["id"]])
-        notes = [f"{prefix}: {note}" for note in (*history.notes, *folder.notes("Documents"))]
-        layers.append(Layer(name, tables, source=source.remembered_as(base), notes=notes))
-    return layers
+            table = table.filter(~pl.col("id").is_in(pl.concat(taken).implode()))
+            table = _renamed(table, prefix + pl.element()).with_columns(merged_by)
+        taken.append(table["id"])
+        return without_secrets(replace(history, tables={"Commit": table}))
+
+    def other(prefix: str, folder: Folder) -> Input:
+        source, folder = Source(REPOSITORIES, folder.path, prefix), folder.afresh()
+        names = folder.names(is_document)
+        name, remembered = source.layer_name(own.base), source.remembered_as(own.base)
+
+        def load() -> Layer:
+            history = Layer(name, notes=[f"{folder.path} is not a git checkout, so it has no commits."])
+            if folder.repository:
+                history = commits(name if known.sources.get(name) == remembered else "", folder.base, f"{prefix}/")
+            docs = without_secrets(Layer(name, {"Doc": load_docs(folder, names, under=f"{prefix}/")}))
+            notes = [f"{prefix}: {note}" for note in (*history.notes, *docs.notes, *folder.notes("Documents"))]
+            return replace(history, tables={**history.tables, **docs.tables}, notes=notes)
+
+        parts = [history_digest(each.base) for each in (own, folder) if each.repository]
+        parts += [f"{each} {file_digest(folder.base / each)}" for each in names]
+        return Input(name, remembered, hashlib.sha256("\0".join(parts).encode()).hexdigest(), load)
+
+    top = own.repository
+    first = [Input("history", str(top), history_digest(top), lambda: commits("history", top))] if top else []
+    return [*first, *(other(prefix, folder) for prefix, folder in others.items())]
 
 
 def docs_of(folder: Folder, prefix: str) -> pl.DataFrame:
     return load_docs(folder, folder.names(is_document), under=f"{prefix}/")
-
-
-def declared_layer(graph: Graph, base: Path | None) -> Layer:
-    """A bare number means an issue of the commit's own repository: of the source that has the same prefix."""
-    issues, commits = graph["Issue"], graph["Commit"]
-    others = other_repositories(graph)
-    prefix, is_number = (
-        pl.col("id").str.strip_suffix(pl.col("tracker_key")),
-        pl.col("tracker_key").str.contains(r"^\d+$"),
-    )
-    elsewhere = prefix.is_in([f"{each}:" for each, _ in others.values()])
-    parts = [load_declared(issues.filter(~(is_number & elsewhere)), commits.filter(layer="history"), base)]
-    for name, (own, path) in others.items():
-        meant = issues.filter(~is_number | (prefix == f"{own}:"))
-        parts.append(load_declared(meant, commits.filter(layer=name), (base or Path()) / path))
-    links = [part.tables["TRACES"] for part in parts if part.tables]
-    notes = [note for part in parts for note in part.notes]
-    return Layer("declared", {"TRACES": pl.concat(links)} if links else {}, notes=notes)
 
 
 def _renamed(commits: pl.DataFrame, name: pl.Expr) -> pl.DataFrame:

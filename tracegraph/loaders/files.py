@@ -1,8 +1,10 @@
 """Which files of a folder are the project's own."""
 
+import hashlib
 import os
 import re
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from functools import cache
 from pathlib import Path, PurePosixPath
 
@@ -28,8 +30,17 @@ _GENERATED = re.compile(
 
 
 def portable(path: Path, repository: Path | None) -> str:
-    """Relative if it is inside the repository, which may then move."""
+    """Make a path relative if it is inside the repository, so that the repository can move."""
     return (path.relative_to(repository) if repository and path.is_relative_to(repository) else path).as_posix()
+
+
+def file_digest(path: Path | str) -> str:
+    """Return a file's SHA-256. Why one is unreadable is for its loader to report."""
+    try:
+        with open(path, "rb") as stream:  # noqa: PTH123  # A Path for each file of a checkout doubles the time
+            return hashlib.file_digest(stream, "sha256").hexdigest()
+    except OSError:
+        return "unreadable"
 
 
 def _made_by_machine(name: str, text: str) -> str | None:
@@ -66,6 +77,12 @@ class Folder:
         self.masked: list[str] = []
         """The files in which a secret value was masked."""
 
+    def afresh(self) -> "Folder":
+        """Return the same folder without its notes, to list another kind of file in it."""
+        other = copy(self)
+        other.absent, other.skipped, other.masked = [], Skipped(), []
+        return other
+
     def names(self, wanted: Callable[[PurePosixPath], bool]) -> list[str]:
         kept = []
         for name in sorted({name for name in self._listed() if wanted(PurePosixPath(name))}):
@@ -89,11 +106,14 @@ class Folder:
             return None
 
     def holds(self, name: str, text: str) -> bool:
-        """A quick test of whether a file has just this text. It says no to any encoding but UTF-8."""
-        return read_bytes(self.base / name, FILE_MEGABYTES).replace(b"\r\n", b"\n") == text.encode()
+        """Test quickly whether a file has just this text. The answer is no for any encoding but UTF-8."""
+        try:
+            return read_bytes(self.base / name, FILE_MEGABYTES).replace(b"\r\n", b"\n") == text.encode()
+        except TracegraphError:
+            return False
 
     def read_source(self, name: str) -> str | None:
-        """Like `read`, for code that people wrote. Its secret values are masked."""
+        """Read a file of code and mask its secret values. Return None for one that a program wrote."""
         if (text := self.read(name)) is None:
             return None
         if not self._asked_for(name) and (reason := _made_by_machine(name, text)):
@@ -110,7 +130,7 @@ class Folder:
         return self.skipped.notes(f"{what} skipped as ") + skip_note(f"{what} with masked secret values", self.masked)
 
     def _asked_for(self, name: str) -> bool:
-        """Whether a `!pattern` in the `exclude` setting brings it back."""
+        """Say whether a `!pattern` in the `exclude` setting brings the file back."""
         return self._exclude.check_file(name).include is False
 
     def _reason_to_skip(self, name: str, path: Path) -> str | None:

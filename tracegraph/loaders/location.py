@@ -3,11 +3,10 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from tracegraph import build_state
-from tracegraph.build_state import BuildState
 from tracegraph.git import is_shallow, repository_of, top_of
 from tracegraph.git.revisions import commit_named
 from tracegraph.graph import Graph
+from tracegraph.graph.state import BuildState
 from tracegraph.loaders.sources import head_in, other_repositories, repository_in
 from tracegraph.settings import FILE_NAME, Settings, read_settings, settings_folder
 
@@ -31,13 +30,9 @@ class Location:
         return read_settings(self.settings_folder).seen_from(self.top)
 
 
-def state_of(graph: Graph) -> BuildState:
-    return BuildState.of(graph.sources.get(build_state.LAYER))
-
-
 def locate(graph: Graph, working: Path) -> Location | None:
     """Prefer the checkout around `working` if it is a copy of the project. None on a machine with only the graph."""
-    recorded, state = repository_in(graph), state_of(graph)
+    recorded, state = repository_in(graph), BuildState.of(graph)
     if recorded is None:
         return Location(working, working, working)
     if "history" not in graph.sources and recorded.exists():
@@ -53,17 +48,25 @@ def locate(graph: Graph, working: Path) -> Location | None:
     )
 
 
-def _is_copy(graph: Graph, folder: Path, recorded: Path) -> bool:
-    """Whether it has the graph's first or last commit. Where no history can tell, most of its files will do."""
-    head, commits = head_in(graph), graph["Commit"].select("id", "committed_at", "layer").filter(layer="history")
-    if head and any(commit_named(folder, each) for each in (head, commits.sort("committed_at")["id"][0])):
-        return True
-    # A shallow clone of a later commit has neither.
-    if commit_named(recorded, head) and commit_named(folder, "HEAD") and not is_shallow(folder):
-        return False
+def shares_history(graph: Graph, folder: Path) -> bool | None:
+    """Say whether a checkout has the graph's first or last commit. The answer is None if the graph has no commits."""
+    commits = graph.select("Commit", "id", "committed_at", layer="history").sort("committed_at")["id"]
+    return any(commit_named(folder, each) for each in (head_in(graph), commits[0])) if len(commits) else None
+
+
+def has_its_files(graph: Graph, folder: Path) -> bool:
+    """Say whether a folder has most of a sample of the graph's files. This decides where no commit can."""
     others = ("/", *(f"{prefix}/" for prefix, _ in other_repositories(graph).values()))
-    paths = graph["CodeElement"].filter(kind="file")["id"].to_list()
-    paths = paths or [*graph["Doc"].filter(layer="docs")["path"], *graph["Requirement"]["path"].drop_nulls()]
-    files = [path for path in paths if not path.startswith(others)]
+    paths = graph.select("CodeElement", "path", kind="file")["path"].to_list()
+    paths = paths or [*graph.select("Doc", "path")["path"], *graph.select("Requirement", "path")["path"]]
+    files = [path for path in paths if path and not path.startswith(others)]
     sample = files[:: len(files) // _FILES_SAMPLED + 1]
     return 2 * sum((folder / name).is_file() for name in sample) > len(sample)
+
+
+def _is_copy(graph: Graph, folder: Path, recorded: Path) -> bool:
+    if shares_history(graph, folder):
+        return True
+    # A shallow clone of a later commit has neither the first commit nor the last.
+    is_another = commit_named(recorded, head_in(graph)) and commit_named(folder, "HEAD") and not is_shallow(folder)
+    return not is_another and has_its_files(graph, folder)

@@ -8,7 +8,6 @@ from typing import Self
 
 import polars as pl
 
-from tracegraph.build_state import recorded_repository
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.loaders.files import portable
@@ -30,7 +29,7 @@ class Source:
 
     @classmethod
     def named(cls, kind: str, written: str | Path, folder: Path = Path()) -> Self:
-        """`PATH` or `PREFIX=PATH`, from `folder`."""
+        """Read `PATH` or `PREFIX=PATH`. A relative path starts from `folder`."""
         prefixed = None if (folder / written).exists() else re.fullmatch(r"([\w.-]+)=(.+)", str(written))
         prefix, name = prefixed.groups() if prefixed else ("", str(written))
         if kind == "issues" and (tracker := Tracker.named(name)):
@@ -51,30 +50,32 @@ class Source:
 
 
 def repository_in(graph: Graph) -> Path | None:
-    return recorded_repository(graph.sources)
+    """Return where the project's repository was when it was read."""
+    recorded = graph.sources.get("history") or graph.sources.get("code")
+    return Path(recorded) if recorded else None
 
 
 def head_in(graph: Graph, layer: str = "history") -> str | None:
-    """The commit that the graph was built at."""
-    commits = graph["Commit"]
+    """Return the commit that the graph was built at."""
+    commits = graph.select("Commit", "id", "parents", "layer")
     tips = commits.filter(~pl.col("id").is_in(commits["parents"].explode().drop_nulls().implode()))
     return next(iter(tips.filter(layer=layer)["id"]), None)
 
 
 def other_repositories(graph: Graph) -> dict[str, tuple[str, str]]:
-    """By layer, each one's prefix, and its path from the project's own repository."""
+    """Return each other repository's prefix and its path from the project's own, by layer."""
     return {layer: graph.sources[layer].partition("=")[::2] for layer in layers_of(graph, REPOSITORIES)}
 
 
 def layers_of(graph: Graph, kind: str) -> list[str]:
-    """Sources of requirements come in the order of their levels."""
-    levels = levels_in(graph)
+    """List the layers of one kind of source. Those of requirements come in the order of their levels."""
+    levels = levels_in(graph) if kind == "requirements" else {}
     return sorted((name for name in graph.sources if name.startswith(f"{kind}:")), key=lambda name: levels.get(name, 0))
 
 
 def levels_in(graph: Graph) -> dict[str, int]:
-    """The level of each layer of requirements."""
-    return dict(graph["Requirement"].select("layer", "level").drop_nulls().unique().iter_rows())
+    """Return the level of each layer of requirements."""
+    return dict(graph.select("Requirement", "layer", "level").drop_nulls().unique().iter_rows())
 
 
 def remembered(graph: Graph, kind: str, repository: Path | None, but: Container[str] = ()) -> list[Source]:

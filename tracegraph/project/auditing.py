@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from tracegraph.errors import TracegraphError
-from tracegraph.project.workspace import Workspace
+from tracegraph.project.workspace import Answer, Workspace
 from tracegraph.store import Rows
 
 if TYPE_CHECKING:
@@ -18,25 +18,26 @@ if TYPE_CHECKING:
     from tracegraph.audit.snapshot import Snapshot
     from tracegraph.decisions.file import Decision
     from tracegraph.decisions.review import Review
+    from tracegraph.graph import Graph
 
 
 class Auditing(Workspace):
     def review(self, artifact: str | None = None, *, suspect: bool = False, limit: int | None = None) -> Rows:
         """Return the undecided links, or one artifact's, the most useful first, with both texts and the reasons."""
         from tracegraph.audit.queue import queue
-        from tracegraph.decisions.queue import COLUMNS, with_texts
+        from tracegraph.decisions.queue import review_rows
 
-        snapshot = self._snapshot()
-        links = queue(snapshot, artifact, suspect)[:limit]
-        return Rows(COLUMNS, (list(with_texts(link, snapshot.artifacts).values()) for link in links))
+        return self._report(
+            lambda snapshot: review_rows(queue(snapshot, artifact, suspect)[:limit], snapshot.artifacts)
+        )
 
     @contextmanager
     def reviewing(self) -> Iterator[Review[Snapshot]]:
         """Open a block for many decisions. Each is saved at once, and the graph is written when the block ends."""
         from tracegraph.decisions.review import Review
 
-        snapshot = self._snapshot()
-        review = Review(snapshot, snapshot.store, snapshot.name, snapshot.find)
+        snapshot = self._report(lambda snapshot: snapshot)
+        review = Review(snapshot, snapshot.store, snapshot.name)
         try:
             yield review
         finally:
@@ -63,7 +64,10 @@ class Auditing(Workspace):
 
     def decisions(self) -> Rows:
         """Return the project's decisions, the oldest first, and whether each is still in force."""
-        snapshot, columns = self._snapshot(warn=False), ("at", "by", "verdict", "source", "target", "kind", "reason")
+        snapshot, columns = (
+            self._report(lambda snapshot: snapshot, warn=False),
+            ("at", "by", "verdict", "source", "target", "kind", "reason"),
+        )
         in_force = {link.latest.id for link in snapshot.decided_links}
         rows = ([*(getattr(each, name) for name in columns), each.id in in_force] for each in snapshot.decisions)
         return Rows((*columns, "standing"), rows)
@@ -72,21 +76,20 @@ class Auditing(Workspace):
         """Return the links that a change has put in doubt, and the docs that name removed code, with the commits."""
         from tracegraph.audit.suspect import suspect_rows
 
-        return suspect_rows(self._snapshot())
+        return self._report(suspect_rows)
 
     def coverage(self, of: str | None = None) -> Rows:
         """Return a row for each requirement and file, or with `of="issues"` for each finished issue and commit."""
         from tracegraph.audit.coverage import coverage_rows
         from tracegraph.audit.traces import Traces
 
-        snapshot = self._snapshot()
-        return coverage_rows(snapshot, Traces(snapshot), of)
+        return self._report(lambda snapshot: coverage_rows(snapshot, Traces(snapshot), of))
 
     def matrix(self, since: str | Path | None = None) -> Matrix:
         """Return the trace matrix. If `since` is the file of an earlier matrix, `changes` lists the differences."""
         from tracegraph.audit.matrix import matrix_of
 
-        return matrix_of(self._snapshot(), Path(since) if since else None)
+        return self._report(lambda snapshot: matrix_of(snapshot, Path(since) if since else None))
 
     def impact(self, artifact: str | None = None, *, diff: str | None = None, depth: int = 2) -> Rows:
         """Return what a change to one artifact affects, or what the commits in `diff` affect, with the path to each."""
@@ -95,11 +98,9 @@ class Auditing(Workspace):
 
         if bool(artifact) == bool(diff):
             raise TracegraphError("Give either an id, or a range of commits with --diff.")
-        snapshot = self._snapshot()
-        impact = Impact(snapshot, depth)
         if diff:
-            return impact.rows(*touched_by(snapshot, diff))
-        rows = impact.rows({snapshot.find(str(artifact)): Effect.CHANGED})
+            return self._report(lambda snapshot: Impact(snapshot, depth).rows(*touched_by(snapshot, diff)))
+        rows = self._report(lambda each: Impact(each, depth).rows({each.find(str(artifact)): Effect.CHANGED}))
         return Rows(rows.columns, (list(row.values()) for row in rows if row["distance"]))
 
     def check(
@@ -108,13 +109,17 @@ class Auditing(Workspace):
         """Run the named rules, or all of them. The result has `passed` if the baseline holds every finding."""
         from tracegraph.audit.check import check
 
-        return check(self._snapshot(warn=False), rules, Path(baseline) if baseline else None, update_baseline)
+        path = Path(baseline) if baseline else None
+        return self._report(lambda snapshot: check(snapshot, rules, path, update_baseline), warn=False)
 
-    def _snapshot(self, warn: bool = True) -> Snapshot:
+    def _report(self, make: Callable[[Snapshot], Answer], warn: bool = True) -> Answer:
         from tracegraph.audit.snapshot import Snapshot
 
+        def answer(name: str, graph: Graph) -> Answer:
+            snapshot = Snapshot(self._store, name, graph, self._root)
+            if warn and (warning := snapshot.warning):
+                logging.getLogger("tracegraph").warning("Warning: %s", repr(warning)[1:-1])
+            return make(snapshot)
+
         self._check_origin()
-        snapshot = Snapshot(self._store, self._existing_name(), self._root)
-        if warn and (warning := snapshot.warning):
-            logging.getLogger("tracegraph").warning("Warning: %s", repr(warning)[1:-1])
-        return snapshot
+        return self._reading(answer)

@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from tracegraph.explore.lookup import ArtifactDetails, Lookup
 from tracegraph.export import chosen_format
-from tracegraph.project.workspace import Workspace
+from tracegraph.project.workspace import Answer, Workspace
 from tracegraph.saving import save
 from tracegraph.store import Limits, Rows, open_store
 
 if TYPE_CHECKING:
     from tracegraph.explore.browsing import GraphView
+    from tracegraph.explore.lookup import ArtifactDetails, Lookup
 
 
 class Exploring(Workspace):
@@ -49,25 +49,25 @@ class Exploring(Workspace):
         """Return the artifacts that hold every word of `text`, the best match first."""
         from tracegraph.explore.search import Index, matching
 
-        return Index(matching(self._store, self.name, text, labels)).search(text, labels, limit)
+        return self._reading(lambda _, graph: Index(matching(graph, text, labels)).search(text, labels, limit))
 
     def show(self, artifact: str) -> ArtifactDetails:
         """Return an artifact's properties and edges. Name it by `ID` or `Label:ID`."""
-        return Lookup(self._store, self.name).show(artifact)
+        return self._looking_up(lambda lookup: lookup.show(artifact))
 
     def nearest(self, artifact: str) -> Rows:
         """Return the code elements of the same kind whose code vectors are nearest, by cosine."""
-        return Lookup(self._store, self.name).nearest(artifact)
+        return self._looking_up(lambda lookup: lookup.nearest(artifact))
 
     def why(self, one: str, other: str) -> Rows:
         """Return the edges between two artifacts with their evidence, or else the edges to their shared neighbours."""
-        return Lookup(self._store, self.name).why(one, other)
+        return self._looking_up(lambda lookup: lookup.why(one, other))
 
     def atlas(self, previous: GraphView | None = None) -> GraphView:
         """Load the graph into memory, for many quick searches, neighbourhoods and paths."""
         from tracegraph.explore.browsing import GraphView
 
-        return GraphView(self.tables(), Lookup(self._store, self.name).find, previous)
+        return GraphView(self.tables(), previous)
 
     def export(
         self,
@@ -100,6 +100,11 @@ class Exploring(Workspace):
 
         with closing(open_store(graph)) as destination:
             copy_project(self.tables(), self.name, destination, overwrite)
+
+    def _looking_up(self, answer: Callable[[Lookup], Answer]) -> Answer:
+        from tracegraph.explore.lookup import Lookup
+
+        return self._reading(lambda name, graph: answer(Lookup(self._store, name, graph)))
 
 
 def _write(parts: Iterable[bytes], output: Path | BinaryIO) -> None:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Self
 
 from tracegraph.graph_schema import ARTIFACT_LABELS, RELATIONSHIPS
 
 if TYPE_CHECKING:
-    from tracegraph.graph import Graph, Layer
+    from tracegraph.graph import Graph
 
 
 @dataclass(frozen=True)
@@ -25,12 +24,12 @@ class Summary:
     """False if the graph was up to date."""
 
     @classmethod
-    def of(cls, project: str, graph: Graph, layers: Iterable[Layer], changed: bool) -> Self:
+    def of(cls, project: str, graph: Graph, notes: list[str], changed: bool) -> Self:
         return cls(
             project,
-            nodes={label: graph[label].height for label in ARTIFACT_LABELS},
-            edges={relationship: graph[relationship].height for relationship in RELATIONSHIPS},
-            links=dict(graph["TRACES"]["origin"].value_counts().sort("origin").iter_rows()),
-            notes=[note for layer in layers for note in layer.notes],
+            nodes={label: graph.count(label) for label in ARTIFACT_LABELS},
+            edges={relationship: graph.count(relationship) for relationship in RELATIONSHIPS},
+            links=dict(graph.select("TRACES", "origin")["origin"].value_counts().sort("origin").iter_rows()),
+            notes=notes,
             changed=changed,
         )

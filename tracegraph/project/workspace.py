@@ -5,16 +5,12 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Callable, Sequence
-from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Self, TypeVar
 
 from tracegraph.errors import TracegraphError
 from tracegraph.git import in_checkout, top_of
 from tracegraph.loaders.confinement import check_not_checked_in
-from tracegraph.progress import stage
-from tracegraph.project.identity import HeldProject, projects_at, usual_name
-from tracegraph.project.summary import Summary
 from tracegraph.settings import (
     FILE_NAME,
     GRAPH_FOLDER,
@@ -24,12 +20,13 @@ from tracegraph.settings import (
     read_settings,
     settings_folder,
 )
-from tracegraph.store import Drafted, open_store
+from tracegraph.store import open_store
 
 if TYPE_CHECKING:
     from tracegraph.graph import Graph
-    from tracegraph.jobs.runs import Draft
+    from tracegraph.project.identity import StoredProject
 
+Answer = TypeVar("Answer")
 _log = logging.getLogger(__name__)
 
 
@@ -55,56 +52,30 @@ class Workspace:
         self._store.close()
 
     def tables(self) -> Graph:
-        """The project as Polars tables, by label or relationship."""
-        return self._store.read(self._existing_name())
+        """Read the whole project as Polars tables, by label or relationship."""
+        return self._reading(lambda _, graph: graph.in_memory())
+
+    def _reading(self, answer: Callable[[str, Graph], Answer]) -> Answer:
+        """Answer from the project's graph, and again if a build has changed it under the reader, as it can on Neo4j."""
+        while True:
+            graph = self._store.read(name := self._existing_name())
+            try:
+                result = answer(name, graph)
+            except Exception:
+                if not graph.stored.was_rebuilt():
+                    raise
+            else:
+                if not graph.stored.was_rebuilt():
+                    return result
 
     def _check_origin(self) -> None:
-        """Before a build or a verdict relies on a graph that the user did not name."""
+        """Refuse a checked-in graph that the user did not name, before a build or a verdict relies on it."""
         if not self._is_vouched_for:
             check_not_checked_in(self._root)
         self._is_vouched_for = True
 
-    def _make_ready(self) -> None:
-        """The first step of each command that builds."""
-        self._check_origin()
-        self._store.repair()
-
-    def _write(
-        self,
-        steps: Callable[[Draft], None],
-        repository: Path | None = None,
-        then: Callable[[Summary, str, Graph], None] | None = None,
-    ) -> Summary:
-        """`then` gets the summary, and the revision and graph that this write left, before another job can begin."""
-        from tracegraph.jobs.runs import Draft
-
-        name, settings = self._name_and_settings(repository)
-        with self._store.turn(name):
-            revision, held = self._store.revision(name), self._store.read(name)
-            draft = Draft(
-                held,
-                settings,
-                partial(self._store.expect, name),
-                name=self._chosen(name, settings, repository),
-                allowed=self._allowed,
-                earlier=self._predecessor(name, repository),
-            )
-            steps(draft)
-            draft.decide()
-            with stage("Saving the graph"):
-                graph = self._store.replace(name, list(draft.layers.values()), Drafted(held, draft.graph))
-                # People go on deciding meanwhile, and this write must not have the last word with an older layer.
-                while draft.decide():
-                    graph = self._store.replace(name, list(draft.layers.values()))
-            self._last_built = name
-            now = self._store.revision(name)
-            summary = Summary.of(name, graph, draft.layers.values(), changed=now != revision)
-            if then:
-                then(summary, now, graph)
-        return summary
-
     def _name_and_settings(self, repository: Path | None) -> tuple[str, Settings]:
-        """For a write. The settings nearest to what is built, if any, go before those of the working folder."""
+        """Choose a write's project and settings. Those nearest to what is built go before the working folder's."""
         top, home = self._place_of(repository)
         settings = read_settings(home if (home / FILE_NAME).is_file() else self._root).seen_from(top)
         if repository is None:
@@ -113,11 +84,11 @@ class Workspace:
             return name, settings
         name = self._name_at(top, home)
         if name in self._store.projects() and not Path(self._store.location).is_relative_to(top):
-            HeldProject.of(self._store, name).check_same_repository(top)
+            self._stored(name).check_same_repository(top)
         return name, settings
 
     def _place_of(self, path: Path | None) -> tuple[Path, Path]:
-        """The top of the repository that a path is in, and the folder whose settings govern the path."""
+        """Return the top of the repository that a path is in, and the folder whose settings govern the path."""
         # Questions must work without git, as on a machine that only has the graph.
         if path is None and ((self._root / ".git").exists() or not in_checkout(self._root)):
             return self._root, self._root
@@ -131,24 +102,24 @@ class Workspace:
     def _name_at(self, top: Path, home: Path) -> str:
         """Name a folder's project after the folder, unless the graph has it under the folder's earlier name."""
         name = usual_name(top, home)
-        held = [] if name in self._store.projects() else projects_at(self._store, top, home)
+        held = [] if name in self._store.projects() else self._projects_at(top, home)
         unnamed = [each.name for each in held if not each.has_chosen_name]
         return unnamed[0] if len(unnamed) == 1 else name
 
     def _chosen(self, name: str, settings: Settings, repository: Path | None) -> str:
-        """The name if the user chose it, and else nothing."""
+        """Return the name if the user chose it, and otherwise nothing."""
         is_chosen = name in (self._name, settings.project) and name != usual_name(*self._place_of(repository))
         return name if is_chosen else ""
 
     def _predecessor(self, name: str, repository: Path | None) -> Graph | None:
-        """The folder's project as it was before the `project` setting gave it a new name."""
+        """Return the folder's project as it was before the `project` setting gave it a new name."""
         if self._name or name in self._store.projects():
             return None
-        held = projects_at(self._store, *self._place_of(repository))
-        return self._store.read(held[0].name) if len(held) == 1 else None
+        held = self._projects_at(*self._place_of(repository))
+        return held[0].graph if len(held) == 1 else None
 
     def _usual_name(self, writing: bool = False) -> str:
-        """Without a repository to go by: the working folder's project, or else the graph's only one."""
+        """Choose the project when no repository is named: the working folder's, or else the graph's only one."""
         if name := self._name or self._last_built or project_setting(self._root):
             return name
         held = self._store.projects()
@@ -172,15 +143,15 @@ class Workspace:
         return name
 
     def _usual_repository(self) -> Path:
-        """The checkout that we are in, unless the project was built from another repository."""
+        """Return the checkout that we are in, unless the project was built from another repository."""
         held, own = self._store.projects(), project_setting(self._root)
         name = self._name or self._last_built or own
         if own and name == own:
             return self._root
         elsewhere = name in held and name != usual_name(*self._place_of(None))
         if elsewhere or (held and not name and not in_checkout(self._root) and not self._store.shared):
-            project = HeldProject.of(self._store, self._usual_name())
-            remembered = project.sources.get("code")
+            project = self._stored(self._usual_name())
+            remembered = project.graph.sources.get("code")
             top, home = self._place_of(None)
             if project.repository != top and (project.shares_history(top) or project.is_at(top, home)):
                 return top / project.code_folder
@@ -189,6 +160,21 @@ class Workspace:
         return self._root
 
     def _awaiting_repository(self) -> str | None:
-        """The project that `ingest` began here before any repository gave it a name."""
+        """Return the project that `ingest` began here before any repository gave it a name."""
         name = self._last_built or usual_name(*self._place_of(None))
-        return name if name in self._store.projects() and not HeldProject.of(self._store, name).repository else None
+        return name if name in self._store.projects() and not self._stored(name).repository else None
+
+    def _stored(self, name: str) -> StoredProject:
+        from tracegraph.project.identity import StoredProject
+
+        return StoredProject(self._store, name)
+
+    def _projects_at(self, top: Path, home: Path) -> list[StoredProject]:
+        from tracegraph.project.identity import projects_at
+
+        return projects_at(self._store, top, home)
+
+
+def usual_name(top: Path, home: Path) -> str:
+    """Name a project after its repository, and after its folder too if it has settings in a folder of its own."""
+    return "-".join([top.name.removesuffix(".git"), *(home.relative_to(top).parts if home.is_relative_to(top) else ())])

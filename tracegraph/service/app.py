@@ -12,8 +12,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, Response
 from fastapi.staticfiles import StaticFiles
 
-from tracegraph.errors import TracegraphError
-from tracegraph.explore.lookup import NotFound
+from tracegraph.errors import NotFound, TracegraphError
 from tracegraph.export.palette import COLOURS
 from tracegraph.service import auditing, exploring
 from tracegraph.service.access import Access, Token, token_for

@@ -5,11 +5,11 @@ import re
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.store.contract import Drafted, Store
+from tracegraph.store.contract import Store
 from tracegraph.store.cypher import Rows
 from tracegraph.store.guard import Limits
 
-__all__ = ["Drafted", "Limits", "Rows", "Store", "open_store"]
+__all__ = ["Limits", "Rows", "Store", "open_store"]
 
 # Arrow only hands tables over here, and its own allocator would reserve a gigabyte, which counts against `ulimit -d`.
 os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")

@@ -18,7 +18,6 @@ from tracegraph.store.cypher import Rows
 if TYPE_CHECKING:
     import polars as pl
 
-FILE_NAME = "graph.lbdb"
 # Ladybug maps this much address space; its own default of 8 TB fails under `ulimit -v`.
 _LEAST_MAPPED = 1 << 27
 _BUFFER_POOL = 1 << 31
@@ -40,18 +39,17 @@ def storage_version() -> int:
     return ladybug.Database.get_storage_version()
 
 
-def primary_key(project: str, identity: str) -> dict[str, str]:
-    return {_KEY: f"{project}{_SEPARATOR}{identity}"}
-
-
 def add_tables(path: Path, tables: Mapping[str, pl.DataFrame]) -> None:
     """Write all projects' tables to a file that lacks them, nodes first, and check that every row arrived."""
     size = sum(int(table.estimated_size()) for table in tables.values()) + (path.stat().st_size if path.exists() else 0)
-    with _open(path, 4 * size, read_only=False) as database, ladybug.Connection(database) as connection:
-        for name, table in tables.items():
-            (_add_nodes if name in LABELS else _add_edges)(connection, name, table)
-        # Closing would do this too, but say nothing if the disk is full.
-        connection.execute("CHECKPOINT")
+    try:
+        with _open(path, 4 * size, read_only=False) as database, ladybug.Connection(database) as connection:
+            for name, table in tables.items():
+                (_add_nodes if name in LABELS else _add_edges)(connection, name, table)
+            # Closing would do this too, but would say nothing if the disk is full.
+            connection.execute("CHECKPOINT")
+    except RuntimeError as error:
+        raise OSError(error) from error
 
 
 def _add_nodes(connection: ladybug.Connection, name: str, table: pl.DataFrame) -> None:
@@ -142,7 +140,7 @@ def _naive(value: Any) -> Any:
 
 
 def _plain(value: Any) -> Any:
-    """A value as the Neo4j store would give it."""
+    """Convert a value to what the Neo4j store would give."""
     if isinstance(value, list):
         return [_plain(item) for item in value]
     if isinstance(value, datetime):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import logging
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager, suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
@@ -15,25 +15,25 @@ from neo4j.exceptions import AuthError, DriverError, Neo4jError
 from neo4j.graph import Node, Path, Relationship
 
 from tracegraph.errors import TracegraphError, first_line
-from tracegraph.store.contract import UNFINISHED, Drafted, LastRead, result_of
+from tracegraph.graph_schema import UNFINISHED
+from tracegraph.store.contract import Store
 from tracegraph.store.cypher import Rows, check_format
 from tracegraph.store.guard import Limits, reading_only
 
 if TYPE_CHECKING:
-    from tracegraph.graph import Graph, Layer
+    from tracegraph.graph import Graph
 
 # Without a handler, Python prints the driver's own account of an error above ours.
 logging.getLogger("neo4j").addHandler(logging.NullHandler())
 
 
-class Neo4jStore:
+class Neo4jStore(Store):
     shared = True
 
     def __init__(self, url: str) -> None:
         if "@" in urlsplit(url).netloc:
             raise TracegraphError("Put the user and password in NEO4J_USERNAME and NEO4J_PASSWORD, not the URL.")
         self.location = url
-        self._last_read = LastRead()
         password = os.environ.get("NEO4J_PASSWORD")
         try:
             self._driver = neo4j.GraphDatabase.driver(
@@ -53,9 +53,6 @@ class Neo4jStore:
             self.close()
             raise
 
-    def key(self, project: str, identity: str) -> dict[str, str]:
-        return {"project": project, "id": identity}
-
     def projects(self) -> list[str]:
         rows = self.query(
             "MATCH (n:Layer) WHERE n.layer IS NOT NULL AND n.removed IS NULL "
@@ -71,36 +68,13 @@ class Neo4jStore:
         cypher = "MATCH (n:Layer {project: $project, id: $id}) WHERE n.removed IS NULL RETURN n.id AS id"
         return bool(self.query(cypher, {"project": project, "id": UNFINISHED}))
 
-    def repair(self) -> None:
-        """The server looks after its own indexes."""
-
-    def turn(self, project: str) -> AbstractContextManager[None]:
-        return self._locked(project, "job")
-
-    def expect(self, project: str, graph: Graph) -> None:
-        """Nothing goes ahead, since readers would see it."""
-
     def read(self, project: str) -> Graph:
-        from tracegraph.store.neo4j_tables import read_graph
+        from tracegraph.graph import Graph
+        from tracegraph.store.neo4j_tables import Neo4jTables
 
-        def read() -> Graph:
-            with self._errors("Neo4j could not read the graph"), self._session() as session:
-                return session.execute_read(read_graph, project)
-
-        cypher = "MATCH (n:Layer {project: $project}) RETURN max(n.format) AS format"
-        check_format(self.query(cypher, {"project": project})[0]["format"] or 0, self.location)
-        # The revision stands still during a write, and after one that was cut off.
-        return read() if self.unfinished(project) else self._last_read.get(project, self.revision(project), read)
-
-    def replace(self, project: str, layers: Sequence[Layer], drafted: Drafted | None = None) -> Graph:
-        from tracegraph.store.neo4j_writes import write_difference
-
-        with self._locked(project, "write"):
-            before = self.read(project)
-            after = result_of(before, layers, drafted)
-            with self._errors("Neo4j refused the write"), self._session() as session:
-                after = write_difference(session, project, before, after, {layer.name for layer in layers})
-            return self._last_read.get(project, self.revision(project), lambda: after)
+        graph = Graph(Neo4jTables(self._records, project, self.revision(project)))
+        check_format(max(graph["Layer"]["format"].drop_nulls(), default=0), self.location)
+        return graph
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
         cypher = reading_only(cypher, parameters or {})
@@ -128,6 +102,17 @@ class Neo4jStore:
 
     def close(self) -> None:
         self._driver.close()
+
+    def _records(self, cypher: str, parameters: dict[str, Any]) -> list[neo4j.Record]:
+        """Run one of our own statements, again if the connection fails."""
+        with self._errors("Neo4j could not read the graph"), self._session() as session:
+            return session.execute_read(lambda transaction: list(transaction.run(cypher, parameters)))
+
+    def _save(self, project: str, graph: Graph) -> Graph:
+        from tracegraph.store.neo4j_writes import write_difference
+
+        with self._errors("Neo4j refused the write"), self._session() as session:
+            return write_difference(session, project, graph)
 
     @contextmanager
     def _locked(self, project: str, purpose: str) -> Iterator[None]:
@@ -173,7 +158,7 @@ class Neo4jStore:
 
 
 def _plain(value: Any) -> Any:
-    """A driver's value as plain Python."""
+    """Convert a value of the driver to plain Python."""
     if isinstance(value, Node):
         return {"_label": ":".join(sorted(value.labels)), **_plain(dict(value))}
     if isinstance(value, Relationship):

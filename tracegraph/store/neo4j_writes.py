@@ -9,9 +9,9 @@ import polars.selectors as cs
 
 from tracegraph.graph import ENDS, Graph, Layer
 from tracegraph.graph.changes import changed_rows, lost_rows
-from tracegraph.graph_schema import LABELS, RELATIONSHIPS, TABLES, Property, Type
+from tracegraph.graph.tables import columns_of
+from tracegraph.graph_schema import LABELS, RELATIONSHIPS, TABLES, UNFINISHED, Property, Type
 from tracegraph.progress import track
-from tracegraph.store.contract import UNFINISHED
 
 LOCK = "TracegraphLock"
 # Small enough for a transaction of text vectors to fit a server with a 1 GB heap.
@@ -41,17 +41,17 @@ def create_constraints(session: neo4j.Session) -> None:
         session.execute_write(lambda transaction, cypher: transaction.run(cypher).consume(), f"CREATE {definition}")
 
 
-def write_difference(session: neo4j.Session, project: str, before: Graph, after: Graph, names: set[str]) -> Graph:
-    """A small write is one transaction. A large one marks the project as unfinished until its last.
+def write_difference(session: neo4j.Session, project: str, graph: Graph) -> Graph:
+    """A small write is one transaction. A large one marks the project as unfinished until its last transaction.
 
-    `names` are the replaced layers. The mark lists those that may be there in part. It goes when all of them, or
-    the mark itself, are replaced.
+    The mark lists the layers that may be there in part. It goes when all of them, or the mark itself, are replaced.
     """
+    before, names = Graph(graph.stored), graph.replaced_layers
     partial = set(json.loads(before.sources.get(UNFINISHED, "[]")))
-    after = after.replacing([_mark(set() if UNFINISHED in names else partial - names)])
-    steps, held = _steps(before, after, [name for name in after.differing(before) if name != "Layer"]), before
+    after = graph.replacing([_mark(set() if UNFINISHED in names else partial - names)])
+    steps, held = _steps(before, after, [name for name in after.unsaved_tables() if name != "Layer"]), before
     if sum(rows.height for _, rows in steps) > _BATCH:
-        held = Graph({"Layer": before["Layer"]}).replacing([_mark(partial | names - {UNFINISHED})])
+        held = before.replacing([_mark(partial | names - {UNFINISHED})])
         session.execute_write(_run, project, _steps(before, held, ["Layer"]))
         for step in track(steps, "Writing to Neo4j"):
             session.execute_write(_run, project, [step])
@@ -70,10 +70,14 @@ def _steps(before: Graph, after: Graph, names: Sequence[str]) -> list[Step]:
     steps = [
         *(s for name in relationships for s in _edge_steps(lost_rows(before, after, name)[ENDS], _remove_edge(name))),
         *((_remove_node(label), lost_rows(before, after, label).select("id")) for label in labels),
-        *((_set_node(label), changed_rows(before, after, label)) for label in labels),
     ]
+    for label in labels:
+        with_vector = after.unsaved_vectors(label)
+        others = changed_rows(before, after, label).filter(~pl.col("id").is_in(with_vector.implode()))
+        steps.append((_set_node(label, but="embedding"), others))
+        steps.append((_set_node(label), after.select(label, *columns_of(label), id=with_vector)))
     for name in relationships:
-        changed, held = changed_rows(before, after, name), before[name].select(ENDS)
+        changed, held = changed_rows(before, after, name), before.select(name, *ENDS)
         steps += _edge_steps(changed.join(held, on=ENDS, how="semi", maintain_order="left"), _set_edge(name))
         steps += _edge_steps(changed.join(held, on=ENDS, how="anti", maintain_order="left"), _add_edge(name))
     return [(cypher, batch) for cypher, rows in steps for batch in rows.iter_slices(_BATCH)]
@@ -87,14 +91,16 @@ def _run(transaction: neo4j.ManagedTransaction, project: str, steps: Sequence[St
         transaction.run(_STAMP, project=project).consume()
 
 
-def _assignments(name: str) -> str:
+def _assignments(name: str, but: str = "id") -> str:
     def value(each: Property) -> str:
         given = f"row.{each.name}"
         if each.type is Type.TIME:
             return f"CASE WHEN {given} IS NOT NULL THEN datetime({{epochMillis: {given}}}) END"
         return given
 
-    return ", ".join(f"x.{each.name} = {value(each)}" for each in TABLES[name].properties if each.name != "id")
+    return ", ".join(
+        f"x.{each.name} = {value(each)}" for each in TABLES[name].properties if each.name not in ("id", but)
+    )
 
 
 def _has_foreign_property(name: str) -> str:
@@ -108,8 +114,8 @@ def _match(variable: str, label: str, column: str) -> str:
     return f"MATCH ({node} {{project: $project, id: row.{column}}}) USING INDEX SEEK {node}(project, id)"
 
 
-def _set_node(label: str) -> str:
-    return f"MERGE (x:{label} {{project: $project, id: row.id}}) SET {_assignments(label)} REMOVE x.removed"
+def _set_node(label: str, but: str = "id") -> str:
+    return f"MERGE (x:{label} {{project: $project, id: row.id}}) SET {_assignments(label, but)} REMOVE x.removed"
 
 
 def _remove_node(label: str) -> str:

@@ -1,7 +1,9 @@
-"""Whether a generation's files are still as they were written."""
+"""The files of a generation never change. These functions put them on disk, and find out if one has been damaged."""
 
+import os
+import shutil
 import zlib
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,29 +11,34 @@ Seal = Sequence[int]
 """A file's size, its time of change and its CRC-32."""
 
 
-def seals_of(folder: Path, earlier: Mapping[str, Seal]) -> dict[str, Seal]:
-    """Seal each file. One that an earlier generation passed on is not read again."""
-    seals = {}
-    for path in sorted(folder.iterdir()):
-        status, held = _status(path), earlier.get(path.name)
-        seals[path.name] = held if held and held[:2] == status else [*status, _checksum(path)]
-    return seals
+def seal(path: Path, earlier: Seal | None = None) -> Seal:
+    """A file that still fits the seal of an earlier generation is not read again."""
+    status = _status(path)
+    return earlier if earlier and earlier[:2] == status else [*status, _checksum(path)]
 
 
-def broken(folder: Path, seals: Mapping[str, Seal], pattern: str) -> list[str]:
-    """Name the files that match `pattern` and are lost or altered.
+def is_intact(path: Path, held: Seal) -> bool:
+    """The file is read only if its time has changed, as it also does when a graph is copied."""
+    try:
+        size, time = _status(path)
+        return size == held[0] and (time == held[1] or _checksum_at(path, time, path.stat().st_ctime_ns) == held[2])
+    except OSError:
+        return False
 
-    A file is read only if its time has changed, as it also does when a graph is copied.
-    """
 
-    def is_intact(path: Path, seal: Seal) -> bool:
-        try:
-            size, time = _status(path)
-            return size == seal[0] and (time == seal[1] or _checksum_at(path, time, path.stat().st_ctime_ns) == seal[2])
-        except OSError:
-            return False
+def flush(*paths: Path) -> None:
+    """Without this, a power cut could leave a seal for a file that never reached the disk."""
+    for path in paths:
+        with path.open("r+b") as file:
+            os.fsync(file.fileno())
 
-    return [name for name, seal in seals.items() if Path(name).match(pattern) and not is_intact(folder / name, seal)]
+
+def share(path: Path, folder: Path) -> None:
+    """Put a file into another generation too, as a hard link where the file system has those."""
+    try:
+        (folder / path.name).hardlink_to(path)
+    except OSError:
+        shutil.copyfile(path, folder / path.name)
 
 
 def _status(path: Path) -> list[int]:

@@ -11,6 +11,9 @@ from typing import Any
 from tracegraph.cache import open_cache
 from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref
+from tracegraph.graph.rows import RowCache
+from tracegraph.graph.tables import columns_of
+from tracegraph.graph_schema import ARTIFACT_LABELS
 from tracegraph.versions.files import Version, code_versions, file_version, text_version
 
 Row = Mapping[str, Any]
@@ -37,24 +40,45 @@ class Artifacts:
     def __init__(self, graph: Graph, as_written: Callable[[str, Row], Row] = lambda label, row: row) -> None:
         self.graph = graph
         self._as_written = as_written
-        self._source = cache(lambda path: as_written("CodeElement", self.of("CodeElement")[path])["text"] or "")
-        self._rows: dict[str, dict[str, dict[str, Any]]] = {}
+        self._source = cache(self._unmasked_source)
+        self._rows = {label: RowCache(graph, label, _columns_of(label)) for label in ARTIFACT_LABELS}
+        self._files = RowCache(graph, "CodeElement", ["id", "path", "layer", "text"], kind="file")
+        self._paths = RowCache(graph, "Commit", ["id", "paths"])
+        self._definitions: dict[str, list[tuple[str, int]]] = {}
         self._hashes: dict[Ref, str] = {}
         self._versions: dict[tuple[str, str], dict[str, Version]] = {}
 
     def __contains__(self, artifact: Ref) -> bool:
-        return artifact.id in self.of(artifact.label)
+        return artifact.label in self._rows and self._rows[artifact.label].get(artifact.id) is not None
 
     def __getitem__(self, artifact: Ref) -> dict[str, Any]:
-        return self.of(artifact.label)[artifact.id]
+        """Return an artifact's main properties. The source of code is not among them; see `text`."""
+        return self._rows[artifact.label][artifact.id]
 
     def of(self, label: str) -> dict[str, dict[str, Any]]:
-        """Return a label's rows by id, without their vectors and terms."""
-        if label not in self._rows:
-            table = self.graph[label]
-            rows = table.select(column for column in _COLUMNS if column in table.columns).iter_rows(named=True)
-            self._rows[label] = {row["id"]: row for row in rows}
-        return self._rows[label]
+        """Return all rows of a label, by id."""
+        return self._rows[label].all()
+
+    def load(self, artifacts: Iterable[Ref], with_sources: bool = False) -> None:
+        """Read many artifacts at once, which is far quicker than asking for each. `with_sources` prepares `text`."""
+        ids = defaultdict(set)
+        for each in artifacts:
+            ids[each.label].add(each.id)
+        for label in ids.keys() & self._rows.keys():
+            self._rows[label].load(ids[label])
+        if with_sources:
+            self._paths.load(ids["Commit"])
+            self._files.load(row["path"] for row in map(self._rows["CodeElement"].get, ids["CodeElement"]) if row)
+
+    def definitions_in(self, file: Ref) -> list[tuple[str, int]]:
+        """Return the name and first line of each definition in a file. Those of all loaded files are read together."""
+        if file.id not in self._definitions:
+            paths = {file.id, *self._files.loaded} - self._definitions.keys()
+            self._definitions |= {path: [] for path in paths}
+            rows = self.graph.select("CodeElement", "path", "kind", "name", "start_line", path=paths)
+            for path, kind, name, line in rows.iter_rows():
+                self._definitions[path] += [(name, line)] * (kind != "file")
+        return self._definitions[file.id]
 
     def refs(self, label: str) -> list[Ref]:
         return [Ref.of(label, name) for name in self.of(label)]
@@ -69,12 +93,11 @@ class Artifacts:
         if row.get("kind") == "package":
             return "\n".join(file.id for file in self.files_under(artifact))
         if artifact.label == "Commit":
-            commits = self.graph["Commit"]
-            paths = commits["paths"].slice(commits["id"].search_sorted(row["id"]), 1).to_list()[0] or ()
+            paths = self._paths[row["id"]]["paths"] or ()
             return "\n".join([row["text"] or "", "", *paths]).strip()
         if artifact.label != "CodeElement":
             return row.get("text") or ""
-        source: str = self.of("CodeElement")[row["path"]]["text"] or ""
+        source: str = self._files[row["path"]]["text"] or ""
         return "\n".join(source.split("\n")[row["start_line"] - 1 : row["end_line"]])
 
     def files_under(self, code: Ref) -> list[Ref]:
@@ -94,6 +117,7 @@ class Artifacts:
     def hashes(self, artifacts: Iterable[Ref]) -> dict[Ref, str]:
         """Return the hash of each artifact's version. Hashing code is slow, so it is cached by the file's text."""
         wanted, new = set(artifacts), []
+        self.load(wanted, with_sources=True)
         with open_cache("fingerprints") as kept:
             for each in sorted(wanted - self._hashes.keys()):
                 row = self[each]
@@ -112,26 +136,34 @@ class Artifacts:
         """Return the versions of the artifacts in a file, by fragment. There are none if the graph lacks the file."""
         if (label, path) not in self._versions:
             if label == "CodeElement":
-                file = self.of(label).get(path)
-                found = code_versions(path, self._source(path)) if file and file["kind"] == "file" else {}
+                found = code_versions(path, self._source(path)) if self._files.get(path) else {}
             else:
                 members = self._sections[path] if label == "Doc" else [Ref.of(label, path)]
+                self.load(members)
                 rows = {each.fragment: self._as_written(label, self[each]) for each in members if each in self}
                 found = {key: text_version(label, row) for key, row in rows.items()}
             self._versions[label, path] = found
         return self._versions[label, path]
 
+    def _unmasked_source(self, path: str) -> str:
+        row = self._files[path]
+        return self._as_written("CodeElement", row)["text"] or ""
+
     @cached_property
     def _sections(self) -> dict[str, list[Ref]]:
         sections = defaultdict(list)
-        for doc in self.refs("Doc"):
+        for doc in (Ref.of("Doc", name) for name in self.graph.select("Doc", "id")["id"]):
             sections[doc.path].append(doc)
         return sections
 
     @cached_property
     def _files_by_package(self) -> dict[str, list[Ref]]:
         files = defaultdict(list)
-        for path in self.graph["CodeElement"].filter(kind="file")["id"]:
+        for path in self.graph.select("CodeElement", "id", kind="file")["id"]:
             for slash in re.finditer("/", path):
                 files[path[: slash.start()]].append(Ref.of("CodeElement", path))
         return files
+
+
+def _columns_of(label: str) -> list[str]:
+    return [name for name in _COLUMNS if name in columns_of(label) and (label, name) != ("CodeElement", "text")]

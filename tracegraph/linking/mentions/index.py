@@ -14,8 +14,11 @@ from tracegraph.graph.ancestry import lineage
 from tracegraph.graph.direction import TEST_PATH
 
 NOT_PRODUCT = re.compile(rf"{TEST_PATH}|(^|/)(testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures)/")
-_USING = ("CALLS", "USES", "IMPORTS", "INHERITS", "IMPLEMENTS")
-_WELL_USED = 5
+COLUMNS = ("id", "kind", "name", "qualified_name", "path")
+"""What the index needs of each element, beside the text of each `__init__.py`."""
+ALIAS = r"\w+ as \w+"
+USING = ("CALLS", "USES", "IMPORTS", "INHERITS", "IMPLEMENTS")
+WELL_USED = 5
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -59,13 +62,14 @@ class Entry:
 
     @property
     def is_well_used(self) -> bool:
-        return self.uses >= _WELL_USED
+        return self.uses >= WELL_USED
 
 
 class CodeIndex:
-    """Its lookups are remembered, since a project's texts repeat the same names."""
+    """Code elements by name. Lookups are remembered, since a project's texts repeat the same names."""
 
     def __init__(self, elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame]) -> None:
+        self.ids = elements["id"]
         self.entries = list(_entries(elements, relationships))
         self.by_id = {entry.id: entry for entry in self.entries}
         self._connect(relationships)
@@ -92,14 +96,14 @@ class CodeIndex:
         )
 
     def member(self, owner: Entry, name: str) -> Sequence[Entry]:
-        """The overloads of a member that `owner` has or inherits."""
+        """Return the overloads of a member that `owner` has or inherits."""
         for each in self.lineage(owner):
             if name in each.members:
                 return each.members[name]  # type: ignore[no-any-return]
         return ()
 
     def _prior(self, entry: Entry) -> float:
-        """How likely it is to be meant among its namesakes, whatever the text."""
+        """Score how likely an element is to be meant among its namesakes, whatever the text."""
         owner_uses = entry.owner.uses if entry.owner and not entry.is_type else 0
         overridden = entry.owner is not None and any(self.member(base, entry.name) for base in entry.owner.bases)
         return (
@@ -112,7 +116,7 @@ class CodeIndex:
         )
 
     def _favourites(self, name: str) -> list[Entry]:
-        """Of the namesakes that a text treats alike unless it names their owners, the likeliest and its rival."""
+        """Return the two likeliest of each group of namesakes that a text treats alike unless it names their owners."""
         alike: dict[object, dict[tuple[str, ...], Entry]] = defaultdict(dict)
         for each in sorted(self.named.get(name, ()), key=self.prior, reverse=True):
             traits = (each.kind, each.arity, each.peripheral, each.is_well_used, each.is_top_level_function)
@@ -122,7 +126,7 @@ class CodeIndex:
         return sorted((each for best in alike.values() for each in best.values()), key=attrgetter("position"))
 
     def _qualified(self, parts: tuple[str, ...]) -> list[Entry]:
-        """Elements whose full name ends in `parts`, or else holds them in order, as that of a re-export does."""
+        """Return the elements whose full name ends in `parts`, or else has them in order, as a re-export does."""
         named = self.named.get(parts[-1], [])
         exact = [entry for entry in named if entry.parts[-len(parts) :] == parts]
         if len(parts) > 1 and parts[-2][0].islower():
@@ -133,23 +137,23 @@ class CodeIndex:
         ]
 
     def _aliases(self, elements: pl.DataFrame, imports: pl.DataFrame) -> dict[str, str]:
-        """The other names under which Python packages export their definitions, each with the real one."""
+        """Map the other names under which Python packages export their definitions to the real ones."""
         renamings = (
             elements.filter(pl.col("id").str.ends_with("__init__.py"))
-            .select(source="id", found=pl.col("text").str.extract_all(r"\w+ as \w+"))
+            .select(source="id", found=pl.col("text").str.extract_all(ALIAS))
             .join(imports.group_by("source").agg("target"), on="source", maintain_order="left")
         )
         return {
             alias: name
             for _, found, targets in renamings.iter_rows()
             for name, alias in (each.split(" as ") for each in found or ())
-            if alias not in self.named and any(self.by_id[target].name == name for target in targets)
+            if alias not in self.named and any(each and each.name == name for each in map(self.by_id.get, targets))
         }
 
     def _connect(self, relationships: Mapping[str, pl.DataFrame]) -> None:
         def pairs(table: pl.DataFrame) -> Iterator[tuple[Entry, Entry]]:
-            ends = (map(self.by_id.__getitem__, table[end].to_list()) for end in ("source", "target"))
-            return zip(*ends, strict=True)
+            ends = (map(self.by_id.get, table[end].to_list()) for end in ("source", "target"))
+            return ((one, other) for one, other in zip(*ends, strict=True) if one and other)
 
         for owner, member in pairs(relationships["CONTAINS"]):
             member.owner = owner
@@ -168,19 +172,32 @@ def in_order(wanted: Sequence[str], parts: Sequence[str]) -> bool:
     return all(part in remaining for part in wanted)
 
 
+def class_named_after(variable: str) -> str:
+    """Return `IndexReader` for `index_reader` or `indexReader`."""
+    return "".join(word[:1].upper() + word[1:] for word in variable.split("_"))
+
+
+def use_counts(relationships: Mapping[str, pl.DataFrame]) -> pl.DataFrame:
+    """Count the `uses` of each `id` that has any."""
+    return pl.concat(relationships[name].select(id="target") for name in USING).group_by("id").len("uses")
+
+
 def _same_owner(parts: Sequence[str], entry: Entry) -> bool:
     """A re-export skips modules, never a class."""
     return entry.owner is None or not entry.owner.is_type or (len(parts) > 1 and parts[-2] == entry.owner.name)
 
 
 def _entries(elements: pl.DataFrame, relationships: Mapping[str, pl.DataFrame]) -> Iterator[Entry]:
-    used = pl.concat(relationships[name].select(id="target") for name in _USING).group_by("id").len("uses")
-    rows = elements.join(used, on="id", how="left", maintain_order="left").select(
-        *("id", "kind", "name", "qualified_name", "path"),
-        peripheral=pl.col("path").str.contains(NOT_PRODUCT.pattern),
-        is_type=pl.col("kind").is_in(["class", "interface"]),
-        arity=pl.col("id").str.extract(r"\(([^()]*)\)(#\d+)?$").str.count_matches("[^,]+"),
-        uses=pl.col("uses").fill_null(0),
+    rows = (
+        elements.select(COLUMNS)
+        .join(use_counts(relationships), on="id", how="left", maintain_order="left")
+        .select(
+            *COLUMNS,
+            peripheral=pl.col("path").str.contains(NOT_PRODUCT.pattern),
+            is_type=pl.col("kind").is_in(["class", "interface"]),
+            arity=pl.col("id").str.extract(r"\(([^()]*)\)(#\d+)?$").str.count_matches("[^,]+"),
+            uses=pl.col("uses").fill_null(0),
+        )
     )
     for position, (identity, kind, name, qualified, *rest) in enumerate(rows.iter_rows()):
         yield Entry(position, identity, kind, name, tuple(qualified.split(".")), *rest)

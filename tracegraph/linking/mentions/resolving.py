@@ -8,7 +8,7 @@ from functools import cached_property
 
 from tracegraph.identifiers import COMPOUND
 from tracegraph.linking.mentions.context import Context
-from tracegraph.linking.mentions.index import CodeIndex, Entry
+from tracegraph.linking.mentions.index import CodeIndex, Entry, class_named_after
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
 
 CODE_LIKE = re.compile(rf"{COMPOUND}|^__\w+__$")
@@ -106,7 +106,7 @@ class MentionResolver:
         """Resolve `searcher.search()` by the variable's declared type, or by the class that it is named after."""
         parts = name.parts[name.parts[0] in ("self", "this", "cls", "super") :]
         declared = self._variables.get(parts[0])
-        guessed = declared or "".join(word[:1].upper() + word[1:] for word in parts[0].split("_"))
+        guessed = declared or class_named_after(parts[0])
         owners = [
             each for each in self._index.named.get(guessed, []) if each.is_type and (declared or not each.peripheral)
         ]

@@ -26,12 +26,17 @@ class Sentence(NamedTuple):
 
 @dataclass(frozen=True)
 class SalienceCorpus:
-    """Texts, their mentions from `find_mentions`, and the code graph. A text's first line is its heading."""
+    """Texts, their mentions as `find_mentions` gives them, and the code. A text's first line is its heading.
+
+    The code needs only the elements that are named, the edges into those, and the edges to their members.
+    """
 
     texts: Sequence[str]
     mentions: pl.DataFrame
     elements: pl.DataFrame
     relationships: Mapping[str, pl.DataFrame]
+    other_elements: int = 0
+    """How many more elements the code graph has, none of which the texts name."""
     other_texts: int = 0
     """This counts the project's other texts. `named_elsewhere` says how many of them name each element's id."""
     named_elsewhere: Mapping[str, int] = field(default_factory=dict)

@@ -105,7 +105,7 @@ def popularity(corpus: SalienceCorpus) -> pl.Series:
     """Return the share of the code that uses the element. A widely used element is seldom a text's subject."""
     users = corpus.relationships["USES"].group_by("target").len()
     counts = corpus.of_element("id").replace_strict(users["target"], users["len"], default=0, return_dtype=pl.Int64)
-    return counts / max(corpus.elements.height, 1000)
+    return counts / max(corpus.elements.height + corpus.other_elements, 1000)
 
 
 def competitors(corpus: SalienceCorpus) -> pl.Expr:

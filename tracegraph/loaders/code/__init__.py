@@ -1,41 +1,72 @@
 """Source files as code elements and the seven relationships among them."""
 
-from collections.abc import Collection, Iterator, Mapping
+import hashlib
+from collections.abc import Collection, Mapping
 from pathlib import PurePosixPath
 
 import polars as pl
 
-from tracegraph.graph import Layer, conformed, table_of
+from tracegraph.graph import Graph, Layer, conformed, table_of
 from tracegraph.graph_schema import CODE_RELATIONSHIPS
 from tracegraph.loaders.code.elements import TOO_DEEP
 from tracegraph.loaders.code.families import edge_table, load_families
 from tracegraph.loaders.code.languages import BY_SUFFIX, language_of
 from tracegraph.loaders.collector import without_collector
-from tracegraph.loaders.files import Folder
+from tracegraph.loaders.files import Folder, file_digest
 from tracegraph.loaders.formats.text import skip_note
 
 
+class SourceFiles:
+    """The source files of a folder. Those of the `others` go by `PREFIX/path`, and names are resolved across all."""
+
+    def __init__(self, folder: Folder, others: Mapping[str, Folder] | None = None) -> None:
+        self._folder = folder
+        self._folders = {"": folder} | {f"{prefix}/": each for prefix, each in (others or {}).items()}
+        self._files = {
+            under + name: (each, name)
+            for under, each in self._folders.items()
+            for name in each.names(lambda path: path.suffix.lower() in BY_SUFFIX)
+        }
+
+    def digest(self) -> str:
+        """Hash the files' paths and bytes."""
+        files = (f"{path}\0{file_digest(f'{each.base}/{name}')}" for path, (each, name) in self._files.items())
+        return hashlib.sha256("\0".join(files).encode()).hexdigest()
+
+    def notes(self) -> list[str]:
+        return [note for each in self._folders.values() for note in each.notes("Source files")]
+
+    def texts(self, known: Graph) -> dict[str, str]:
+        """Read each file's text, by its path in the graph. A file that has the text that `known` has is not decoded."""
+        held, texts = file_texts(known), {}
+        for path, (folder, name) in self._files.items():
+            text = held[path] if path in held and folder.holds(name, held[path]) else folder.read_source(name)
+            if text is not None:
+                texts[path] = text
+        return texts
+
+    def load(self, known: Graph) -> Layer:
+        texts = self.texts(known)
+        with without_collector():
+            families = load_families(self._folder.base, texts)
+        packages, holdings = _packages(texts)
+        elements = pl.concat([packages, *(_completed(family.elements, texts) for family in families)])
+        edges = pl.concat([holdings, *(family.edges for family in families)])
+        tables = {name: edges.filter(relationship=name).drop("relationship") for name in CODE_RELATIONSHIPS}
+        too_deep = elements.filter(pl.col("id").is_in(edges.filter(relationship=TOO_DEEP)["source"].implode()))
+        notes = self.notes() + skip_note(
+            "Source files that nest too deeply to read whole", sorted(set(too_deep["path"]))
+        )
+        return Layer("code", {"CodeElement": elements, **tables}, source=str(self._folder.path), notes=notes)
+
+
 def load_code(folder: Folder, others: Mapping[str, Folder] | None = None) -> Layer:
-    """The files of the `others` go by `PREFIX/path`, and names are resolved across all."""
-    others = others or {}
-    files = source_files(folder, others)
-    texts = {path: text for path, each, name in files if (text := each.read_source(name)) is not None}
-    with without_collector():
-        families = load_families(folder.base, texts)
-    packages, holdings = _packages(texts)
-    elements = pl.concat([packages, *(_completed(family.elements, texts) for family in families)])
-    edges = pl.concat([holdings, *(family.edges for family in families)])
-    tables = {name: edges.filter(relationship=name).drop("relationship") for name in CODE_RELATIONSHIPS}
-    too_deep = elements.filter(pl.col("id").is_in(edges.filter(relationship=TOO_DEEP)["source"].implode()))
-    notes = [note for each in (folder, *others.values()) for note in each.notes("Source files")]
-    notes += skip_note("Source files that nest too deeply to read whole", sorted(set(too_deep["path"])))
-    return Layer("code", {"CodeElement": elements, **tables}, source=str(folder.path), notes=notes)
+    return SourceFiles(folder, others).load(Graph())
 
 
-def source_files(folder: Folder, others: Mapping[str, Folder]) -> Iterator[tuple[str, Folder, str]]:
-    """Each file's path in the graph, its folder, and its name there."""
-    for under, each in (("", folder), *((f"{prefix}/", each) for prefix, each in others.items())):
-        yield from ((under + name, each, name) for name in each.names(lambda path: path.suffix.lower() in BY_SUFFIX))
+def file_texts(graph: Graph) -> dict[str, str]:
+    """Return the text of each source file that a graph has, by its path."""
+    return dict(graph.select("CodeElement", "id", "text", kind="file").drop_nulls().iter_rows())
 
 
 def _completed(elements: pl.DataFrame, texts: Mapping[str, str]) -> pl.DataFrame:
@@ -48,7 +79,7 @@ def _completed(elements: pl.DataFrame, texts: Mapping[str, str]) -> pl.DataFrame
 
 
 def _packages(files: Collection[str]) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The folders, and the edges to what each holds."""
+    """Return a package for each folder, and the edges to what each holds."""
     folders = sorted({folder for path in files for folder in PurePosixPath(path).parents[:-1]})
     rows = [
         {"id": str(f), "kind": "package", "name": f.name, "qualified_name": ".".join(f.parts), "path": str(f)}

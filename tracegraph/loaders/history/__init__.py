@@ -1,6 +1,9 @@
 """A repository's commits."""
 
+import hashlib
+import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +12,7 @@ import polars as pl
 from tracegraph.errors import TracegraphError
 from tracegraph.git import GitError, git, is_shallow, repository_of
 from tracegraph.graph import Layer, conformed, table_of
+from tracegraph.loaders.files import file_digest
 from tracegraph.loaders.formats.text import skip_note
 from tracegraph.loaders.history.changes import current_names
 from tracegraph.loaders.history.diffs import Diff, read_diffs
@@ -21,7 +25,7 @@ _LAST_SECOND = 253_402_300_799
 
 
 def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None = None) -> Layer:
-    """The diffs of the `known` commits, which an earlier call gave, are not read again."""
+    """Read the commits that `revision` reaches. The diffs of the `known` ones, from an earlier call, are reused."""
     repository = repository_of(path) if path.exists() else None
     if repository is None:
         raise TracegraphError(f"{path} is not a git repository. Check the path.")
@@ -56,11 +60,21 @@ def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None 
     )
     if cut_off:
         notes.append("The clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
-    return Layer("history", {"Commit": table}, source=str(repository), notes=notes)
+    return Layer("history", {"Commit": table}, source=str(repository), notes=notes, whole=not unreadable)
+
+
+def history_digest(repository: Path) -> str:
+    """Hash all that decides what `git log` says: HEAD, where the history is cut or grafted, and names and remotes."""
+    files = git(repository, "rev-parse", "--git-path", "shallow", "--git-path", "info/grafts").splitlines()
+    parts = [file_digest(repository / os.fsdecode(name)).encode() for name in (*files, b".mailmap")]
+    parts.append(git(repository, "config", "--list"))
+    with suppress(GitError):
+        parts.append(git(repository, "rev-parse", "HEAD", "--glob=refs/replace/*", "--"))
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def _diffs_of(commits: pl.DataFrame) -> dict[str, Diff]:
-    """Without their terms, which are many and can stay in the table."""
+    """Rebuild known commits' diffs without their terms, which are many and can stay in the table."""
     rows = commits.select("id", "paths", "old_names", "new_names", "definitions").iter_rows()
     return {sha: Diff(paths, dict(zip(old, new, strict=True)), names) for sha, paths, old, new, names in rows}
 
@@ -85,7 +99,7 @@ def _lists(rows: Iterable[Iterable[str]]) -> pl.Series:
 
 
 def _log(repository: Path, head: str) -> Iterator[dict[str, Any]]:
-    """Children before parents."""
+    """List the commits, children before parents."""
     output = git(repository, "log", "-z", "--date-order", f"--format={'%x00'.join(_FIELDS)}", head, "--")
     fields = output.decode(errors="replace").split("\0")
     for start in range(0, len(fields) - 1, len(_FIELDS)):
@@ -113,14 +127,14 @@ def _milliseconds(seconds: str) -> int | None:
 
 
 def _cut_off(repository: Path, commits: Sequence[Mapping[str, Any]]) -> set[str]:
-    """A shallow clone's oldest commits, which git would show as adding every file."""
+    """Return a shallow clone's oldest commits, which git would show as adding every file."""
     if not is_shallow(repository):
         return set()
     return {commit["id"] for commit in commits if not commit["parents"]}
 
 
 def _merges(parents: Mapping[str, Sequence[str]], head: str) -> dict[str, str | None]:
-    """For each commit, the nearest merge that has it on the branch that it brought in."""
+    """Find for each commit the nearest merge that brought it in from a branch."""
     merged_by: dict[str, str | None] = {}
     branches: list[tuple[str | None, str | None]] = [(head, None)]
     while branches:

@@ -31,7 +31,7 @@ _ROLES = {
 
 def add_field_links(declared: DeclaredLinks, graph: Graph) -> None:
     for label in ("Requirement", "Issue"):
-        for each, links in graph[label].select("id", "links").drop_nulls().iter_rows():
+        for each, links in graph.select(label, "id", "links").drop_nulls().iter_rows():
             for link in links:
                 name, _, written = link.partition(" ")
                 if name not in _ROLES or not written:
@@ -60,7 +60,7 @@ def _named(declared: DeclaredLinks, graph: Graph, owner: Ref, role: str, written
 
 def _files_with(declared: DeclaredLinks, graph: Graph, keyword: str) -> list[Ref]:
     """Return the files with that name, or else those that contain that word, as Doorstop does for a `ref`."""
-    files = graph["CodeElement"].filter(kind="file")
+    files = graph.select("CodeElement", "id", "name", "text", kind="file")
     word = rf"(^|\W){pl.escape_regex(keyword)}(\W|$)"
     found = list(files.filter(name=keyword)["id"]) or list(files.filter(pl.col("text").str.contains(word))["id"])
     if not found:

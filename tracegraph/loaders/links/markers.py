@@ -61,9 +61,9 @@ def without_markers(text: str) -> str:
 
 def add_markers(declared: DeclaredLinks, graph: Graph) -> None:
     """Declare a link from each requirement that a marker names to the code that it marks."""
-    if graph["Requirement"].is_empty():
+    if not graph.count("Requirement"):
         return
-    code = graph["CodeElement"]
+    code = graph.select("CodeElement", "id", "kind", "path", "start_line", "end_line", "text")
     files = code.filter(pl.col("kind") == "file", pl.col("text").str.contains(_ANY_MARKER))
     defined = (
         code.filter(pl.col("path").is_in(files["id"].implode()), ~pl.col("kind").is_in(["file", "field", "package"]))

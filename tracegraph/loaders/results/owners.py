@@ -45,7 +45,8 @@ class _Tests:
     def __init__(self, graph: Graph) -> None:
         self.functions: set[str] = set()
         self._by_name: dict[str, list[tuple[str, str, bool, list[str]]]] = defaultdict(list)
-        elements = graph["CodeElement"].filter(~pl.col("kind").is_in(["package", "field"]))
+        elements = graph.select("CodeElement", "id", "kind", "path", "qualified_name")
+        elements = elements.filter(~pl.col("kind").is_in(["package", "field"]))
         columns = elements.select("id", "kind", "path", "qualified_name", is_test=is_test_code(pl.col("id")))
         for each, kind, path, qualified, is_test in columns.iter_rows():
             own = _PARAMETERS.sub("", _TEST_MACRO.sub(r"\1.\2", each.partition("::")[2]))

@@ -8,8 +8,11 @@ from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Self
 
+from tracegraph.graph.graph import Graph
+from tracegraph.graph.layers import Layer
+
 LAYER = "state"
-READER = 2
+READER = 3
 """Goes up whenever the same sources come to give other rows, so that a build reads everything again."""
 
 
@@ -21,15 +24,17 @@ class BuildState:
     """The project's name if the user chose it, and empty if it came from the folder."""
     machine: str | None = None
     settings_folder: str | None = None
-    """From the repository's top, or absolute if it lies outside."""
+    """The folder of the settings: from the repository's top, or absolute if it lies outside."""
     code_folder: str | None = None
-    """From the repository's top."""
+    """The folder that was built, from the repository's top."""
     settings: dict[str, Any] | None = None
     """The values of those settings that shape the graph."""
     from_settings: list[str] = field(default_factory=list)
     """The layers whose sources the settings named."""
     overridden: list[str] = field(default_factory=list)
     """The kinds of source for which an option went before the settings."""
+    reader: str | None = None
+    """The release that read every source, under these `settings`. Until it changes, no source is read twice."""
     linked: str | None = None
     """What all learned links rest on, for as long as they are up to date with the other layers."""
     twins: str = "vsm"
@@ -39,25 +44,19 @@ class BuildState:
     """How many code vectors were placed among their neighbours since the last training."""
 
     @classmethod
-    def of(cls, stored: str | None) -> Self:
-        values = json.loads(stored or "{}")
+    def of(cls, graph: Graph) -> Self:
+        values = json.loads(graph.sources.get(LAYER, "{}"))
         return cls(**{each.name: values[each.name] for each in fields(cls) if each.name in values})
 
     def code_folder_of(self, sources: Mapping[str, str]) -> str:
-        """`sources` are those of the graph's layers, from which the first release's folder follows."""
+        """Return the folder that was built. For the first release it follows from the `sources` of the layers."""
         if self.code_folder is not None:
             return self.code_folder
         code, top = Path(sources.get("code", "")), sources.get("history")
         return code.relative_to(top).as_posix() if top and code.is_relative_to(top) else "."
 
-    def stored(self) -> str:
-        return json.dumps(asdict(self))
-
-
-def recorded_repository(sources: Mapping[str, str]) -> Path | None:
-    """Where the project's repository was when it was read, given the sources of its layers."""
-    recorded = sources.get("history") or sources.get("code")
-    return Path(recorded) if recorded else None
+    def layer(self) -> Layer:
+        return Layer(LAYER, source=json.dumps(asdict(self)))
 
 
 def this_machine() -> str:

@@ -1,0 +1,67 @@
+"""The embedded store's tables: a Parquet file for each label and relationship, with the rows of all projects."""
+
+from collections.abc import Callable, Collection, Sequence
+from pathlib import Path
+from weakref import finalize
+
+import polars as pl
+
+from tracegraph.errors import TracegraphError
+from tracegraph.graph import Graph, conformed
+from tracegraph.graph.stored import RowFilter, StoredTables
+from tracegraph.graph_schema import TABLES
+from tracegraph.store.seals import share
+
+# Rows are sorted by their keys, so a lookup by id reads one group.
+_ROWS_PER_GROUP = 8000
+
+
+class ParquetTables(StoredTables):
+    """Keeps a generation's files open, so that it can still be read after a writer has retired it."""
+
+    def __init__(self, folder: Path, project: str, damaged: Callable[[Exception], TracegraphError]) -> None:
+        super().__init__(revision=folder.name)
+        self._project, self._damaged = project, damaged
+        self._files = {}
+        for name in TABLES:
+            self._files[name] = file = _path(folder, name).open("rb")
+            finalize(self, file.close)
+
+    def _read(self, name: str, columns: Sequence[str], rows: RowFilter) -> pl.DataFrame:
+        return self._collect(name, lambda table: rows.apply(table).select(columns))
+
+    def _count(self, name: str) -> int:
+        return int(self._collect(name, lambda table: table.select(pl.len())).item())
+
+    def _collect(self, name: str, query: Callable[[pl.LazyFrame], pl.LazyFrame]) -> pl.DataFrame:
+        try:
+            return query(pl.scan_parquet(self._files[name]).filter(project=self._project)).collect()
+        except (OSError, pl.exceptions.PolarsError) as error:
+            raise self._damaged(error) from error
+
+
+def read_table(folder: Path, name: str) -> pl.DataFrame:
+    """Read one table with the rows of all projects."""
+    rows = pl.read_parquet(_path(folder, name), glob=False)
+    return conformed(name, rows).with_columns(rows["project"])
+
+
+def write_tables(
+    folder: Path, last: Path, project: str, graph: Graph, changed: Collection[str], *, has_others: bool
+) -> None:
+    """Write a project's `changed` tables. All others, and the rows of other projects, come from the folder `last`."""
+    try:
+        for name in TABLES:
+            if name not in changed:
+                share(_path(last, name), folder)
+                continue
+            rows = graph[name].with_columns(project=pl.lit(project))
+            if has_others:
+                rows = pl.concat([read_table(last, name).filter(pl.col("project") != project), rows])
+            rows.write_parquet(_path(folder, name), compression="lz4", row_group_size=_ROWS_PER_GROUP)
+    except pl.exceptions.PolarsError as error:
+        raise OSError(error) from error
+
+
+def _path(folder: Path, name: str) -> Path:
+    return folder / f"{name}.parquet"
