@@ -14,8 +14,8 @@ from tracegraph.loaders.requirements.items import ReadContext
 EXPECTED = [("007", "Open the door, slowly."), ("1.10", "Close it.")]
 
 
-def read(path, *columns, reading=None):
-    return load_requirements(path, reading=reading).select(columns or ("id", "text")).rows()
+def read(path, *columns, context=None):
+    return load_requirements(path, context=context).select(columns or ("id", "text")).rows()
 
 
 @pytest.mark.parametrize(
@@ -88,13 +88,13 @@ def test_columns_named_in_the_settings_win(ingested):
 
 def test_workbooks_keep_ids_join_merged_rows_and_report_other_sheets(workbook):
     rows = [["Spec"], ["ID", "Type", "Text"], [12, "Safety", "Stop."], ["", "", "Then wait."], ["007", "", "Go."]]
-    reading = ReadContext()
+    context = ReadContext()
     path = workbook(merges=["A3:A4", "B3:B5"], Cover=[["Version 2"]], Spec=rows)
-    assert read(path, "id", "type", "text", reading=reading) == [
+    assert read(path, "id", "type", "text", context=context) == [
         ("12", "Safety", "Stop.\nThen wait."),
         ("007", "Safety", "Go."),
     ]
-    assert reading.skipped.notes() == ["Sheets without the needed columns: 1 (Cover in book.xlsx)"]
+    assert context.skipped.notes() == ["Sheets without the needed columns: 1 (Cover in book.xlsx)"]
 
 
 def test_a_stray_cell_in_the_far_corner_is_refused(workbook):
