@@ -12,7 +12,7 @@ from tracegraph.cli import main
 from tracegraph.graph_schema.page import schema_page
 from tracegraph.settings import Settings, read_settings
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 PAGES = {path: path.read_text() for path in (ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md")))}
 
 
@@ -64,6 +64,21 @@ def test_every_link_leads_to_a_file():
     targets = [path.parent / link for path, text in PAGES.items() for link in re.findall(r"\]\(([^)#:]+)[#)]", text)]
     assert targets
     assert [target for target in targets if not target.exists()] == []
+
+
+def anchors(text):
+    headings = re.findall(r"(?m)^#+ (.*)", re.sub(r"(?s)```.*?```", "", text))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+def test_every_link_to_a_section_leads_to_a_heading():
+    links = [(path, *link) for path, text in PAGES.items() for link in re.findall(r"\]\(([^)#:]*)#([^)]+)\)", text)]
+    assert links
+    assert [
+        f"{path.name}: {page}#{anchor}"
+        for path, page, anchor in links
+        if anchor not in anchors(PAGES[(path.parent / page).resolve()] if page else PAGES[path])
+    ] == []
 
 
 def test_compose_keeps_neo4j_on_loopback_with_a_password_from_the_environment():
