@@ -124,7 +124,9 @@ class Names:
 
 def find_artifact(graph: Graph, name: str) -> Ref:
     """Return the one artifact that a name in a command stands for. Only rows that could fit it are read."""
-    written, labels = _without_label(name.encode(errors="replace").decode(), ARTIFACT_LABELS)
+    if name != name.encode(errors="replace").decode():
+        raise TracegraphError(f"The name {name!a} holds bytes that are not text. Give it in UTF-8.")
+    written, labels = _without_label(name, ARTIFACT_LABELS)
     found = [Ref.of(label, written) for label in labels if graph.select(label, "id", id=written).height]
     if not found:
         candidates = Graph({label: _candidates(graph, label, written) for label in labels})

@@ -10,7 +10,7 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph.errors import TracegraphError
-from tracegraph.graph import Graph, Layer
+from tracegraph.graph import Graph, Layer, conformed
 from tracegraph.jobs.inputs import Input
 from tracegraph.jobs.masking import without_secrets
 from tracegraph.loaders.code import SourceFiles
@@ -36,9 +36,8 @@ def issue_input(source: Source, repository: Path | None, graph: Graph, columns: 
         from tracegraph.loaders.issues import load_issues
 
         if source.tracker:
-            return source.tracker.issues(
-                graph.select("Issue", layer=source.layer_name(repository)), source.prefix, skipped
-            )
+            earlier = conformed("Issue", graph.select("Issue").filter(layer=source.layer_name(repository)))
+            return source.tracker.issues(earlier, source.prefix, skipped)
         issues = load_issues(source.path, source.prefix, _checked(columns), skipped)
         if issues.is_empty():
             raise TracegraphError(f"{source.path} holds no issue. If its export failed, run that again.")
