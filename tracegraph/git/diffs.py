@@ -97,14 +97,19 @@ def _patches(commit: str | None, record: bytes) -> list[Patch]:
         entries.append(entry.groups())
         position = entry.end()
     hunks = _hunks_by_blobs(record[position:])
+
+    def take(blobs: tuple[bytes, bytes]) -> bytes:
+        return waiting.popleft() if (waiting := hunks.get(blobs)) else b""
+
     patches = []
     for old_mode, mode, old, new, old_path, path in entries:
         name = path.decode(errors="replace")
         edit = Edit(commit, old_path.decode(errors="replace") if old_path else name, name, _blob(old), _blob(new))
-        # git prints a file that became a link, or the reverse, as a deletion and an addition.
-        is_split = old_mode[:2] != mode[:2] and edit.old_blob and edit.blob
-        sides = [(old, b"0" * len(new)), (b"0" * len(old), new)] if is_split else [(old, new)]
-        lines = b"".join([hunks[blobs].popleft() for blobs in sides if hunks.get(blobs)])
+        if old_mode[:2] != mode[:2] and edit.old_blob and edit.blob:
+            # git prints a file that became a link, or the reverse, as a deletion and an addition.
+            lines = take((old, b"0" * len(new))) + take((b"0" * len(old), new))
+        else:
+            lines = take((old, new))
         patches.append(Patch(edit, int(old_mode, 8), int(mode, 8), lines))
     return patches
 

@@ -108,11 +108,7 @@ class Body:
         return self._refer("call", receiver, name, self.arguments(node, receiver, name))
 
     def _new(self, node: Node) -> Expression:
-        made, arguments, last = (
-            type_name(node.child_by_field_name("type")),
-            self.arguments(node),
-            node.children[-1],
-        )
+        made, arguments, last = (type_name(node.child_by_field_name("type")), self.arguments(node), node.children[-1])
         anonymous = None
         if made and last.type == "class_body":
             anonymous = self._nested.anonymous_type(last, made, self._owner, self._variables).id

@@ -6,10 +6,7 @@ from tracegraph.loaders.code.java.facts import JavaElement
 from tracegraph.loaders.code.java.types import Type, Types
 
 WIDENING = ("byte", "short", "char", "int", "long", "float", "double")
-_BOXES = {name: name.capitalize() for name in (*WIDENING, "boolean")} | {
-    "int": "Integer",
-    "char": "Character",
-}
+_BOXES = {name: name.capitalize() for name in (*WIDENING, "boolean")} | {"int": "Integer", "char": "Character"}
 UNBOXED = {box: name for name, box in _BOXES.items()}
 _FINAL = {"String", "Class", *UNBOXED}
 _ABOVE_FINAL = {"CharSequence", "Comparable", "Serializable", "Number", "Type"}

@@ -11,12 +11,7 @@ from tree_sitter import Language, Node, Parser
 from tracegraph.loaders.code.elements import field_text, text_of
 from tracegraph.loaders.code.python.facts import Expression, PythonElement
 
-_COMPREHENSIONS = (
-    "list_comprehension",
-    "set_comprehension",
-    "dictionary_comprehension",
-    "generator_expression",
-)
+_COMPREHENSIONS = ("list_comprehension", "set_comprehension", "dictionary_comprehension", "generator_expression")
 
 
 @cache

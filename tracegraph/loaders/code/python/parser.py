@@ -98,10 +98,7 @@ class _Statements(Expressions):
             if text_of(parameter).startswith("*"):
                 value = ("items", value)
             elif index == 0 and function.kind == "method" and "staticmethod" not in function.decorators:
-                on_class = "classmethod" in function.decorators or function.name in (
-                    "__new__",
-                    "__init_subclass__",
-                )
+                on_class = "classmethod" in function.decorators or function.name in ("__new__", "__init_subclass__")
                 value = ("element", self.scope) if on_class else ("self", self.scope)
                 inner._self_name = "" if on_class else name
             inner._bind(name, value and ("declared", value))

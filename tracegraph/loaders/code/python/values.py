@@ -117,12 +117,7 @@ class Values:
                 return Meaning(Value("definition", cls))
             case Value("definition" | "instance" | "super" as shape, PythonElement() as cls) if cls.kind in TYPE_KINDS:
                 return self._member(cls, name, inherited=shape == "super")
-            case Value("mapping" | "items", Value() as item) if name in (
-                "get",
-                "pop",
-                "popleft",
-                "setdefault",
-            ):
+            case Value("mapping" | "items", Value() as item) if name in ("get", "pop", "popleft", "setdefault"):
                 return Meaning(Value("result", item))
             case Value("mapping", Value() as item) if name == "values":
                 return Meaning(Value("result", Value("items", item)))
@@ -216,8 +211,7 @@ class Values:
         if found and found[0].value in (None, _NONE):
             declared = (each.value for each in found[1:] if each.target and each.target.annotation)
             return Meaning(
-                next(declared, None) if found[0].target and found[0].target.kind == "field" else None,
-                found[0].target,
+                next(declared, None) if found[0].target and found[0].target.kind == "field" else None, found[0].target
             )
         return found[0] if found else Meaning()
 

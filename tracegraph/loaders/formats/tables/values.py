@@ -13,19 +13,8 @@ from tracegraph.loaders.formats.text import tidied
 
 _LONGEST_ID = 200
 # Only unambiguous names are listed. CST and IST each mean several zones.
-_ZONES = {
-    "UTC": 0,
-    "GMT": 0,
-    "Z": 0,
-    "PST": -8,
-    "PDT": -7,
-    "MST": -7,
-    "MDT": -6,
-    "EST": -5,
-    "EDT": -4,
-    "CET": 1,
-    "CEST": 2,
-}
+_ZONES = {"UTC": 0, "GMT": 0, "Z": 0, "CET": 1, "CEST": 2}
+_ZONES |= {"PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "EST": -5, "EDT": -4}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _JIRA_TIME, _AZURE_TIME = "%d/%b/%y %I:%M %p", "%m/%d/%Y %I:%M:%S %p"
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ][\d:.]+(Z|[+-][\d:]+)?)?")
