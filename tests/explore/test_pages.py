@@ -86,6 +86,6 @@ def test_a_commit_of_a_further_repository_shows_its_diff(repository, tmp_path):
     repository.commit("Start", {"app.py": "total = 3\n"})
     draft = Draft(Graph(), Settings(repository.path, repos=(f"lib={library.path}",)), allowed=[library.path])
     draft.build(repository.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
-    page = GraphView(draft.graph, find=None).page(sha)
+    page = GraphView(draft.graph).page(sha)
     assert [(each.path, lines_of(each)[1:]) for each in page.listings] == [("lib/rates.py", ["+rate = 1"])]
     assert page.notes[0].startswith("Not shown: lib/.env.")
