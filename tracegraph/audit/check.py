@@ -115,7 +115,7 @@ def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:
     """Refuse a sparse checkout, because the files that it leaves out would have no findings."""
     if "code" in snapshot.stored.sources:
         folder = Folder(location.code, snapshot.settings.exclude)
-        folder.names(lambda path: label_for(str(path)) == "CodeElement" or is_document(path))
+        folder.names(lambda path: label_for(path) == "CodeElement" or is_document(path))
         for note in skip_note("Files of code and docs that the sparse checkout lacks", folder.absent):
             raise TracegraphError(f"{note}. Check them out, or name them in the `exclude` setting, and build again.")
 

@@ -11,14 +11,13 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph.errors import TracegraphError
-from tracegraph.git.revisions import commit_named, count_commits, is_ancestor, messages_in
+from tracegraph.git.revisions import commit_named, count_commits, history_digest, is_ancestor, messages_in
 from tracegraph.graph import Graph, Layer, conformed
 from tracegraph.graph.state import BuildState
 from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.masking import without_secrets
 from tracegraph.loaders.code import SourceFiles, file_texts
 from tracegraph.loaders.files import Folder
-from tracegraph.loaders.history import history_digest
 from tracegraph.loaders.location import Location
 from tracegraph.loaders.sources import REPOSITORIES, Source, head_in, layers_of, other_repositories, remembered
 from tracegraph.settings import FILE_NAME, SOURCE_KINDS, Settings

@@ -1,16 +1,21 @@
 """The commands that query the graph."""
 
+from __future__ import annotations
+
 from itertools import groupby
+from typing import TYPE_CHECKING
 
 import click
 
 from tracegraph.cells import shortened
 from tracegraph.cli.options import Target, format_option
 from tracegraph.cli.output import cell, print_json, print_rows, printable, short_id
-from tracegraph.explore.lookup import BOOKKEEPING, ArtifactDetails
 from tracegraph.explore.parameters import parse_parameters
-from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.graph_schema import ARTIFACT_LABELS, BOOKKEEPING
 from tracegraph.store import Rows
+
+if TYPE_CHECKING:
+    from tracegraph.explore.lookup import ArtifactDetails
 
 _LINKS_PER_KIND = 10
 _LONG_PROPERTIES = ("text", "doc")

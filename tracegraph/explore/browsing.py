@@ -9,7 +9,6 @@ from typing import Any, TypeVar
 from tracegraph.errors import TracegraphError
 from tracegraph.explore import passages
 from tracegraph.explore.code_map import CodeMap, code_map
-from tracegraph.explore.lookup import BOOKKEEPING
 from tracegraph.explore.network import Edge, Filter, Network
 from tracegraph.explore.nodes import Node, Nodes
 from tracegraph.explore.overview import Overview, overview_of
@@ -19,7 +18,7 @@ from tracegraph.explore.search import Index
 from tracegraph.graph import Graph
 from tracegraph.graph.names import find_artifact
 from tracegraph.graph.refs import Ref
-from tracegraph.graph_schema import ARTIFACT_LABELS, CODE_RELATIONSHIPS
+from tracegraph.graph_schema import ARTIFACT_LABELS, BOOKKEEPING, CODE_RELATIONSHIPS
 from tracegraph.linking.mentions import CodeIndex
 from tracegraph.loaders.sources import other_repositories, repository_in
 from tracegraph.store import Rows

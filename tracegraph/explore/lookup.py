@@ -17,11 +17,6 @@ REASON_COLUMNS = ("source", "relationship", "target", "origin", "kind", "score",
 NEAREST_COLUMNS = ("id", "kind", "similarity")
 RELATIONSHIP_ORDER = tuple(dict.fromkeys([*LINK_TYPES, "RESULT_OF", "CHANGES", "MENTIONS", *RELATIONSHIPS]))
 """The order in which an artifact's edges are listed, the most informative first."""
-BOOKKEEPING = (
-    *("project", "layer", "embedding", "terms", "tracker_key", "reqif_id", "links"),
-    *("current_paths", "definitions", "current_definitions", "old_names", "new_names"),
-)
-"""The properties that only jobs read, which are not shown to users."""
 _SHARED_NAMED = 10
 _NEAREST = 5
 

@@ -1,7 +1,10 @@
 """Commits, and the files that git holds for them."""
 
+import hashlib
+import os
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
@@ -43,6 +46,22 @@ def messages_in(repository: Path, revisions: str, most: int = -1) -> str:
     """Return the messages of the commits in a range as one text, newest first."""
     options = ("--format=%B", f"--max-count={most}", "--end-of-options")
     return git(repository, "log", *options, revisions, "--").decode(errors="replace")
+
+
+def logged(repository: Path, head: str, placeholders: Iterable[str]) -> list[str]:
+    """Return those fields of each commit that `head` reaches, as one list. Children come before their parents."""
+    return names_in(git(repository, "log", "-z", "--date-order", f"--format={'%x00'.join(placeholders)}", head, "--"))
+
+
+def history_digest(repository: Path) -> str:
+    """Hash all that decides what `git log` says: HEAD, where the history is cut or grafted, and names and remotes."""
+    parts = [git(repository, "config", "--list")]
+    files = git(repository, "rev-parse", "--git-path", "shallow", "--git-path", "info/grafts").splitlines()
+    for file in (repository / os.fsdecode(name) for name in (*files, b".mailmap")):
+        parts.append(file.read_bytes() if file.is_file() and not file.is_symlink() else b"")
+    with suppress(GitError):
+        parts.append(git(repository, "rev-parse", "HEAD", "--glob=refs/replace/*", "--"))
+    return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
 def deleting_commit(repository: Path, path: str, head: str) -> str | None:

@@ -9,6 +9,11 @@ TRUSTED = ("declared", "confirmed")
 """The origins of the links that no model guessed."""
 LINK_TYPES = ("TRACES", "CANDIDATE", "REJECTED")
 """A pair has at most one of these."""
+BOOKKEEPING = (
+    *("project", "layer", "embedding", "terms", "tracker_key", "reqif_id", "links"),
+    *("current_paths", "definitions", "current_definitions", "old_names", "new_names"),
+)
+"""The properties that only jobs read, which are not shown to users."""
 UNFINISHED = "unfinished"
 """The id of a `Layer` node that a project on Neo4j has from the first transaction of a large write to the last."""
 REQUEST_TYPE = r"(?i)pull|merge"

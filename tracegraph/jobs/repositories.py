@@ -8,12 +8,12 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph.errors import TracegraphError
+from tracegraph.git.revisions import history_digest
 from tracegraph.graph import Graph, Layer
 from tracegraph.jobs.inputs import Input
 from tracegraph.jobs.masking import without_secrets
 from tracegraph.loaders.docs import is_document, load_docs
 from tracegraph.loaders.files import Folder, file_digest
-from tracegraph.loaders.history import history_digest, load_history
 from tracegraph.loaders.sources import REPOSITORIES, Source
 
 _NAMES = ("paths", "current_paths", "definitions", "current_definitions", "old_names", "new_names")
@@ -46,7 +46,9 @@ def history_inputs(own: Folder, others: Mapping[str, Folder], known: Graph) -> l
     taken = [pl.Series("id", [], pl.String)]
 
     def commits(layer: str, repository: Path, prefix: str = "") -> Layer:
-        held = known.select("Commit", layer=layer)
+        from tracegraph.loaders.history import load_history
+
+        held = known.select("Commit").filter(layer=layer)
         held = _renamed(held, pl.element().str.strip_prefix(prefix)) if prefix else held
         history = load_history(repository, known=held)
         table = history.tables.get("Commit", held.clear())

@@ -3,10 +3,11 @@
 import hashlib
 import os
 import re
+import stat
 from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cache
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import pathspec
 
@@ -37,10 +38,25 @@ def portable(path: Path, repository: Path | None) -> str:
 def file_digest(path: Path | str) -> str:
     """Return a file's SHA-256. Why one is unreadable is for its loader to report."""
     try:
-        with open(path, "rb") as stream:  # noqa: PTH123  # A Path for each file of a checkout doubles the time
-            return hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = hashlib.sha256()
+        with open(path, "rb", buffering=0) as stream:  # noqa: PTH123
+            while block := stream.read(1 << 16):
+                digest.update(block)
+        return digest.hexdigest()
     except OSError:
         return "unreadable"
+
+
+def suffix_of(name: str) -> str:
+    """Return a file's suffix in lower case. A Path for each file of a checkout would double the time of listing it."""
+    return os.path.splitext(name)[1].lower()  # noqa: PTH122
+
+
+def _mode_of(path: str) -> int:
+    try:
+        return os.lstat(path).st_mode
+    except OSError:
+        return 0
 
 
 def _made_by_machine(name: str, text: str) -> str | None:
@@ -66,7 +82,7 @@ class Folder:
         around = project if project and self.path.is_relative_to(project) else None
         self.base = self.repository or around or (self.path if self.path.is_dir() else self.path.parent)
         self._exclude = pathspec.GitIgnoreSpec.from_lines(exclude)
-        self._is_linked = cache(lambda folder: (self.base / folder).resolve() != self.base / folder)
+        self._is_linked: Callable[[str], bool] = cache(self._passes_a_link)
         self._inside = len(os.fspath(self.path).removeprefix(os.fspath(self.base)).lstrip("/"))
         self._named = named or self.path.is_file()
         self._tags: dict[str, str] = {}
@@ -83,13 +99,14 @@ class Folder:
         other.absent, other.skipped, other.masked = [], Skipped(), []
         return other
 
-    def names(self, wanted: Callable[[PurePosixPath], bool]) -> list[str]:
+    def names(self, wanted: Callable[[str], bool]) -> list[str]:
+        """List the files whose names are `wanted`, and note those that are skipped."""
         kept = []
-        for name in sorted({name for name in self._listed() if wanted(PurePosixPath(name))}):
-            path = self.base / name
-            if reason := self._reason_to_skip(name, path):
+        for name in sorted(set(filter(wanted, self._listed()))):
+            mode = _mode_of(f"{self.base}/{name}")
+            if reason := self._reason_to_skip(name, mode):
                 self.skip(name, reason)
-            elif path.is_file():
+            elif stat.S_ISREG(mode):
                 kept.append(name)
             elif self._tags.get(name) == "S":
                 self.skip(name, "lying outside the sparse checkout")
@@ -129,16 +146,21 @@ class Folder:
     def notes(self, what: str) -> list[str]:
         return self.skipped.notes(f"{what} skipped as ") + skip_note(f"{what} with masked secret values", self.masked)
 
+    def _passes_a_link(self, folder: str) -> bool:
+        return bool(folder) and (
+            self._is_linked(folder.rpartition("/")[0]) or stat.S_ISLNK(_mode_of(f"{self.base}/{folder}"))
+        )
+
     def _asked_for(self, name: str) -> bool:
         """Say whether a `!pattern` in the `exclude` setting brings the file back."""
-        return self._exclude.check_file(name).include is False
+        return bool(self._exclude.patterns) and self._exclude.check_file(name).include is False
 
-    def _reason_to_skip(self, name: str, path: Path) -> str | None:
-        if path.is_symlink() or self._is_linked(name.rpartition("/")[0]):
+    def _reason_to_skip(self, name: str, mode: int) -> str | None:
+        if stat.S_ISLNK(mode) or self._is_linked(name.rpartition("/")[0]):
             return "symbolic links"
         if name != name.encode(errors="replace").decode():
             return "having a name that is not UTF-8"
-        if self._exclude.match_file(name):
+        if self._exclude.patterns and self._exclude.match_file(name):
             return "excluded in the settings"
         if _VENDORED.search(name[self._inside :].lstrip("/")) and not self._asked_for(name):
             return "vendored"

@@ -1,17 +1,21 @@
 """Sources as users name them, and as the graph remembers them."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Container
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.loaders.files import portable
-from tracegraph.loaders.issues.trackers import Tracker
+
+if TYPE_CHECKING:
+    from tracegraph.loaders.issues.trackers import Tracker
 
 REPOSITORIES = "repos"
 """The kind of source that is one of the project's other repositories."""
@@ -32,8 +36,11 @@ class Source:
         """Read `PATH` or `PREFIX=PATH`. A relative path starts from `folder`."""
         prefixed = None if (folder / written).exists() else re.fullmatch(r"([\w.-]+)=(.+)", str(written))
         prefix, name = prefixed.groups() if prefixed else ("", str(written))
-        if kind == "issues" and (tracker := Tracker.named(name)):
-            return cls(kind, Path(str(tracker)), prefix, tracker)
+        if kind == "issues" and ":" in name:
+            from tracegraph.loaders.issues.trackers import Tracker
+
+            if tracker := Tracker.named(name):
+                return cls(kind, Path(str(tracker)), prefix, tracker)
         path = folder / Path(name).expanduser()
         if not path.exists():
             raise TracegraphError(f"{path} does not exist. Check the path of the {kind}.")

@@ -12,14 +12,9 @@ from tracegraph.errors import TracegraphError
 from tracegraph.git.revisions import messages_in
 from tracegraph.graph import Graph
 from tracegraph.loaders.docs import sections_of
-from tracegraph.loaders.docs.posts import POST_FORMATS, load_posts
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder
 from tracegraph.loaders.formats.text import Skipped, read_text
-from tracegraph.loaders.history import title_and_text
-from tracegraph.loaders.issues import load_issues
 from tracegraph.loaders.location import Location
-from tracegraph.loaders.requirements import load_requirements
-from tracegraph.loaders.requirements.items import ReadContext
 from tracegraph.loaders.secrets import MASK, Syntax, masked, syntax_of
 from tracegraph.loaders.sources import Source, other_repositories
 from tracegraph.versions.artifacts import Row
@@ -43,6 +38,9 @@ class Originals:
         return row
 
     def _written(self, label: str, row: Row, top: Path) -> Iterable[Row]:
+        from tracegraph.loaders.docs.posts import POST_FORMATS
+        from tracegraph.loaders.history import title_and_text
+
         layer, others = row["layer"], other_repositories(self._graph)
         kind = layer.partition(":")[0]
         if label == "Commit":
@@ -58,6 +56,11 @@ class Originals:
         return sections_of(row["path"], text) if label == "Doc" else [{"text": text}]
 
     def _load(self, label: str, source: Source) -> dict[str, list[Row]]:
+        from tracegraph.loaders.docs.posts import load_posts
+        from tracegraph.loaders.issues import load_issues
+        from tracegraph.loaders.requirements import load_requirements
+        from tracegraph.loaders.requirements.items import ReadContext
+
         assert self._location
         top, columns = self._location.top, self._location.settings().columns
         if label == "Doc":

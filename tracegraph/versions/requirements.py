@@ -1,14 +1,12 @@
 """Reads earlier versions of a file of requirements, as `build` would have read them."""
 
 import re
+from collections.abc import Mapping, Sequence
 from functools import cache
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.formats.tables import Fields
-from tracegraph.loaders.requirements import load_requirements
-from tracegraph.loaders.requirements.items import ReadContext
 from tracegraph.loaders.sources import layers_of
 from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.files import Version, text_version
@@ -18,7 +16,7 @@ _FEW_FILES = 20
 
 
 class OldRequirements:
-    def __init__(self, artifacts: Artifacts, history: FileHistory, columns: Fields) -> None:
+    def __init__(self, artifacts: Artifacts, history: FileHistory, columns: Mapping[str, Sequence[str]]) -> None:
         self._artifacts, self._history, self._columns = artifacts, history, columns
         self.versions = cache(self._read)
 
@@ -31,6 +29,9 @@ class OldRequirements:
 
     def _read(self, path: str, blob: str | None) -> dict[str, Version]:
         """Return the requirements' versions by id. There are none if the file cannot be read by itself."""
+        from tracegraph.loaders.requirements import load_requirements
+        from tracegraph.loaders.requirements.items import ReadContext
+
         if not (content := self._history.content(blob)):
             return {}
         graph = self._artifacts.graph

@@ -22,6 +22,10 @@ def index_for(graph: Graph, texts: Iterable[str]) -> CodeIndex:
     while new.height:
         asked = {name: {near: new["id"]} for name, (near, _) in _LEADS_TO.items()}
         asked |= {"RETURNS": {"source": new["id"]}, "USES": {"source": new.filter(kind="field")["id"]}}
+        # What holds a file matters only if the text names that file.
+        asked["CONTAINS"] = {
+            "target": (new if new is elements else new.filter(~pl.col("kind").is_in(["file", "package"])))["id"]
+        }
         found = {name: graph.select(name, **where) for name, where in asked.items()}
         for name, table in found.items():
             edges[name].append(table)

@@ -12,7 +12,7 @@ from tracegraph.loaders.code.elements import TOO_DEEP
 from tracegraph.loaders.code.families import edge_table, load_families
 from tracegraph.loaders.code.languages import BY_SUFFIX, language_of
 from tracegraph.loaders.collector import without_collector
-from tracegraph.loaders.files import Folder, file_digest
+from tracegraph.loaders.files import Folder, file_digest, suffix_of
 from tracegraph.loaders.formats.text import skip_note
 
 
@@ -25,7 +25,7 @@ class SourceFiles:
         self._files = {
             under + name: (each, name)
             for under, each in self._folders.items()
-            for name in each.names(lambda path: path.suffix.lower() in BY_SUFFIX)
+            for name in each.names(lambda path: suffix_of(path) in BY_SUFFIX)
         }
 
     def digest(self) -> str:

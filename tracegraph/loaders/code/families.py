@@ -7,7 +7,6 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import compress
 from pathlib import Path
 from typing import Self
 
@@ -91,9 +90,8 @@ def _linked(
         linker = java.Linker(elements)
         meanings = linker.meanings
         if earlier and earlier.meanings and (names := meanings.changed_names(earlier.meanings)) is not None:
-            sources = pl.Series([texts[name] for name in digests])
-            naming = sources.str.contains_any(pl.lit(list(names), pl.List(pl.String)))
-            stale = {*compress(digests, naming), *(name for name, _ in digests.items() - earlier.digests.items())}
+            edited = (name for name, _ in digests.items() - earlier.digests.items())
+            stale = {*edited, *_having_words({name: texts[name] for name in digests}, names)}
         found = linker.edges(stale)
     elif language.link:
         found = language.link(elements, top_name)
@@ -104,3 +102,13 @@ def _linked(
     current = table.filter(~pl.col("path").is_in(list(stale)))["id"].implode()
     kept = [earlier.edges.filter(pl.col("source").is_in(current))] if earlier else []
     return Family(digests, table, pl.concat([edge_table(rows), *kept]), meanings)
+
+
+def _having_words(texts: Mapping[str, str], words: Collection[str]) -> list[str]:
+    """Return the paths of the Java files that have one of the words."""
+    files, wanted = (
+        pl.DataFrame({"path": list(texts), "text": list(texts.values())}),
+        pl.lit(list(words), pl.List(pl.String)),
+    )
+    has_word = pl.col("text").str.extract_all(r"[\w\p{Sc}]+").list.eval(pl.element().is_in(wanted)).list.any()
+    return files.filter(pl.col("text").str.contains_any(wanted)).filter(has_word)["path"].to_list()

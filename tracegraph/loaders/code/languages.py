@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import PurePosixPath
 
 from tree_sitter import Parser
 
@@ -14,6 +13,7 @@ from tracegraph.loaders.code.packing import PLAIN, Packing
 from tracegraph.loaders.code.python.expressions import python_parser
 from tracegraph.loaders.code.tagged import c, cpp, csharp, go, javascript, linking, reading, rust, typescript
 from tracegraph.loaders.code.tagged.grammar import PACKING, Grammar
+from tracegraph.loaders.files import suffix_of
 
 
 def file_only(definitions: Definitions, source: bytes) -> None:
@@ -85,4 +85,4 @@ BY_SUFFIX = {suffix: language for language in LANGUAGES for suffix in language.s
 
 
 def language_of(path: str) -> Language:
-    return BY_SUFFIX[PurePosixPath(path).suffix.lower()]
+    return BY_SUFFIX[suffix_of(path)]

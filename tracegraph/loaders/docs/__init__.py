@@ -2,8 +2,9 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterator
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Iterator
+from importlib import import_module
+from pathlib import PurePosixPath
 
 import polars as pl
 
@@ -11,36 +12,26 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
 from tracegraph.graph.names import prefixed
 from tracegraph.loaders.cached import CachedParser
-from tracegraph.loaders.docs.html import read_html
-from tracegraph.loaders.docs.markdown import read_markdown
-from tracegraph.loaders.docs.rst import read_rst
 from tracegraph.loaders.docs.sections import Outline
-from tracegraph.loaders.files import Folder
+from tracegraph.loaders.files import Folder, suffix_of
 from tracegraph.loaders.secrets import masked
 
-FORMATS: dict[str, Callable[[str], Outline]] = {
-    ".md": read_markdown,
-    ".markdown": read_markdown,
-    ".mdx": read_markdown,
-    ".rst": read_rst,
-    ".html": read_html,
-    ".htm": read_html,
-}
+FORMATS = {**dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"), ".rst": "rst", ".html": "html", ".htm": "html"}
+"""The module that has `read_NAME` for each suffix. It is imported when a file has to be parsed."""
 _DOC_FOLDERS = {"doc", "docs", "documentation", "manual", "guide", "guides"}
 
 
-def is_document(path: PurePosixPath) -> bool:
+def is_document(path: str) -> bool:
     """Return whether a file is read as a document even if the user did not name it.
 
     HTML counts only in a documentation folder, since most HTML in a repository is a template or a fixture.
     """
-    reader = FORMATS.get(path.suffix.lower())
-    folders = {part.lower() for part in path.parts[:-1]}
-    return reader is not None and (reader is not read_html or bool(folders & _DOC_FOLDERS))
+    form = FORMATS.get(suffix_of(path))
+    return form is not None and (form != "html" or not _DOC_FOLDERS.isdisjoint(path.lower().split("/")[:-1]))
 
 
 def named_docs(folder: Folder) -> list[str]:
-    names = folder.names(lambda path: path.suffix.lower() in FORMATS)
+    names = folder.names(lambda path: suffix_of(path) in FORMATS)
     if not names:
         raise TracegraphError(f"{folder.path} holds no document. Give files ending in {', '.join(FORMATS)}.")
     return names
@@ -62,7 +53,8 @@ def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: s
 
 def sections_of(name: str, text: str) -> list[dict[str, str]]:
     """Return one document's `Doc` rows, with their titles and texts unmasked."""
-    return list(_rows(name, FORMATS[Path(name).suffix.lower()](text)))
+    form = FORMATS[suffix_of(name)]
+    return list(_rows(name, getattr(import_module(f"{__name__}.{form}"), f"read_{form}")(text)))
 
 
 def _rows(path: str, outline: Outline) -> Iterator[dict[str, str]]:

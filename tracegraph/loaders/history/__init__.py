@@ -1,26 +1,22 @@
 """A repository's commits."""
 
-import hashlib
-import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
 
 import polars as pl
 
 from tracegraph.errors import TracegraphError
 from tracegraph.git import GitError, git, is_shallow, repository_of
+from tracegraph.git.revisions import logged, paths_in
 from tracegraph.graph import Layer, conformed, table_of
-from tracegraph.loaders.files import file_digest
 from tracegraph.loaders.formats.text import skip_note
-from tracegraph.loaders.history.changes import current_names
 from tracegraph.loaders.history.diffs import Diff, read_diffs
+from tracegraph.loaders.history.renames import with_current_names
 from tracegraph.loaders.secrets import SECRET_FILE
 
-_FIELDS = ("%H", "%P", "%at", "%ct", "%aN", "%aE", "%cN", "%B")
-_LOGGED: dict[str, Any] = dict.fromkeys(("id", "title", "text", "author", "author_email", "committer"), pl.String)
-_LOGGED |= {"parents": pl.List(pl.String), "authored_at": pl.Int64, "committed_at": pl.Int64}
+_FIELDS = {"id": "%H", "parents": "%P", "authored_at": "%at", "committed_at": "%ct", "message": "%B"}
+_FIELDS |= {"author": "%aN", "author_email": "%aE", "committer": "%cN"}
+_FROM_DIFF = ("paths", "definitions", "old_names", "new_names", "terms")
 _LAST_SECOND = 253_402_300_799
 
 
@@ -35,22 +31,28 @@ def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None 
         if revision != "HEAD":
             raise TracegraphError(f"{path} has no commit {revision}. Fetch it first.") from None
         return Layer("history", source=str(repository), notes=["The repository has no commits yet."])
-    commits = list(_log(repository, head))
-    cut_off = _cut_off(repository, commits)
-    wanted = [commit["id"] for commit in commits if len(commit["parents"]) < 2 and commit["id"] not in cut_off]
+    commits = _log(repository, head)
+    # git would show the oldest commits of a shallow clone as adding every file.
+    cut_off = (
+        commits.filter(pl.col("parents").list.len() == 0)["id"] if is_shallow(repository) else commits["id"].clear()
+    )
+    wanted = commits.filter(pl.col("parents").list.len() < 2, ~pl.col("id").is_in(cut_off.implode()))["id"]
     # A commit without terms was not all there, and one without parents and paths was the end of a shallow clone.
     known = table_of("Commit") if known is None else known
     was_read = pl.col("terms").is_not_null() & (pl.col("parents").list.len() + pl.col("paths").list.len() > 0)
-    known = known.filter(pl.col("id").is_in(wanted), was_read)
-    diffs = _diffs_of(known)
-    fresh = read_diffs(repository, [sha for sha in wanted if sha not in diffs])
-    diffs = {commit["id"]: Diff(terms="") for commit in commits} | diffs | fresh
-    at_head = git(repository, "ls-tree", "-r", "-z", "--name-only", head).decode(errors="replace").split("\0")
-    merged_by = _merges({commit["id"]: commit["parents"] for commit in commits}, head)
-    table = pl.DataFrame(commits, _LOGGED).with_columns(
-        **_diff_columns(diffs, at_head), merged_by=pl.Series([merged_by[sha] for sha in diffs], dtype=pl.String)
+    known = known.select("id", *_FROM_DIFF).filter(
+        known.select(pl.col("id").is_in(wanted.implode()) & was_read).to_series()
     )
-    table = conformed("Commit", table).update(known.select("id", "terms"), on="id")
+    fresh = read_diffs(repository, wanted.filter(~wanted.is_in(known["id"].implode())).to_list())
+    without = dict.fromkeys(commits.filter(~pl.col("id").is_in(wanted.implode()))["id"], Diff(terms=""))
+    diffs = pl.concat([known, _diff_table(without | fresh)])
+    table = with_current_names(
+        commits.join(diffs, on="id", how="left", maintain_order="left"), paths_in(repository, head)
+    )
+    merged_by = _merges(dict(commits.select("id", "parents").iter_rows()), head)
+    table = conformed(
+        "Commit", table.with_columns(merged_by=pl.Series([merged_by[sha] for sha in commits["id"]], dtype=pl.String))
+    )
     unreadable = [sha[:10] for sha, diff in fresh.items() if diff.terms is None]
     notes = skip_note("Commits kept without diff terms, because the clone lacks their files", unreadable)
     secret = table["paths"].explode().drop_nulls().unique().sort()
@@ -58,38 +60,23 @@ def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None 
         "Secret files in the history, of which only the names are kept",
         secret.filter(secret.str.contains(SECRET_FILE.pattern)).to_list(),
     )
-    if cut_off:
+    if len(cut_off):
         notes.append("The clone is shallow, so older commits are missing. Run `git fetch --unshallow`.")
     return Layer("history", {"Commit": table}, source=str(repository), notes=notes, whole=not unreadable)
 
 
-def history_digest(repository: Path) -> str:
-    """Hash all that decides what `git log` says: HEAD, where the history is cut or grafted, and names and remotes."""
-    files = git(repository, "rev-parse", "--git-path", "shallow", "--git-path", "info/grafts").splitlines()
-    parts = [file_digest(repository / os.fsdecode(name)).encode() for name in (*files, b".mailmap")]
-    parts.append(git(repository, "config", "--list"))
-    with suppress(GitError):
-        parts.append(git(repository, "rev-parse", "HEAD", "--glob=refs/replace/*", "--"))
-    return hashlib.sha256(b"\0".join(parts)).hexdigest()
-
-
-def _diffs_of(commits: pl.DataFrame) -> dict[str, Diff]:
-    """Rebuild known commits' diffs without their terms, which are many and can stay in the table."""
-    rows = commits.select("id", "paths", "old_names", "new_names", "definitions").iter_rows()
-    return {sha: Diff(paths, dict(zip(old, new, strict=True)), names) for sha, paths, old, new, names in rows}
-
-
-def _diff_columns(diffs: Mapping[str, Diff], at_head: Sequence[str]) -> dict[str, pl.Series]:
-    current = current_names(diffs, at_head).values()
-    return {
-        "paths": _lists(diff.paths for diff in diffs.values()),
-        "definitions": _lists(diff.definitions for diff in diffs.values()),
-        "old_names": _lists(diff.renames for diff in diffs.values()),
-        "new_names": _lists(diff.renames.values() for diff in diffs.values()),
-        "current_paths": _lists(paths for paths, _ in current),
-        "current_definitions": _lists(definitions for _, definitions in current),
-        "terms": pl.Series([diff.terms for diff in diffs.values()], dtype=pl.String).str.extract_all(r"\S+"),
-    }
+def _diff_table(diffs: Mapping[str, Diff]) -> pl.DataFrame:
+    """Tabulate each commit's `id` and the columns that come from its diff."""
+    return pl.DataFrame(
+        {
+            "id": pl.Series(list(diffs), dtype=pl.String),
+            "paths": _lists(diff.paths for diff in diffs.values()),
+            "definitions": _lists(diff.definitions for diff in diffs.values()),
+            "old_names": _lists(diff.renames for diff in diffs.values()),
+            "new_names": _lists(diff.renames.values() for diff in diffs.values()),
+            "terms": pl.Series([diff.terms for diff in diffs.values()], dtype=pl.String).str.extract_all(r"\S+"),
+        }
+    )
 
 
 def _lists(rows: Iterable[Iterable[str]]) -> pl.Series:
@@ -98,39 +85,22 @@ def _lists(rows: Iterable[Iterable[str]]) -> pl.Series:
     return texts.str.split("\0").list.slice(1)
 
 
-def _log(repository: Path, head: str) -> Iterator[dict[str, Any]]:
+def _log(repository: Path, head: str) -> pl.DataFrame:
     """List the commits, children before parents."""
-    output = git(repository, "log", "-z", "--date-order", f"--format={'%x00'.join(_FIELDS)}", head, "--")
-    fields = output.decode(errors="replace").split("\0")
-    for start in range(0, len(fields) - 1, len(_FIELDS)):
-        sha, parents, authored, committed, author, email, committer, message = fields[start : start + len(_FIELDS)]
-        yield {
-            "id": sha,
-            "parents": parents.split(),
-            "authored_at": _milliseconds(authored),
-            "committed_at": _milliseconds(committed),
-            "author": author,
-            "author_email": email,
-            "committer": committer,
-            **title_and_text(message),
-        }
+    fields = logged(repository, head, _FIELDS.values())
+    table = pl.DataFrame({name: fields[at :: len(_FIELDS)] for at, name in enumerate(_FIELDS)})
+    seconds = pl.col("authored_at", "committed_at").cast(pl.Int64, strict=False)
+    return table.drop("message").with_columns(
+        pl.col("parents").str.extract_all(r"\S+"),
+        pl.when(seconds.is_between(0, _LAST_SECOND)).then(seconds * 1000),
+        *pl.DataFrame(list(map(title_and_text, table["message"]))).get_columns(),
+    )
 
 
 def title_and_text(message: str) -> dict[str, str]:
     """Split a commit's message into those two properties."""
     title, _, text = message.strip().partition("\n")
     return {"title": title.strip(), "text": text.strip()}
-
-
-def _milliseconds(seconds: str) -> int | None:
-    return int(seconds) * 1000 if seconds.isdigit() and int(seconds) <= _LAST_SECOND else None
-
-
-def _cut_off(repository: Path, commits: Sequence[Mapping[str, Any]]) -> set[str]:
-    """Return a shallow clone's oldest commits, which git would show as adding every file."""
-    if not is_shallow(repository):
-        return set()
-    return {commit["id"] for commit in commits if not commit["parents"]}
 
 
 def _merges(parents: Mapping[str, Sequence[str]], head: str) -> dict[str, str | None]:

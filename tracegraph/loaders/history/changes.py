@@ -1,12 +1,12 @@
-"""What commits changed, under today's names."""
+"""Finds the code elements that commits changed, from the names in their diffs."""
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from functools import lru_cache
 
 import polars as pl
 
-from tracegraph.loaders.history.diffs import Diff
 from tracegraph.loaders.history.headers import parameter_types
 
 _SIGNATURE = re.compile(r"\(((?:[^()]|\([^()]*\))*)\)(?=(?:#\d+)?$)")
@@ -14,58 +14,22 @@ _NUMBER = re.compile(r"#\d+$")
 _BETWEEN_NAMES = re.compile(r"\([^()]*\)|#\d+")
 
 
-def current_names(diffs: Mapping[str, Diff], at_head: Sequence[str]) -> dict[str, tuple[list[str], list[str]]]:
-    """Each commit's paths and definitions as HEAD names them. `diffs` runs from the newest to the oldest."""
-    today = _first_guess(diffs, at_head)
-    renamed: dict[str, str] = {}
-
-    def moved(definition: str) -> str | None:
-        path, _, name = definition.rpartition("::")
-        return f"{today[path]}::{name}" if path in today else None
-
-    current = {}
-    for sha, diff in diffs.items():
-        paths = {today[path] for path in diff.paths if path in today and diff.renames.get(path) != ""}
-        definitions = {renamed.get(name, name) for name in map(moved, diff.definitions) if name}
-        current[sha] = sorted(paths), sorted(definitions)
-        if not diff.renames:
-            continue
-        changed = set(diff.paths)
-        files = {old: today.get(new) for old, new in diff.renames.items() if not new or new in changed}
-        pairs = [(moved(old), moved(new)) for old, new in diff.renames.items() if old not in files]
-        renamed |= {old: renamed.get(new, new) for old, new in pairs if old and new}
-        for old in files:
-            # Before this the name belonged to a file that is gone, or that lives on under another name.
-            today.pop(old, None)
-        today |= {old: path for old, path in files.items() if path}
-    return current
-
-
-def _first_guess(diffs: Mapping[str, Diff], at_head: Sequence[str]) -> dict[str, str]:
-    """A branch begun before a rename may change the old name after it."""
-    today = {path: path for path in at_head}
-    renamed = {old: new for diff in reversed(list(diffs.values())) for old, new in diff.renames.items() if new}
-    for old_path in renamed:
-        latest, seen = old_path, set()
-        while latest not in today and latest in renamed and latest not in seen:
-            seen.add(latest)
-            latest = renamed[latest]
-        if latest in today:
-            today.setdefault(old_path, today[latest])
-    return today
-
-
 def changed_elements(commits: pl.DataFrame, elements: pl.DataFrame) -> pl.DataFrame:
-    """Each commit as `source`, beside each file, method and function that it changed as `target`."""
+    """Pair each commit as `source` with each file, method and function that it changed as `target`."""
     files = commits.select(source="id", target="current_paths").explode("target").drop_nulls()
     changes = commits.select(source="id", name="current_definitions").explode("name").drop_nulls()
-    found = elements_named(changes["name"].unique().to_list(), elements)
-    targets = pl.DataFrame(found, schema={"name": pl.String, "target": pl.String}, orient="row")
+    names = changes["name"].unique()
+    # Most names are the id of a function that has no namesake in its file, and need no matching.
+    functions = elements.filter(pl.col("kind").is_in(["method", "function"]))
+    is_sure = pl.struct("path", "name").is_unique() & pl.col("id").is_in(names.implode())
+    sure = functions.filter(is_sure).select(name="id", target="id")
+    found = elements_named(names.filter(~names.is_in(sure["name"].implode())).to_list(), functions)
+    targets = pl.concat([sure, pl.DataFrame(found, schema=sure.schema, orient="row")])
     return pl.concat([files, changes.join(targets, on="name").select("source", "target").unique()])
 
 
 def elements_named(definitions: Sequence[str], elements: pl.DataFrame) -> list[tuple[str, str]]:
-    """Each definition beside the id of its function. Among namesakes, its owners and then its parameters decide."""
+    """Pair each definition with the id of its function. Among namesakes, its owners and then its parameters decide."""
     namesakes: dict[tuple[str, str], list[str]] = defaultdict(list)
     functions = elements.filter(pl.col("kind").is_in(["method", "function"])).select("path", "name", "id")
     for path, name, identity in functions.iter_rows():
@@ -86,12 +50,13 @@ def elements_named(definitions: Sequence[str], elements: pl.DataFrame) -> list[t
 
 
 def _fit(one: str, other: str) -> tuple[int, bool, bool]:
-    """How far two names of namesakes agree: in their owners, their parameters' types, and the number of those."""
+    """Score how far two namesakes agree in their owners, their parameters' types, and the number of those."""
     (owners, types), (other_owners, other_types) = _parts(one), _parts(other)
     nearness = 2 if owners == other_owners else int(owners[-1:] == other_owners[-1:] or not (owners and other_owners))
     return nearness, types == other_types, len(types) == len(other_types)
 
 
+@lru_cache(1 << 16)
 def _parts(name: str) -> tuple[list[str], tuple[str, ...]]:
     signature = _SIGNATURE.search(name)
     owners = _BETWEEN_NAMES.sub("", name[: signature.start()] if signature else name).split(".")[:-1]

@@ -85,7 +85,7 @@ def requirement_files(path: Path, context: ReadContext) -> list[Path]:
         return [path]
     folder = Folder(path, named=True)
     # Office keeps a ~$ file beside each open document.
-    names = folder.names(lambda name: not name.name.startswith((".", "~$")))
+    names = folder.names(lambda name: not Path(name).name.startswith((".", "~$")))
     context.skipped.include(folder.skipped, "Files of requirements skipped as ")
     for name in names:
         if Path(name).suffix.lower() not in FORMATS:

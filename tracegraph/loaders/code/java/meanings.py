@@ -16,14 +16,21 @@ class Meanings(NamedTuple):
     types: dict[str, str]
 
     def changed_names(self, earlier: "Meanings") -> set[str] | None:
-        """A file's edges can differ only if it has one of these words. None if any file's can.
+        """Return the words of which a file must have one for its edges to differ, or None if any file's can.
 
         A member or a type is only ever looked up by a name in the file. But an expression can have a type that the
         file does not name, so a type's new ancestors can matter anywhere.
         """
         if any(earlier.types.get(identity, meaning) != meaning for identity, meaning in self.types.items()):
             return None
-        return {name for name, _ in self.names.items() ^ earlier.names.items()}
+        # A type that came or went is reached only through its own name, or through a member that now has another type.
+        inside = tuple(f"{identity}." for identity in self.types.keys() ^ earlier.types.keys())
+
+        def outside(meanings: Meanings, name: str) -> list[str]:
+            return [line for line in meanings.names.get(name, "").splitlines() if not line.startswith(inside)]
+
+        differing = {name for name, _ in self.names.items() ^ earlier.names.items()}
+        return {name for name in differing if outside(self, name) != outside(earlier, name)}
 
 
 def meanings_of(elements: Sequence[JavaElement], types: Types) -> Meanings:
@@ -33,7 +40,11 @@ def meanings_of(elements: Sequence[JavaElement], types: Types) -> Meanings:
             visible.add(element)
         elif element.outer in visible:
             meaning = _meaning(element, types)
-            names[element.name].append(meaning)
+            # No other file can call a private method. A private constructor still counts for `Type::new`.
+            if not (
+                element.private and element.kind == "method" and element.name != getattr(element.outer, "name", "")
+            ):
+                names[element.name].append(meaning)
             if element.kind in TYPE_KINDS:
                 visible.add(element)
                 of_types[element.id] = meaning
@@ -41,7 +52,7 @@ def meanings_of(elements: Sequence[JavaElement], types: Types) -> Meanings:
 
 
 def _meaning(element: JavaElement, types: Types) -> str:
-    """Types as written too, since resolving one replaces a type variable by its bound."""
+    """Spell out a declaration. Its types count as written too, since resolving replaces a variable by its bound."""
     try:
         bounds = list(element.type_parameters.values())
         resolved = [*types.signature(element), *(types.resolve(each, element) for each in (element.declared, *bounds))]
