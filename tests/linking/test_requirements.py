@@ -55,7 +55,7 @@ def test_each_requirement_is_linked_to_its_file_with_the_method_that_shows_it(co
     assert pairs(best) == {(name, path) for name, (_, path) in NEEDS.items()}
     assert links.filter(kind="implements").height <= len(NEEDS) + 1
     assert pairs(links.filter(kind="verifies").top_k(1, by="score")) == {("SW-4", "tests/test_lockout.py")}
-    assert "The evidence is in add_tax." in links.filter(source="SW-1")["evidence"][0]
+    assert "In this file, the requirement best matches add_tax." in links.filter(source="SW-1")["evidence"][0]
 
 
 @pytest.mark.xfail(strict=True, raises=AssertionError, reason="The only test is also offered to another requirement")

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 import click
 
@@ -30,6 +30,11 @@ def progress_shown() -> Iterator[None]:
 
         with shown_on(bar):
             yield
+
+
+def waits_explained() -> AbstractContextManager[None]:
+    """For a command that is usually instant: say in a terminal why it took longer, and keep logs and pipes clean."""
+    return shown_on(_line) if sys.stderr.isatty() else nullcontext()
 
 
 @contextmanager

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from tracegraph.cells import shortened
+from tracegraph.cli.bars import waits_explained
 from tracegraph.cli.options import Target, format_option
 from tracegraph.cli.output import cell, print_json, print_rows, printable, short_id
 from tracegraph.explore.parameters import parse_parameters
@@ -29,7 +30,7 @@ _NOT_SHOWN = ("title", *BOOKKEEPING, *_LONG_PROPERTIES)
 @click.pass_obj
 def query(target: Target, cypher: str, assignments: tuple[str, ...], output: str) -> None:
     """Run a read-only Cypher query."""
-    with target.open() as project:
+    with target.open() as project, waits_explained():
         print_rows(project.query(cypher, parse_parameters(cypher, assignments)), output)
 
 

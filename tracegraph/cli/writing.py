@@ -34,7 +34,7 @@ _cluster_option = click.option(
     "--requirements", multiple=True, metavar="[PREFIX=]PATH", help="One level of requirements; the more abstract first."
 )
 @click.option("--docs", multiple=True, metavar="[PREFIX=]PATH", help="Documents, beside those found in REPO.")
-@click.option("--links", multiple=True, metavar="FILE", help="Known links, as CSV or Excel.")
+@click.option("--links", multiple=True, metavar="[PREFIX=]FILE", help="Known links, as CSV or Excel.")
 @click.option("--tests", multiple=True, metavar="[PREFIX=]PATH", help="Test reports, as JUnit XML.")
 @click.option("--repos", multiple=True, metavar="[PREFIX=]PATH", help="Another repository of the same project.")
 @encoder_option

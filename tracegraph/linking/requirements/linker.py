@@ -79,7 +79,11 @@ class RequirementLinker:
         matches = (words + corpus.part_vectors[1][start + 1 : end] @ corpus.vectors[0][source]) / 2
         least = max(_LEAST_EVIDENCE, 0.7 * matches.max())
         best = [int(start + 1 + each) for each in np.argsort(-matches)[:_METHODS_NAMED] if matches[each] >= least]
-        return f"The evidence is in {', '.join(corpus.targets.parts['name'].gather(best))}." if best else None
+        return (
+            f"In this file, the requirement best matches {', '.join(corpus.targets.parts['name'].gather(best))}."
+            if best
+            else None
+        )
 
 
 def _with_hints(pairs: pl.DataFrame, hints: pl.DataFrame | None, known: pl.DataFrame) -> pl.DataFrame:
