@@ -16,6 +16,8 @@ Result = TypeVar("Result")
 
 _clustered: ContextVar[bool] = ContextVar("clustered", default=False)
 _CONNECTION_SECONDS = 10
+# An idle worker holds hundreds of megabytes, which the next stage may need. Starting another takes half a second.
+_IDLE_SECONDS = 3
 
 
 @contextmanager
@@ -72,7 +74,8 @@ def map_shards(function: Callable[[T], Result], shards: Sequence[T], local: bool
 
     # loky replaces a worker that has grown by 300 MB, as one that loads the encoder may, and no shard is lost.
     warnings.filterwarnings("ignore", "A worker stopped while some jobs were given to the executor")
-    with parallel_config(backend="dask" if remote else "loky"):
+    options = {"backend": "dask"} if remote else {"backend": "loky", "idle_worker_timeout": _IDLE_SECONDS}
+    with parallel_config(**options):
         run = Parallel(n_jobs=-1, batch_size=1, return_as="generator")
     try:
         with _safe_import_path():

@@ -29,7 +29,8 @@ _PICTURES = (".png", ".svg", ".pdf")
     "methods",
     multiple=True,
     metavar="NAME",
-    help="For commits: ranker, shipped, vsm, encoder, tbert or tracenn. For requirements: ranker, cold or vsm.",
+    help="For commits: ranker, shipped, one-to-one, vsm, encoder, tbert or tracenn. "
+    "For requirements: ranker, cold or vsm.",
 )
 @click.option("--twins", multiple=True, metavar="NAME", help="vsm, lstm or random.")
 @click.option("--share", "shares", multiple=True, type=click.FloatRange(0, 10), help="TraceFUN's p.")
