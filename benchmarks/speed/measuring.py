@@ -1,9 +1,11 @@
 """Whole processes, timed."""
 
+import io
 import os
 import shutil
 import subprocess
 import sys
+import tarfile
 import tempfile
 import time
 import uuid
@@ -65,7 +67,8 @@ def table(*headings):
 class Subject:
     """A clone of a repository, with a graph and a cache of its own. `code` is the folder in it that was named."""
 
-    def __init__(self, folder, path, issues, url=None):
+    def __init__(self, folder, path, issues, url=None, release=None):
+        """With a `release`, which is a commit of Tracegraph, the commands run that code."""
         top = repository_of(path)
         self.folder, self.path, self.name = folder, folder / top.name, f"speed-{uuid.uuid4().hex[:8]}"
         git(folder, "clone", "--quiet", "--shared", str(top))
@@ -73,6 +76,12 @@ class Subject:
         self.issues = Path(issues).resolve() if issues else None
         self.graph = url or str(folder / "graph")
         self.environment = {"TRACEGRAPH_CACHE": str(folder / "cache"), "TRACEGRAPH_GRAPH": self.graph}
+        if release:
+            with tarfile.open(
+                fileobj=io.BytesIO(git(Path(__file__).parents[2], "archive", release, "tracegraph"))
+            ) as code:
+                code.extractall(folder / "release", filter="data")
+            self.environment["PYTHONPATH"] = str(folder / "release")
 
     def __enter__(self):
         return self

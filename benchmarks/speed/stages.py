@@ -1,6 +1,5 @@
 """Each stage beside its floor, the bare tool that it rests on, and beside its peer."""
 
-import re
 import shutil
 import tempfile
 import time
@@ -73,8 +72,7 @@ def _code(subject, cgc):
     tables = {name: graph[name].with_columns(project=pl.lit("p")) for name in TABLES}
     with tempfile.TemporaryDirectory() as folder:
         floor = _seconds(lambda: ladybug.add_tables(Path(folder) / "bare", tables))
-    saving = float(re.findall(r"Saving the graph: ([\d.]+)", ours.log)[0])
-    row("saving that", f"{saving:.1f} s", f"COPY {floor:.2f} s", f"{saving / floor:.1f}", "", "")
+    _report("the first `query` of that", subject.run("query", "RETURN 1"), "COPY", floor)
 
 
 def _graph(subject):

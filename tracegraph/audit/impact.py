@@ -89,7 +89,7 @@ class Impact:
     def _role(self, node: Ref, effect: Effect = Effect.CHANGED) -> str:
         """Return a node's role in the report, or an empty string if it only connects other nodes."""
         label = node.label
-        if self._traces.is_test(node):
+        if self._traces.is_test(node) and node in self._snapshot.artifacts:
             is_part = label == "CodeElement" and (
                 effect is Effect.ABOVE or self._snapshot.artifacts[node]["kind"] == "field"
             )

@@ -8,8 +8,6 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.decisions.file import FILE_NAME as DECISIONS
 from tracegraph.decisions.file import digest_of
 from tracegraph.git.revisions import changed_paths
-from tracegraph.jobs.embed import encoder_of
-from tracegraph.linking.shipped import model_path
 from tracegraph.loaders.files import portable
 from tracegraph.loaders.sources import head_in, other_repositories
 from tracegraph.settings import FILE_NAME as SETTINGS
@@ -44,6 +42,9 @@ def stamp_of(snapshot: Snapshot) -> dict[str, str]:
     # The matrix's rows are facts. Models shape only its list of predictions.
     predicted = graph["TRACES"].filter(source_label="Requirement", origin="predicted")
     for layer in graph.sources.keys() & set(predicted["layer"]):
+        from tracegraph.jobs.embed import encoder_of
+        from tracegraph.linking.shipped import model_path
+
         stamp[f"model for {layer}"] = graph.sources[layer]
         stamp["shipped models"] = _hashed(model_path("requirements").read_bytes())
         encoder = encoder_of(graph)

@@ -35,7 +35,7 @@ class Traces:
     def is_test(self, artifact: Ref) -> bool:
         """Say whether an artifact is a test case, or code in a test file."""
         if artifact.label == "CodeElement":
-            return is_test_file(artifact.path) and artifact in self._snapshot.artifacts
+            return is_test_file(artifact.path)
         return artifact.label == "Requirement" and artifact.id in self._test_cases
 
     def implemented(self, requirement: Ref) -> str:

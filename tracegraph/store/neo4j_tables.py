@@ -70,9 +70,13 @@ def _matching(name: str, rows: RowFilter) -> str:
     side, end = (1, "target") if "target" in rows.values and "source" not in rows.values else (0, "source")
     labels = dict.fromkeys(pair[side] for pair in RELATIONSHIPS[name].ends)
     wanted = [label for label in labels if label in (rows.values.get(f"{end}_label") or labels)] or list(labels)[:1]
-    starts = " UNION ALL ".join(f"{_nodes('n', label, rows, end)} RETURN n" for label in wanted)
     pattern = f"(n)<-[x:{name}]-()" if side else f"(n)-[x:{name}]->()"
-    return f"CALL () {{ {starts} }} MATCH {pattern} WHERE x.layer IS NOT NULL{_tests(name, rows)}"
+    if end in rows.values:
+        starts = " UNION ALL ".join(f"{_nodes('n', label, rows, end)} RETURN n" for label in wanted)
+        return f"CALL () {{ {starts} }} MATCH {pattern} WHERE x.layer IS NOT NULL{_tests(name, rows)}"
+    # The server chooses whether to go through the project's nodes, or through all edges of a rare type.
+    is_ours = f"n:{'|'.join(wanted)} AND n.project = $project AND x.layer IS NOT NULL"
+    return f"MATCH {pattern} WHERE {is_ours}{_tests(name, rows)}"
 
 
 def _nodes(variable: str, label: str, rows: RowFilter, column: str) -> str:
