@@ -15,7 +15,7 @@ FILES = {"spec.csv": SPEC, "pump.py": "def stop(leak, level):\n    return leak a
 @pytest.fixture(autouse=True)
 def _without_models(monkeypatch):
     """No guessed link matters here."""
-    monkeypatch.setattr("tracegraph.jobs.draft.Draft.relink", lambda draft: None)
+    monkeypatch.setattr("tracegraph.jobs.learning.relink", lambda draft: None)
 
 
 def findings(project):

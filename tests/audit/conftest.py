@@ -12,6 +12,7 @@ from tracegraph import Project
 from tracegraph.graph import Layer, table_of
 from tracegraph.graph.refs import Ref, end_columns
 from tracegraph.jobs.draft import Draft
+from tracegraph.jobs.reading import read_sources
 from tracegraph.settings import read_settings
 from tracegraph.store import open_store
 
@@ -35,7 +36,7 @@ class Incubator(Repository):
         """All that `build` does before the models run."""
         store, name = open_store(self.graph[0]), self.graph[1]
         draft = Draft(store.read(name), read_settings(self.path))
-        draft.build(self.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
+        read_sources(draft, self.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
         tables = {
             table: table_of(table, [self._guess(*guess[1:]) for guess in self.guesses if guess[0] == table])
             for table in ("TRACES", "CANDIDATE")

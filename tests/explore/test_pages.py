@@ -9,6 +9,7 @@ from tracegraph.explore.browsing import GraphView
 from tracegraph.explore.passages import prose
 from tracegraph.graph import Graph
 from tracegraph.jobs.draft import Draft
+from tracegraph.jobs.reading import read_sources
 from tracegraph.settings import Settings
 
 
@@ -85,7 +86,7 @@ def test_a_commit_of_a_further_repository_shows_its_diff(repository, tmp_path):
     sha = library.commit("Begin", {"rates.py": "rate = 1\n", ".env": "KEY=confidential\n"})
     repository.commit("Start", {"app.py": "total = 3\n"})
     draft = Draft(Graph(), Settings(repository.path, repos=(f"lib={library.path}",)), allowed=[library.path])
-    draft.build(repository.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
+    read_sources(draft, repository.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
     page = GraphView(draft.graph).page(sha)
     assert [(each.path, lines_of(each)[1:]) for each in page.listings] == [("lib/rates.py", ["+rate = 1"])]
     assert page.notes[0].startswith("Not shown: lib/.env.")

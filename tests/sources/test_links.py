@@ -5,6 +5,7 @@ import pytest
 
 from tracegraph.graph import Graph, table_of
 from tracegraph.jobs.draft import Draft
+from tracegraph.jobs.reading import read_source, read_sources
 from tracegraph.loaders.links.table import load_links
 from tracegraph.settings import Settings
 
@@ -50,14 +51,14 @@ def test_the_order_of_arrival_does_not_matter(ingested, tmp_path):
     for order in itertools.permutations([*SOURCES, "links links.csv"]):
         draft = Draft(Graph(), Settings(tmp_path))
         for source in order:
-            draft.ingest(*source.split())
+            read_source(draft, *source.split())
         assert traces(draft.graph) == {*STATED, ("D-1", "src/car.py", "implements")}
 
 
 def test_levels_and_digests_are_remembered(ingested, tmp_path):
     graph, _ = ingested(FILES, *SOURCES, "requirements system.csv")
     draft = Draft(graph, Settings(tmp_path))
-    draft.build(tmp_path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
+    read_sources(draft, tmp_path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
     assert set(draft.graph["Requirement"].select("path", "level").rows()) == {("system.csv", 1), ("design.csv", 2)}
     digests = dict(draft.graph["Layer"].select("id", "digest").rows())
     assert digests["requirements:system.csv"] == hashlib.sha256(FILES["system.csv"].encode()).hexdigest()

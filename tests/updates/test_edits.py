@@ -12,6 +12,7 @@ from tests.updates.programs import LANGUAGES, TYPES, VERBS, Program
 from tracegraph import Project
 from tracegraph.graph import Graph
 from tracegraph.jobs.draft import Draft
+from tracegraph.jobs.reading import read_sources
 from tracegraph.linking.mentions import CodeIndex, find_mentions
 from tracegraph.linking.mentions.changes import changed_names
 from tracegraph.linking.mentions.partial import index_for
@@ -23,7 +24,7 @@ TEXTS = sorted({form.format(name, verb, name.lower()) for form, name, verb in pr
 
 def built(graph, path):
     draft = Draft(graph, Settings(path))
-    draft.build(path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
+    read_sources(draft, path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()))
     return draft.graph
 
 

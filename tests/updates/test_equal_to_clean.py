@@ -12,6 +12,7 @@ from tracegraph import Project
 from tracegraph.graph import Graph
 from tracegraph.graph_schema import TABLES
 from tracegraph.jobs.draft import Draft
+from tracegraph.jobs.reading import read_sources
 from tracegraph.progress import shown_on
 from tracegraph.settings import Settings
 from tracegraph.store import open_store
@@ -83,7 +84,7 @@ class Wanderer:
 
 def ingested(graph, path, issues):
     draft = Draft(graph, Settings(path))
-    draft.build(path, {"issues": [issues], "requirements": (), "docs": (), "links": (), "tests": ()})
+    read_sources(draft, path, {"issues": [issues], "requirements": (), "docs": (), "links": (), "tests": ()})
     return draft
 
 

@@ -7,6 +7,7 @@ from tests.store.test_contract import assert_same
 from tracegraph import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.jobs.draft import Draft
+from tracegraph.jobs.reading import read_sources
 from tracegraph.settings import Settings
 
 RATES = "def rate():\n    return 1\n"
@@ -14,7 +15,9 @@ RATES = "def rate():\n    return 1\n"
 
 def built(repository, graph=None, **named):
     draft = Draft(graph or Graph(), Settings(repository.path))
-    draft.build(repository.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()) | named)
+    read_sources(
+        draft, repository.path, dict.fromkeys(("issues", "requirements", "docs", "links", "tests"), ()) | named
+    )
     return draft.graph
 
 

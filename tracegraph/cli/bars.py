@@ -33,7 +33,7 @@ def progress_shown() -> Iterator[None]:
 
 
 def waits_explained() -> AbstractContextManager[None]:
-    """For a command that is usually instant: say in a terminal why it took longer, and keep logs and pipes clean."""
+    """Say in a terminal why a command that is usually instant took longer. Logs and pipes get nothing."""
     return shown_on(_line) if sys.stderr.isatty() else nullcontext()
 
 

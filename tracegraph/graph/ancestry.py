@@ -7,7 +7,7 @@ Type = TypeVar("Type")
 
 
 def lineage(start: Type, bases: Callable[[Type], Iterable[Type]]) -> list[Type]:
-    """A type and all its ancestors, the nearest first. Code that does not compile may have cycles."""
+    """Return a type and all its ancestors, the nearest first. Code that does not compile may have cycles."""
     found = [start]
     for each in found:
         found += [base for base in bases(each) if base not in found]

@@ -16,7 +16,7 @@ _TEST_TYPE = r"(?i)^((\w+[ _-])?(tests?|verification|validation)([ _-]?(cases?|s
 
 
 def is_test_code(element_id: pl.Expr) -> pl.Expr:
-    """Whether a code element lies in a file or folder of tests."""
+    """Test whether a code element lies in a file or folder of tests."""
     return element_id.str.split("::").list.first().str.contains(TEST_PATH)
 
 
@@ -29,7 +29,7 @@ def is_test_case(requirement_type: pl.Expr) -> pl.Expr:
 
 
 def directed(pairs: pl.DataFrame, graph: Graph, *, turn_requirements: bool = True) -> pl.DataFrame:
-    """The pairs (ENDS, and any other columns), each from its more abstract end, and with a `kind`.
+    """Turn each pair to run from its more abstract end, and give it a `kind`. Columns beside ENDS are kept.
 
     Requirements come first, by level and with test cases last; then docs, issues, commits and code. A tie keeps its
     order, and so does a pair of requirements without `turn_requirements`. A `kind` that is given stays.

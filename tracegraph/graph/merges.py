@@ -14,12 +14,12 @@ _SYNC = re.compile(
 
 
 def is_sync(title: str) -> bool:
-    """Whether a merge only brings a branch up to date, as `git pull` does, and so stands for no work."""
+    """Say whether a merge only brings a branch up to date, as `git pull` does, and so stands for no work."""
     return bool(_SYNC.match(title))
 
 
 def brought_in(commits: pl.DataFrame) -> pl.DataFrame:
-    """`merge` and `commit`, for every commit of each merge that brought in at most MOST_COMMITS."""
+    """Pair each `merge` that brought in at most MOST_COMMITS with every such `commit`."""
     merged_by = dict(commits.select("id", "merged_by").drop_nulls().iter_rows())
     members: dict[str, list[str]] = {}
     for commit, merge in merged_by.items():
@@ -33,7 +33,7 @@ def brought_in(commits: pl.DataFrame) -> pl.DataFrame:
 
 
 def stood_for(commits: pl.DataFrame) -> pl.DataFrame:
-    """`merge` and `commit`, for the commits that do the work of each small merge of a topic branch."""
+    """Pair each small `merge` of a topic branch with every `commit` that does its work."""
     merges = commits.filter(pl.col("parents").list.len() > 1)
     topics = [sha for sha, title in merges.select("id", "title").iter_rows() if not is_sync(title)]
     return brought_in(commits).filter(
@@ -43,5 +43,5 @@ def stood_for(commits: pl.DataFrame) -> pl.DataFrame:
 
 
 def outermost(pairs: pl.DataFrame) -> pl.DataFrame:
-    """Of some `merge` and `commit` rows, those whose merge was not itself brought in by another of them."""
+    """Keep the pairs whose merge was not itself brought in by another of them."""
     return pairs.filter(~pl.col("merge").is_in(pairs["commit"].implode()))

@@ -150,7 +150,7 @@ def prefixed(prefix: str, name: str) -> str:
 
 
 def whole_number(name: str) -> str:
-    """A data frame writes the id 12 as 12.0."""
+    """Turn 12.0, which is how a data frame writes the id 12, back into 12."""
     return re.sub(r"^(\d+)\.0$", r"\1", name)
 
 

@@ -61,3 +61,10 @@ class BuildState:
 
 def this_machine() -> str:
     return hashlib.sha256(platform.node().encode()).hexdigest()[:16]
+
+
+def reader_name() -> str:
+    """Name the way in which this release reads sources."""
+    from importlib.metadata import version
+
+    return f"{version('tracegraph')} reader {READER}"

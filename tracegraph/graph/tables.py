@@ -28,24 +28,24 @@ def columns_of(name: str) -> dict[str, pl.DataType]:
 
 
 def key_of(name: str) -> list[str]:
-    """The columns that tell one row from another."""
+    """Return the columns that tell one row from another."""
     return ENDS if name in RELATIONSHIPS else ["id"]
 
 
 def table_of(name: str, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
-    """Rows as a table of that label or relationship. What a row lacks is null."""
+    """Make rows into a table of that label or relationship. What a row lacks is null."""
     return pl.DataFrame(list(rows), schema=columns_of(name))
 
 
 def conformed(name: str, table: pl.DataFrame) -> pl.DataFrame:
-    """The schema's columns of `table`, in order and of the right types."""
+    """Return the schema's columns of `table`, in order and of the right types."""
     columns = columns_of(name)
     absent = [pl.lit(None).alias(column) for column in columns if column not in table.columns]
     return table.with_columns(absent).select(pl.col(column).cast(kind) for column, kind in columns.items())
 
 
 def edges(source_label: str, target_label: str, pairs: pl.DataFrame) -> pl.DataFrame:
-    """A table of `source` and `target` ids as edges between those labels."""
+    """Make a table of `source` and `target` ids into edges between those labels."""
     return pairs.with_columns(source_label=pl.lit(source_label), target_label=pl.lit(target_label))
 
 

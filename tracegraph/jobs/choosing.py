@@ -23,7 +23,7 @@ class Chosen:
 
 
 def choose_sources(named: Named, settings: Settings, graph: Graph, base: Path, allowed: Sequence[Path]) -> Chosen:
-    """An empty name stands for no source. One that only the settings named goes when they no longer do."""
+    """Choose each kind's sources. An empty name means none, and a source from the settings goes when they drop it."""
     chosen = Chosen({}, [], [])
     for kind, given in {REPOSITORIES: (), **named}.items():
         in_settings = getattr(settings, kind)

@@ -86,7 +86,7 @@ def docs_of(folder: Folder, prefix: str) -> pl.DataFrame:
 
 
 def _renamed(commits: pl.DataFrame, name: pl.Expr) -> pl.DataFrame:
-    """An empty name stands for a deletion, and stays."""
+    """Change every path in some commits. An empty name stands for a deletion, and stays empty."""
     return commits.with_columns(
         pl.col(_NAMES).list.eval(pl.when(pl.element() != "").then(name).otherwise(pl.element()))
     )

@@ -39,7 +39,7 @@ class CachedParser:
         return found
 
     def entry(self, checkout: Path, name: str, text: str) -> tuple[bytes, bytes]:
-        """The cache's key and version for a result that depends on the text."""
+        """Return the cache's key and version for a result that depends on the text."""
         key = hashlib.sha256(os.fsencode(f"{self.package}\0{checkout}\0{name}")).digest()
         return key, hashlib.sha256(self._version + text.encode()).digest()
 

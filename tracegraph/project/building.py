@@ -1,4 +1,4 @@
-"""The calls that build a graph."""
+"""The methods of `Project` that build a graph."""
 
 from __future__ import annotations
 
@@ -42,6 +42,7 @@ class Building(Workspace):
         project's other repositories. `cluster` is the address of a Dask scheduler, here and in the other calls that
         write.
         """
+        from tracegraph.jobs import learning, reading
         from tracegraph.project.identity import first_release_note
 
         self._check_origin()
@@ -54,41 +55,47 @@ class Building(Workspace):
         def steps(draft: Draft) -> None:
             if full or draft.is_unfinished:
                 draft.forget()
-            draft.build(path, named)
-            draft.embed_texts(encoder)
-            draft.relink()
+            reading.read_sources(draft, path, named)
+            learning.embed_texts(draft, encoder)
+            learning.relink(draft)
 
         summary = self._write(steps, cluster, path)
         return replace(summary, notes=[*summary.notes, *first_release_note(self._store)])
 
     def ingest(self, kind: SourceKind, source: str | Path, cluster: str | None = None) -> Summary:
         """Load one source, in place of what it gave before."""
+        from tracegraph.jobs import reading
+
         _check_choice("kind of source", kind, get_args(SourceKind))
         self._check_origin()
         repository = Path(source) if kind in ("code", "history") else None
-        return self._write(lambda draft: draft.ingest(kind, source), cluster, repository)
+        return self._write(lambda draft: reading.read_source(draft, kind, source), cluster, repository)
 
     def embed(self, encoder: str | None = None, cluster: str | None = None) -> Summary:
         """Give text vectors to issues and commits, and code vectors to code elements."""
+        from tracegraph.jobs import learning
+
         self._check_origin()
         self._existing_name()
 
         def steps(draft: Draft) -> None:
-            draft.embed_texts(encoder)
-            draft.embed_code()
+            learning.embed_texts(draft, encoder)
+            learning.embed_code(draft)
 
         return self._write(steps, cluster)
 
     def link(self, twins: Twins = "vsm", share: float | None = None, cluster: str | None = None) -> Summary:
         """Find all links, after making any vectors that are missing. `share` is TraceFUN's p; None validates it."""
+        from tracegraph.jobs import learning
+
         _check_choice("kind of twins", twins, get_args(Twins))
         self._check_origin()
         self._existing_name()
 
         def steps(draft: Draft) -> None:
             draft.decide()
-            draft.embed_texts(None)
-            draft.link(twins, share)
+            learning.embed_texts(draft, None)
+            learning.link(draft, twins, share)
 
         return self._write(steps, cluster)
 
@@ -110,7 +117,7 @@ class Building(Workspace):
                     while draft.decide():
                         saved = self._store.write(name, draft.graph)
             self._last_built = name
-            return Summary.of(name, saved, draft.notes, changed)
+            return Summary.of(name, saved, [note for notes in draft.skipped.values() for note in notes], changed)
 
 
 def _check_choice(what: str, given: str, choices: Sequence[str]) -> None:

@@ -12,13 +12,13 @@ Seal = Sequence[int]
 
 
 def seal(path: Path, earlier: Seal | None = None) -> Seal:
-    """A file that still fits the seal of an earlier generation is not read again."""
+    """Seal a file. One that still fits the seal of an earlier generation is not read again."""
     status = _status(path)
     return earlier if earlier and earlier[:2] == status else [*status, _checksum(path)]
 
 
 def is_intact(path: Path, held: Seal) -> bool:
-    """The file is read only if its time has changed, as it also does when a graph is copied."""
+    """Say whether a file fits its seal. It is read only if its time has changed, as it has in a copied graph."""
     try:
         size, time = _status(path)
         return size == held[0] and (time == held[1] or _checksum_at(path, time, path.stat().st_ctime_ns) == held[2])
@@ -27,7 +27,7 @@ def is_intact(path: Path, held: Seal) -> bool:
 
 
 def flush(*paths: Path) -> None:
-    """Without this, a power cut could leave a seal for a file that never reached the disk."""
+    """Force files onto the disk. Otherwise a power cut could leave a seal for a file that never reached the disk."""
     for path in paths:
         with path.open("r+b") as file:
             os.fsync(file.fileno())

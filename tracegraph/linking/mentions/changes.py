@@ -33,7 +33,7 @@ class ChangedNames(NamedTuple):
 
 
 def changed_names(before: Graph, after: Graph) -> ChangedNames:
-    """A text reaches an element only through its name, so only the names of elements that differ can matter."""
+    """Return the names of the elements that differ. A text can reach an element only through its name."""
     old, new = _traits(before), _traits(after)
     parts = []
     for own, other in ((old, new), (new, old)):

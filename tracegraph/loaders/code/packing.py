@@ -42,7 +42,7 @@ class Packing:
         self._makers = [make for _, make in shapes.values()]
 
     def packed(self, value: object, elements: Iterable[Element] = ()) -> str:
-        """`elements` are all those that `value` leads to."""
+        """Write a value as JSON. `elements` must be all those that `value` leads to."""
         elements = list(elements)
         places = {id(each): place for place, each in enumerate((*_CONSTANTS, *elements))}
         atoms: dict[str | int, int] = {}

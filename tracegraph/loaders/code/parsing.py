@@ -13,7 +13,7 @@ _BARE = b"bare "
 
 
 def unpacked(name: str, packed: bytes) -> tuple[list[Element], bool]:
-    """A file's elements, and whether it could be read whole."""
+    """Return a file's elements, and whether it could be read whole."""
     packing = PLAIN if packed.startswith(_BARE) else language_of(name).packing
     elements, whole = packing.unpacked(packed.removeprefix(_BARE))
     return elements, whole
@@ -33,7 +33,7 @@ def _packed(name: str, text: str) -> bytes:
 
 
 def _bare(elements: Sequence[Element]) -> list[Element]:
-    """The same definitions, without what their language's resolver would read."""
+    """Copy definitions without what their language's resolver would read."""
     bare: dict[Element | None, Element] = {}
     for element in elements:
         bare[element] = Element(*(getattr(element, each.name) for each in fields(Element)))

@@ -1,4 +1,4 @@
-"""The issue-to-commit links that the sources themselves state."""
+"""The issue-to-commit links that the sources themselves declare."""
 
 import re
 from collections import Counter
@@ -25,11 +25,11 @@ def load_declared(issues: pl.DataFrame, commits: pl.DataFrame, repository: Path 
     own = repositories_of(issues) or {name.lower() for name in _own_names(repository, commits)}
     named = list(_named(issues, commits, own))
     links = pl.DataFrame([(ids[key], *rest) for key, *rest in named if key in ids], schema=_COLUMNS, orient="row")
-    stated = _stated(issues, commits)
-    links = pl.concat([links, stated.drop("is_request").filter(~stated["is_request"])])
+    tracked = _tracker_fixes(issues, commits)
+    links = pl.concat([links, tracked.drop("is_request").filter(~tracked["is_request"])])
     links = pl.concat([links, _through_merges(links, issues, commits)])
     links = (
-        pl.concat([links, _through_requests(links, stated.filter("is_request"), issues)])
+        pl.concat([links, _through_requests(links, tracked.filter("is_request"), issues)])
         .sort("kind", maintain_order=True)
         .unique(["source", "target"], keep="first", maintain_order=True)
         .with_columns(pl.concat_list("evidence"), origin=pl.lit("declared"), score=1.0)
@@ -40,7 +40,7 @@ def load_declared(issues: pl.DataFrame, commits: pl.DataFrame, repository: Path 
 
 
 def with_other_fixes(issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
-    """The commits, with `fixes_other` true where one fixes a key that the issues lack.
+    """Add `fixes_other`, which is true for a commit that fixes a key that the issues lack.
 
     A bare number does not count: it may be that of the pull request which fixed one of these issues.
     """
@@ -51,7 +51,7 @@ def with_other_fixes(issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFram
 
 
 def _named(issues: pl.DataFrame, commits: pl.DataFrame, own: set[str]) -> Iterator[tuple[str, str, str, str]]:
-    """`own` are the `owner/name`s whose issue numbers are ours."""
+    """Yield the issues that commit messages name. `own` are the `owner/name`s whose issue numbers are ours."""
     reader = reader_for(issues)
     for sha, title, text, parents in commits.select("id", "title", "text", "parents").iter_rows():
         is_merge = len(parents) > 1
@@ -62,8 +62,8 @@ def _named(issues: pl.DataFrame, commits: pl.DataFrame, own: set[str]) -> Iterat
                 yield found.key, sha, found.kind, f"The commit's {found.where} says {found.written}."
 
 
-def _stated(issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
-    """Each issue, and the commit or the pull request that its tracker says fixed it."""
+def _tracker_fixes(issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
+    """Pair each issue with the commit or the pull request that its tracker says fixed it."""
     fixes = issues.select("id", "links").explode("links").filter(pl.col("links").str.contains("^(fix|closes) "))
     rows = []
     names = Names(Graph({"Issue": issues.select("id"), "Commit": commits.select("id")}))
@@ -88,7 +88,7 @@ def _through_requests(links: pl.DataFrame, closing: pl.DataFrame, issues: pl.Dat
 
 
 def _through_merges(links: pl.DataFrame, issues: pl.DataFrame, commits: pl.DataFrame) -> pl.DataFrame:
-    """What a merge fixes, its commits fix: except reverts, and those that say they fix another issue."""
+    """Link a merge's commits to what the merge fixes, except reverts and commits that fix another issue."""
     fixes = links.filter(kind="fixes")
     busy = fixes.filter(~_from_request(issues))["target"].implode()
     reverts = commits.filter(pl.col("title").str.starts_with('Revert "'))["id"].implode()
@@ -108,7 +108,7 @@ def _through_merges(links: pl.DataFrame, issues: pl.DataFrame, commits: pl.DataF
 
 
 def _from_request(issues: pl.DataFrame) -> pl.Expr:
-    """Whether a link's source is a pull request."""
+    """Test whether a link's source is a pull request."""
     return pl.col("source").is_in(issues.filter(pl.col("type").str.contains(REQUEST_TYPE))["id"].implode())
 
 
@@ -122,7 +122,7 @@ def _ids_by_key(issues: pl.DataFrame) -> dict[str, str]:
 
 
 def _own_names(repository: Path | None, commits: pl.DataFrame) -> set[str]:
-    """The repository's `owner/name`s: those of its remotes, and those that its own merges are titled with."""
+    """Return the repository's `owner/name`s: those of its remotes, and those that its own merges are titled with."""
     titles = commits["title"].str.extract(r"^Merge (?:pull request )?([\w.-]+/[\w.-]+)#\d").drop_nulls()
     names = {name for name, _ in Counter(titles).most_common(1)}
     if repository is None or not repository.is_dir():

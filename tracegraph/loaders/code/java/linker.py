@@ -32,7 +32,7 @@ class Linker:
         self.meanings = meanings_of(self._elements, self._types)
 
     def edges(self, paths: Container[str]) -> Iterator[Edge]:
-        """Those that start in these files."""
+        """Yield the edges that start in these files."""
         for path, group in groupby(self._elements, attrgetter("path")):
             if path not in paths:
                 continue
@@ -192,14 +192,14 @@ class _Expressions:
         return Meaning()
 
     def _visible(self, name: str) -> Iterator[JavaElement]:
-        """The classes whose members a bare name can mean: those around it, then the static imports."""
+        """Yield the classes whose members a bare name can mean: those around it, then the static imports."""
         yield from self._classes
         *_, file = scopes(self._scope)
         imported = [each.rpartition(".")[0] for each in file.imports.get(name, ())] or file.imports.get("*", [])
         yield from filter(None, (self._types.qualified(each, file.path) for each in imported))
 
     def _methods(self, owner: Type | None, name: str) -> dict[JavaElement, Type]:
-        """Each accessible method of that name, nearest first, with the ancestor that declares it."""
+        """Return each accessible method of that name, nearest first, with the ancestor that declares it."""
         if owner is None or owner.dimensions:
             return {}
         return {
@@ -225,7 +225,7 @@ class _Expressions:
         return self._types.resolve(method.declared, method, bound)
 
     def _undeclared_result(self, owner: Type | None, name: str) -> Type | None:
-        """The result of a method that the compiler or a library supplies."""
+        """Return the result of a method that the compiler or a library supplies."""
         if owner and isinstance(owner.base, JavaElement) and not owner.dimensions:
             if name in ("valueOf", "values") and TypeName("java.lang.Enum") in owner.base.supertypes:
                 return owner._replace(dimensions=int(name == "values"))
@@ -234,7 +234,7 @@ class _Expressions:
         return library_result(self._library_view(owner), name)
 
     def _library_view(self, found: Type | None) -> Type | None:
-        """The generic library type that `found` is, or extends."""
+        """Return the generic library type that `found` is, or extends."""
         ancestors = self._types.ancestors(found) if found else []
         return next((each for each in ancestors if isinstance(each.base, str) and each.arguments), None)
 
