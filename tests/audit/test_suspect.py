@@ -187,3 +187,34 @@ def test_a_large_file_that_the_clone_lacks_is_not_taken_for_a_lack_of_history(in
     (incubator.path / ".git/objects" / blob[:2] / blob[2:]).unlink()
     incubator.build()
     assert found(incubator) == {(SECTION, DOOR, "changed", culprit)}
+
+
+def test_a_rename_that_is_not_committed_hides_no_change_and_removes_nothing(incubator):
+    incubator.project.confirm("SW-4", DOOR)
+    incubator.git("mv", ALARMS, moved := "incubator/alerts.py")
+    incubator.guesses[-1] = tuple(
+        str(each).replace(ALARMS, moved) if each == DOOR else each for each in incubator.guesses[-1]
+    )
+    assert found(incubator) == set()
+    incubator.edit(moved, ">= 30", ">= 45")
+    assert found(incubator) == {(each, f"{moved}::door_alarm", "changed", None) for each in ("SW-4", SECTION)}
+
+
+def test_the_baseline_follows_a_rename_and_a_further_change_settles_nothing(incubator):
+    def checked(**options):
+        incubator.build()
+        result = incubator.project.check(["suspect", "untraced"], **options)
+        return result.passed, result.settled
+
+    incubator.project.confirm("SW-4", DOOR)
+    incubator.commit("More", {"incubator/extra.py": "def spare(): ...\n"})
+    incubator.change(ALARMS, ">= 30", ">= 45")
+    incubator.guesses.clear()
+    assert not checked()[0] and checked(update_baseline=True) == (True, [])
+    incubator.git("mv", ALARMS, "incubator/alerts.py")
+    incubator.git("mv", "incubator/extra.py", "incubator/spare.py")
+    assert checked() == (True, [])
+    incubator.commit("Move")
+    assert checked() == (True, [])
+    incubator.change("incubator/alerts.py", ">= 45", ">= 50")
+    assert checked() == (False, [])

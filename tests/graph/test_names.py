@@ -17,6 +17,8 @@ CODE = (
     (f"{BRAKE}::Brake.Brake(int)", "method", "car.Brake.Brake"),
     (f"{BRAKE}::Brake.apply()", "method", "car.Brake.apply"),
     (f"{BRAKE}::Brake.apply(int)", "method", "car.Brake.apply"),
+    ("tools/lib/read", "package", "tools.lib.read"),
+    ("tools/lib/read/__init__.py", "file", "tools.lib.read"),
     ("tools/öl_level.py", "file", "tools.öl_level"),
     ("tools/öl_level.py::read", "function", "tools.öl_level.read"),
 )
@@ -24,7 +26,7 @@ IDS = {
     "Requirement": ["REQ007", "1.10", "old:STRAßE-1"],
     "Issue": ["12", "gh:12", "gh:340", "SHOP-1"],
     "Commit": ["abcdef0123" * 4, "abcdef0999" * 4],
-    "Doc": ["a.md#one", "a.md#two", "b.md#only"],
+    "Doc": ["a.md#one", "a.md#two", "b.md#only", "docs/b.md#other", "docs/api/c.md#deep"],
     "TestResult": ["car.BrakeTest.stops"],
 }
 ELEMENTS = [
@@ -53,15 +55,22 @@ GRAPH = Graph(
         ("Issue:shop-1", "SHOP-1"),
         ("ABCDEF01", "abcdef0123" * 4),
         ("b.md", "b.md#only"),
+        ("c.md#deep", "docs/api/c.md#deep"),
+        ("REQ-007", "REQ007"),
+        ("SHOP 1", "SHOP-1"),
+        ("brake.APPLY(int)", f"{BRAKE}::Brake.apply(int)"),
+        ("SRC/car/brake.java", BRAKE),
+        ("lib/read", "tools/lib/read"),
+        ("tools.lib.read", "tools/lib/read"),
     ],
 )
 def test_a_command_and_a_link_table_mean_the_same(name, meant):
     assert [find_artifact(GRAPH, name).id] == [each.id for each in Names(GRAPH).find(name)] == [meant]
 
 
-@pytest.mark.parametrize("name", ["Brake.apply", "abcdef0", "a.md"])
+@pytest.mark.parametrize("name", ["Brake.apply", "abcdef0", "a.md", "read"])
 def test_a_command_lists_what_an_ambiguous_name_could_be(name):
-    with pytest.raises(TracegraphError, match="could be .*, .*Give one"):
+    with pytest.raises(TracegraphError, match=r"could be .*, .*Give one"):
         find_artifact(GRAPH, name)
 
 

@@ -1,5 +1,7 @@
 """Runs the rules of `check`, and marks the findings that the baseline does not excuse."""
 
+import os
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,6 +26,7 @@ from tracegraph.saving import save
 from tracegraph.settings import Rule
 from tracegraph.store import Limits, Rows
 from tracegraph.versions.files import label_for
+from tracegraph.versions.history import FileHistory
 
 COLUMNS = ("rule", "subject", "message", "path", "line", "new")
 _RULE_LIMITS = Limits(seconds=120, rows=1_000_000)
@@ -103,12 +106,27 @@ def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update
     findings = [each for each in _findings(snapshot, rules) if each.rule in rules]
     keys = {each.key for each in findings}
     others = {key for key in held if only and not any(key.startswith(f"{name} ") for name in rules)}
+    if keys - held:
+        held = {key if key in keys or key in others else _with_todays_paths(key, snapshot.history) for key in held}
     if update:
         held = keys | others
         write_baseline(path, held, ownership.scope(), ownership.is_ours)
     places = Places(snapshot)
     rows = ((f.rule, f.subject, f.message, *places.of(f.artifact), f.key not in held) for f in findings)
-    return Check(rules, Rows(COLUMNS, rows), sorted(held - keys - others))
+    # A link that has changed again is a new finding, and its old entry is not settled.
+    changed_again = tuple(f"{each.rule} {each.subject} " for each in findings if each.state)
+    return Check(
+        rules, Rows(COLUMNS, rows), sorted(key for key in held - keys - others if not key.startswith(changed_again))
+    )
+
+
+def _with_todays_paths(key: str, history: FileHistory) -> str:
+    """Follow the files in a baseline's entry through renames. A path with a space in it is not followed."""
+
+    def today(path: re.Match[str]) -> str:
+        return path[0] if os.path.lexists(history.folder / path[0]) else history.renamed(path[0]) or path[0]
+
+    return re.sub(r"(?<= )[^\s#:]+\.[A-Za-z]\w*(?=::|#| |$)", today, key)
 
 
 def _check_checkout_is_whole(snapshot: Snapshot, location: Location) -> None:

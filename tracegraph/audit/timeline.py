@@ -162,7 +162,8 @@ class Timeline:
     def _by_file(self) -> dict[str, list[Edit]]:
         """Return the edits of each file, under the latest name that the file had."""
         edits: dict[str, list[Edit]] = defaultdict(list)
-        last_name: dict[str, str] = {}
+        moved = self._history.uncommitted_renames if self._revisions == self._history.head else {}
+        last_name = dict.fromkeys(moved.values(), "") | moved
         for edit in self.edits:
             name = last_name.get(edit.path, edit.path)
             edits[name].append(edit)

@@ -45,6 +45,14 @@ class _Edge(NamedTuple):
         """The edge's origin, kind and score."""
         return self.row.get("origin"), self.row.get("kind"), self.row.get("score", self.row.get("salience"))
 
+    @property
+    def rejection(self) -> list[str]:
+        """Who rejected the link, when and why. It is empty for any other edge."""
+        if not (time := self.row.get("decided_at")):
+            return []
+        sentence = f"{self.row['decided_by'] or 'Somebody'} rejected it on {time:%Y-%m-%d}."
+        return [sentence, *filter(None, [self.row["reason"]])]
+
 
 class Lookup:
     def __init__(self, store: Store, project: str, graph: Graph) -> None:
@@ -83,7 +91,7 @@ class Lookup:
         rows = []
         for edge in chosen:
             source, target = ends_of(edge.row)
-            evidence = edge.row.get("evidence") or [RELATIONSHIPS[edge.relationship].about]
+            evidence = edge.row.get("evidence") or edge.rejection or [RELATIONSHIPS[edge.relationship].about]
             rows.append((source, edge.relationship, target, *edge.ranking, evidence))
         return Rows(REASON_COLUMNS, rows)
 

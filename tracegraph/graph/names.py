@@ -16,6 +16,7 @@ from tracegraph.graph_schema import ARTIFACT_LABELS
 
 LINKABLE = ("Requirement", "Issue", "Commit", "CodeElement", "Doc")
 _SIGNATURE = re.compile(r"(\(.*\))?(#\d+)?$")
+_SEPARATOR = re.compile(r"(?<=[^\W\d_])[-_ ](?=\d+$)")
 _SHORTEST_SHA = 7
 _MATCHES_NAMED = 8
 _CODE = ("id", "kind", "qualified_name", "path")
@@ -52,42 +53,49 @@ class Names:
         return [written] if written in self._has(label) else []
 
     def _by_short_name(self, label: str, written: str) -> list[str]:
-        """Try the start of a SHA, an id without its source's prefix, a document's path, or a name of code."""
+        """Try the start of a SHA, an id without its prefix, the end of a document's path, or a name of code."""
         if label == "Commit":
             start, shas = written.lower(), self._ids(label)
             index = bisect_left(shas, start)
             return [sha for sha in shas[index : index + 2] if sha.startswith(start) and len(start) >= _SHORTEST_SHA]
         if label == "CodeElement":
             return self._code_named(written)
-        return self._keys(label, _short_names).get(written, [])
+        found = self._keys(label, _short_names).get(written, [])
+        # A document's whole path goes before the end of another's.
+        return [each for each in found if Ref.of(label, each).path == written] or found
 
     def _by_spelling(self, label: str, written: str) -> list[str]:
-        """Try another case, a number without its zeros, or a file's name without its suffix."""
+        """Try a file's name without its suffix, another case, or a number without its zeros or its separator."""
         if label == "CodeElement":
-            return self._stems.get(written, [])
-        keys = self._keys(label, _spellings) if label != "Commit" else {}
-        return keys.get(written.casefold()) or keys.get(whole_number(written), [])
+            return self._stems.get(written) or self._code_named(written, str.lower)
+        keys, lower = self._keys(label, _spellings) if label != "Commit" else {}, written.lower()
+        return keys.get(lower) or keys.get(whole_number(written)) or keys.get(_SEPARATOR.sub("", lower), [])
 
-    def _code_named(self, written: str) -> list[str]:
-        """Try a path or its end, then a qualified name or its end, which may follow a path."""
-        written = _with_slashes(written)
-        if files := self._paths.get(written):
+    def _code_named(self, written: str, fold: Callable[[str], str] = str) -> list[str]:
+        """Try a file's path or its end, then a qualified name or its end, which may follow a path."""
+        written = fold(_with_slashes(written))
+
+        def ending_in(path: str) -> list[str]:
+            return [each for each in self._paths.get(path.lower(), ()) if fold(each).endswith(path)]
+
+        if files := ending_in(written):
             return [written] if written in files else files
         bare = _SIGNATURE.sub("", written, count=1)
         path, name = [*re.split(r"::?|#", bare, maxsplit=1), ""][:2]
-        files = self._paths.get(path, []) if "." in path else []
+        files = ending_in(path) if "." in path else []
         ending = "." + re.sub(r"::|[#$]", ".", name if files else bare)
-        found = [
-            (each, each != file)
-            for each, qualified, file in self._qualified.get(ending.rpartition(".")[2], ())
-            if f".{qualified}".endswith(ending) and (not files or file in files)
-        ]
-        # A definition goes before its module, and a class before its constructors.
-        ids = [each for each, is_definition in found if is_definition] or [each for each, _ in found]
-        signature, owners = written[len(bare) :].replace(" ", ""), set(ids)
-        if exact := [each for each in ids if signature and each.replace(" ", "").endswith(signature)]:
+        ids = {
+            each: file
+            for each, qualified, file in self._qualified.get(ending.rpartition(".")[2].lower(), ())
+            if fold(f".{qualified}").endswith(ending) and (not files or file in files)
+        }
+        signature = written[len(bare) :].replace(" ", "")
+        if exact := [each for each in ids if signature and fold(each).replace(" ", "").endswith(signature)]:
             return exact
-        return [each for each in ids if "(" not in each or each.partition("(")[0].rpartition(".")[0] not in owners]
+        # A class goes before its constructors, a definition before its own module, and a package before its __init__.
+        modules = {file for each, file in ids.items() if each != file} | {f"{each}/__init__.py" for each in ids}
+        constructors = {each for each in ids if "(" in each and each.partition("(")[0].rpartition(".")[0] in ids}
+        return [each for each in ids if each not in modules and each not in constructors]
 
     def _index_keys(self, label: str, keys_of: Callable[[str, str], set[str]]) -> dict[str, list[str]]:
         keys = defaultdict(list)
@@ -98,10 +106,12 @@ class Names:
 
     @cached_property
     def _paths(self) -> dict[str, list[str]]:
+        """Files and packages, by each end of their paths in lower case."""
         paths = defaultdict(list)
         for each, kind in self._graph.select("CodeElement", "id", "kind", kind=["file", "package"]).iter_rows():
-            for ending in _endings(each) if kind == "file" else [each]:
-                paths[ending].append(each)
+            # A package's last part alone is a name like any other.
+            for ending in (end for end in _endings(each) if kind == "file" or "/" in end or end == each):
+                paths[ending.lower()].append(each)
         return paths
 
     @cached_property
@@ -113,12 +123,12 @@ class Names:
 
     @cached_property
     def _qualified(self) -> dict[str, list[tuple[str, str, str]]]:
-        """Each element's id, qualified name and path, by the last part of that name."""
+        """Each element's id, qualified name and path, by the last part of that name in lower case."""
         elements = defaultdict(list)
         for each, qualified, path in self._graph.select("CodeElement", "id", "qualified_name", "path").iter_rows():
             if qualified and qualified != path:
                 dotted = qualified.replace("::", ".")
-                elements[dotted.rpartition(".")[2]].append((each, dotted, path))
+                elements[dotted.rpartition(".")[2].lower()].append((each, dotted, path))
         return elements
 
 
@@ -169,8 +179,7 @@ def _candidates(graph: Graph, label: str, written: str) -> pl.DataFrame:
             label, *_CODE, holding=Words(["id"], [path.lower()]), kind="file" if path != written else []
         )
         return pl.concat([named, files]).unique("id")
-    words = re.findall(r"[a-z]+|[1-9]+", written.lower()) if written.isascii() else []
-    return graph.select(label, "id", holding=Words(["id"], words))
+    return graph.select(label, "id", holding=Words(["id"], re.findall(r"[^\W\d_]+|[1-9]+", written.lower())))
 
 
 def _without_label(written: str, labels: Sequence[str]) -> tuple[str, Sequence[str]]:
@@ -184,12 +193,17 @@ def _with_slashes(path: str) -> str:
 
 def _short_names(label: str, artifact_id: str) -> set[str]:
     bare = artifact_id.partition(":")[2]
-    return {bare, Ref.of(label, artifact_id).path, Ref.of(label, bare).path}
+    if label != "Doc":
+        return {bare}
+    section = Ref.of(label, bare if ":" in artifact_id.partition("#")[0] else artifact_id)
+    names = {end + fragment for end in _endings(section.path) for fragment in ("", section.fragment)}
+    return {bare, Ref.of(label, artifact_id).path, *names}
 
 
 def _spellings(label: str, artifact_id: str) -> set[str]:
     """Spreadsheets drop the zeros of 007 and 1.10, Doorstop drops those of REQ007, and people vary the case."""
-    names = {artifact_id.casefold(), artifact_id.partition(":")[2].casefold()}
+    names = {artifact_id.lower(), artifact_id.partition(":")[2].lower()}
+    names |= {_SEPARATOR.sub("", name) for name in names}
     return names | {re.sub(r"^(\d+\.\d+?)0+$", r"\1", re.sub(r"^(\D*)0+(?=\d+$)", r"\1", name)) for name in names}
 
 

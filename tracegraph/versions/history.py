@@ -1,11 +1,11 @@
 """Reads earlier versions of a repository's files, and follows their renames."""
 
 from collections.abc import Callable, Sequence
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from tracegraph.git import GitError, is_shallow
-from tracegraph.git.diffs import edits_along
+from tracegraph.git.diffs import edits_along, edits_between
 from tracegraph.git.revisions import commit_named, contents, count_present, deleting_commit, is_ancestor, paths_in
 from tracegraph.versions.files import Version, versions_of
 
@@ -71,6 +71,12 @@ class FileHistory:
             path = later
         return path
 
+    @cached_property
+    def uncommitted_renames(self) -> dict[str, str]:
+        """The new path of each file that was moved since `head`, as `git mv` leaves it before a commit."""
+        edits = edits_between(self.folder, self.head) if self.head else []
+        return {edit.old_path: edit.path for edit in edits if edit.old_path != edit.path}
+
     def files_under(self, folder: str, commit: str) -> list[str]:
         try:
             return [f"{folder}/{name}" for name in paths_in(self.folder, f"{commit}:{folder}")] if self.head else []
@@ -81,6 +87,8 @@ class FileHistory:
         return versions_of(label, path, self.content(blob)) if blob else {}
 
     def _next_name(self, path: str) -> str | None:
+        if path in self.uncommitted_renames:
+            return self.uncommitted_renames[path]
         is_new = path not in self._went_to and not path.startswith(("/", "../"))
         if is_new and self.head and (commit := deleting_commit(self.folder, path, self.head)):
             # A move of many files is one commit, so this answers for its other files too.

@@ -11,7 +11,7 @@ from tracegraph.linking.mentions.context import Context
 from tracegraph.linking.mentions.index import CodeIndex, Entry, class_named_after
 from tracegraph.linking.mentions.scanning import Name, Place, names_in
 
-CODE_LIKE = re.compile(rf"{COMPOUND}|^__\w+__$")
+CODE_LIKE = re.compile(rf"{COMPOUND}|[a-z]\d+_[a-z]|^__\w+__$")
 _LOCALE = re.compile(r"[a-z]{2}_[A-Z]{2}")
 _CALLED_A_TYPE = re.compile(r" (class|interface|object|instance|subclass|exception)(es|s)?\b")
 _DECLARED = re.compile(
