@@ -6,8 +6,9 @@ import pytest
 from click.testing import CliRunner
 from hypothesis import settings
 
-from tests.neo4j_server import PASSWORD, running_neo4j
+from tests.neo4j_server import PASSWORD, shared_neo4j
 from tests.repositories import Repository, Shop
+from tests.torch_process import started_warm
 from tracegraph import Project
 from tracegraph.cli import main
 
@@ -22,6 +23,8 @@ def _away_from_the_users_files(tmp_path_factory):
         patch.setenv("TRACEGRAPH_CACHE", str(tmp_path_factory.mktemp("cache")))
         patch.delenv("TRACEGRAPH_GRAPH", raising=False)
         patch.chdir(tmp_path_factory.mktemp("working"))
+        for module in ("code", "worker"):
+            patch.setattr(f"tracegraph.embeddings.{module}.started", started_warm)
         yield
 
 
@@ -32,10 +35,16 @@ def neo4j_url(tmp_path_factory):
         with _driver(url) as driver:
             driver.execute_query("MATCH (n) WHERE n.project STARTS WITH $run DETACH DELETE n", run=RUN)
         return
-    with running_neo4j(tmp_path_factory.mktemp("neo4j")) as url, pytest.MonkeyPatch.context() as patch:
+    with shared_neo4j(_run_folder(tmp_path_factory) / "neo4j") as url, pytest.MonkeyPatch.context() as patch:
         patch.setenv("NEO4J_USERNAME", "neo4j")
         patch.setenv("NEO4J_PASSWORD", PASSWORD)
         yield url
+
+
+def _run_folder(tmp_path_factory):
+    """The folder that all processes of a parallel run share."""
+    own = tmp_path_factory.getbasetemp()
+    return own.parent if "PYTEST_XDIST_WORKER" in os.environ else own
 
 
 def _driver(url):

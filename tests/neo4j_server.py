@@ -5,7 +5,7 @@ import shutil
 import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import neo4j
 import platformdirs
@@ -32,7 +32,6 @@ def free_port():
 def _jars():
     folder = platformdirs.user_cache_path("tracegraph-tests") / f"neo4j-{VERSION}"
     folder.mkdir(parents=True, exist_ok=True)
-    # Each test process starts a server of its own, from the same jars.
     with FileLock(folder / "lock"):
         if not (folder / "complete").exists():
             (folder / "pom.xml").write_text(POM)
@@ -46,6 +45,28 @@ def _jars():
 def running_neo4j(home):
     with restartable_neo4j(home) as (url, _):
         yield url
+
+
+@contextmanager
+def shared_neo4j(home):
+    """The first process to ask starts the server, and keeps it until the others have finished with it."""
+    home.mkdir(exist_ok=True)
+    address, user = home / "url", FileLock(home / f"user-{os.getpid()}")
+    with ExitStack() as stack:
+        with FileLock(home / "starting"):
+            if not address.exists():
+                address.write_text(stack.enter_context(running_neo4j(home / f"server-{os.getpid()}")))
+                stack.callback(_retire, home)
+            stack.enter_context(user)
+        yield address.read_text()
+
+
+def _retire(home):
+    with FileLock(home / "starting"):
+        for user in home.glob("user-*"):
+            with FileLock(user):
+                pass
+        (home / "url").unlink()
 
 
 @contextmanager
@@ -70,7 +91,9 @@ def restartable_neo4j(home):
     (home / "conf" / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
     environment = os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
     opens = [f"--add-opens=java.base/{each}=ALL-UNNAMED" for each in ("java.nio", "java.io", "sun.nio.ch")]
-    java = ["java", "-Xmx1g", *opens, "-cp", _jars()]
+    # A server that lives for minutes would spend more on optimising its code than it gains.
+    brief = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    java = ["java", "-Xmx1g", *brief, *opens, "-cp", _jars()]
     admin = [*java, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", PASSWORD]
     subprocess.run(admin, env=environment, check=True, capture_output=True)
     start = [

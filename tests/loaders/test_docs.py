@@ -1,11 +1,9 @@
-from pathlib import PurePosixPath
-
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.repositories import write
-from tracegraph.loaders.docs import FORMATS, is_document, load_docs, sections_of
+from tracegraph.loaders.docs import FORMATS, is_document, load_docs, reader_of, sections_of
 from tracegraph.loaders.files import Folder
 
 SAME_GUIDE = {
@@ -56,7 +54,7 @@ def test_a_tag_named_in_prose_does_not_swallow_the_page(tmp_path):
 
 def test_html_is_found_only_among_docs():
     names = ["README.md", "docs/a.html", "app/templates/a.html", "a.txt"]
-    assert [is_document(PurePosixPath(name)) for name in names] == [True, True, False, False]
+    assert [is_document(name) for name in names] == [True, True, False, False]
 
 
 @given(
@@ -64,7 +62,9 @@ def test_html_is_found_only_among_docs():
     st.lists(st.sampled_from([*"#`*|<>:=-_ \n\ta", ".. x::", "<h1>", "\n\n", "==="])),
 )
 def test_any_markup_gives_sections_whose_fences_pair_up(suffix, pieces):
-    assert all(section.text.split("\n").count("```") % 2 == 0 for section in FORMATS[suffix]("".join(pieces)).sections)
+    assert all(
+        section.text.split("\n").count("```") % 2 == 0 for section in reader_of(suffix)("".join(pieces)).sections
+    )
 
 
 @pytest.mark.parametrize(

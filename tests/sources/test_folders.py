@@ -9,7 +9,7 @@ def test_submodules_and_links_are_reported_and_odd_names_are_kept(repository, tm
     (repository.path / "link.py").symlink_to(library.path / "lib.py")
     repository.commit("Start", {'ä "b"/[c] #d.py': ""})
     folder = Folder(repository.path)
-    assert folder.names(lambda path: path.suffix == ".py") == ['ä "b"/[c] #d.py']
+    assert folder.names(lambda path: path.endswith(".py")) == ['ä "b"/[c] #d.py']
     assert folder.notes("Files") == [
         "Files skipped as lying in a submodule or another repository: 1 (lib)",
         "Files skipped as symbolic links: 1 (link.py)",

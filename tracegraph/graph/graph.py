@@ -11,7 +11,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph.layers import Layer
 from tracegraph.graph.settling import settle, unsettled
 from tracegraph.graph.stored import RowFilter, StoredTables
-from tracegraph.graph.tables import ENDS, columns_of, conformed, key_of
+from tracegraph.graph.tables import ENDS, columns_of, conformed, key_of, table_of
 from tracegraph.graph_schema import CODE_RELATIONSHIPS, LABELS, LINK_TYPES, RELATIONSHIPS, TABLES
 
 _VECTOR = "embedding"
@@ -44,7 +44,7 @@ class Graph:
             plain = self.select(name, *{"id", *columns} - {_VECTOR}, **where)
             return plain.with_columns(self._vectors_of(name, plain["id"])).select(columns)
         if name in self._rows:
-            return rows.apply(self._rows[name].select({*columns, *rows.columns})).select(columns)
+            return rows.select(self._rows[name], columns)
         return self.stored.select(name, columns, rows)
 
     def count(self, name: str) -> int:
@@ -119,16 +119,16 @@ class Graph:
         for layer in layers:
             for label, vectors in layer.vectors.items():
                 graph._set_vectors(label, vectors)
+        lost = {label: ids for label, ids in lost.items() if len(ids)}
         names = {name for name in RELATIONSHIPS if name in reach or self._has_edge_at(name, lost)}
         has_links = not names.isdisjoint(LINK_TYPES)
         held = {name: self.select(name) for name in (*names, *LINK_TYPES * has_links)}
         edges = held | (unsettled(held) if has_links else {})
         for name, rows in edges.items():
-            new = graph._with_both_ends(pl.concat([rows.clear(), *(layer.rows(name) for layer in layers)]))
             kept = _other_layers(rows, layers)
             for label, ids in lost.items():
                 kept = kept.filter(~_ends_at("source", label, ids), ~_ends_at("target", label, ids))
-            edges[name] = pl.concat([kept, new])
+            edges[name] = pl.concat([kept, *map(graph._with_both_ends, _rows_of(name, layers))])
         for name, rows in (edges | (settle(edges) if has_links else {})).items():
             graph._set_rows(name, held[name], rows)
         return graph
@@ -136,7 +136,10 @@ class Graph:
     def _replace_nodes(self, label: str, layers: Sequence[Layer]) -> pl.Series:
         """Return the ids of the nodes that went."""
         held = self.select(label)
-        nodes = pl.concat([_other_layers(held, layers), *(layer.rows(label) for layer in layers)])
+        kept, new = _other_layers(held, layers), _rows_of(label, layers)
+        if not new and kept is held:
+            return held["id"].clear()
+        nodes = pl.concat([kept, *new])
         _refuse_clashes(label, nodes)
         if self._set_rows(label, held, nodes) and _VECTOR in columns_of(label):
             key = [column for column in ("id", "title", "text") if column in nodes.columns]
@@ -144,8 +147,7 @@ class Graph:
         return held["id"].filter(~held["id"].is_in(nodes["id"].implode()))
 
     def _set_rows(self, name: str, held: pl.DataFrame, rows: pl.DataFrame) -> bool:
-        rows = _sorted(name, rows)
-        if is_new := not rows.equals(held):
+        if is_new := not rows.equals(held) and not (rows := _sorted(name, rows)).equals(held):
             self._rows[name] = rows
         return is_new
 
@@ -155,7 +157,7 @@ class Graph:
         self._vectors[label] = pl.concat([earlier, vectors])
 
     def _vectors_of(self, label: str, ids: pl.Series) -> pl.Series:
-        changed = self._vectors.get(label, Graph()[label].select("id", _VECTOR))
+        changed = self._vectors.get(label, table_of(label).select("id", _VECTOR))
         others = ids.filter(~ids.is_in(changed["id"].implode()))
         held = self.stored.select(label, ["id", _VECTOR], RowFilter({"id": others.to_list()}))
         vectors = pl.concat([held, changed])
@@ -168,15 +170,15 @@ class Graph:
             self.select(name, *ENDS, **{f"{end}_label": label, end: ids}).height
             for label, ids in nodes.items()
             for side, end in enumerate(("source", "target"))
-            if len(ids) and any(pair[side] == label for pair in RELATIONSHIPS[name].ends)
+            if any(pair[side] == label for pair in RELATIONSHIPS[name].ends)
         )
 
     def _with_both_ends(self, edges: pl.DataFrame) -> pl.DataFrame:
         for end in ("source", "target"):
             for label in edges[f"{end}_label"].unique():
-                ids = edges.select(f"{end}_label", end).filter(**{f"{end}_label": label})[end].unique()
-                missing = ids.filter(~ids.is_in(self.select(label, "id", id=ids)["id"].implode()))
-                edges = edges.filter(~_ends_at(end, label, missing))
+                ids = edges[end].filter(edges[f"{end}_label"] == label).unique()
+                if len(found := self.select(label, "id", id=ids)["id"]) < len(ids):
+                    edges = edges.filter(~_ends_at(end, label, ids.filter(~ids.is_in(found.implode()))))
         return edges
 
 
@@ -190,11 +192,16 @@ def _sorted(name: str, table: pl.DataFrame) -> pl.DataFrame:
 
 
 def _other_layers(rows: pl.DataFrame, layers: Sequence[Layer]) -> pl.DataFrame:
-    return rows.filter(~pl.col("layer").is_in([layer.name for layer in layers]))
+    replaced = rows["layer"].is_in([layer.name for layer in layers]) if rows.height else None
+    return rows.filter(~replaced) if replaced is not None and replaced.any() else rows
+
+
+def _rows_of(name: str, layers: Sequence[Layer]) -> list[pl.DataFrame]:
+    return [rows for layer in layers if (rows := layer.rows(name)) is not None]
 
 
 def _ends_at(end: str, label: str, ids: pl.Series) -> pl.Expr:
-    return (pl.col(f"{end}_label") == label) & pl.col(end).is_in(ids.implode()) if len(ids) else pl.lit(False)
+    return (pl.col(f"{end}_label") == label) & pl.col(end).is_in(ids.implode())
 
 
 def _refuse_clashes(label: str, nodes: pl.DataFrame) -> None:

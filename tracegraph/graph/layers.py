@@ -49,10 +49,12 @@ class Layer:
         """The tables in which it, or the layer that it replaces, can have rows."""
         return {"Layer", *self.tables, *_TABLES_BY_KIND.get(self.name.partition(":")[0], TABLES)}
 
-    def rows(self, name: str) -> pl.DataFrame:
-        """Return its rows of one label or relationship, without vectors."""
-        rows = self.tables.get(name, table_of(name))
+    def rows(self, name: str) -> pl.DataFrame | None:
+        """Return its rows of one label or relationship, without vectors, or None if it has none."""
+        rows = self.tables.get(name)
         if name == "Layer" and self.source is not None:
             row = {"id": self.name, "source": self.source, "digest": self.digest, "format": FORMAT_VERSION}
             rows = table_of(name, [row])
+        if rows is None or rows.is_empty():
+            return None
         return conformed(name, rows).drop("embedding", strict=False).with_columns(layer=pl.lit(self.name))

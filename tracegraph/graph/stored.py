@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import polars as pl
 
-from tracegraph.graph.tables import columns_of, key_of
+from tracegraph.graph.tables import columns_of, key_of, some_columns
 
 Frame = TypeVar("Frame", pl.DataFrame, pl.LazyFrame)
 # A filter with more values is slower to send than the whole column is to read.
@@ -34,6 +34,10 @@ class RowFilter:
     @property
     def columns(self) -> list[str]:
         return [*self.values, *(self.holding.columns if self.holding else ())]
+
+    def select(self, table: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+        """Return those columns of the rows that pass, without copying any other column."""
+        return some_columns(self.apply(some_columns(table, list(dict.fromkeys([*columns, *self.columns])))), columns)
 
     def apply(self, table: Frame) -> Frame:
         tests = [
@@ -63,9 +67,9 @@ class StoredTables:
             if 0 in sizes:
                 return pl.DataFrame(schema={column: columns_of(name)[column] for column in columns})
             if rows.columns and max(sizes, default=0) <= _MOST_VALUES:
-                return self._read(name, _with_key(name, columns), rows).select(columns)
+                return some_columns(self._read(name, _with_key(name, columns), rows), columns)
             held = self._loaded[name] = self._widened(name, held, needed)
-        return rows.apply(held.select(needed)).select(columns)
+        return rows.select(held, columns)
 
     def count(self, name: str) -> int:
         return self._loaded[name].height if name in self._loaded else self._count(name)

@@ -1,6 +1,6 @@
 """The table form of each label and relationship."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Any
 
@@ -40,8 +40,15 @@ def table_of(name: str, rows: Iterable[Mapping[str, Any]] = ()) -> pl.DataFrame:
 def conformed(name: str, table: pl.DataFrame) -> pl.DataFrame:
     """Return the schema's columns of `table`, in order and of the right types."""
     columns = columns_of(name)
+    if table.columns == list(columns) and table.dtypes == list(columns.values()):
+        return table
     absent = [pl.lit(None).alias(column) for column in columns if column not in table.columns]
     return table.with_columns(absent).select(pl.col(column).cast(kind) for column, kind in columns.items())
+
+
+def some_columns(table: pl.DataFrame, columns: Sequence[str]) -> pl.DataFrame:
+    """Pick columns by name. `select` plans a query for it, which adds up over the thousands of calls of a command."""
+    return table if table.columns == list(columns) else pl.DataFrame([table.get_column(name) for name in columns])
 
 
 def edges(source_label: str, target_label: str, pairs: pl.DataFrame) -> pl.DataFrame:

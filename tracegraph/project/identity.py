@@ -37,14 +37,16 @@ class StoredProject:
         recorded, is_inside = self.repository, Path(self._store.location).resolve() == home / GRAPH_FOLDER
         if recorded is None:
             return is_inside
-        is_shared = self.shares_history(top)
-        if is_inside and is_shared is None:
-            return recorded == top or not recorded.exists() or (recorded / GRAPH_FOLDER).exists()
         has_left = not recorded.exists() and (not self._store.shared or self._was_on_this_machine(recorded))
         if not is_inside and settings_folder(top / self.code_folder, top) != home:
             return False
-        is_same = has_its_files(self.graph, top) if is_shared is None else is_shared
-        return recorded == top or ((is_inside or has_left) and is_same)
+        # A server may hold a thousand projects, and the commits of those that are plainly elsewhere are not read.
+        if recorded == top or not (is_inside or has_left):
+            return recorded == top
+        is_shared = self.shares_history(top)
+        if is_inside and is_shared is None:
+            return not recorded.exists() or (recorded / GRAPH_FOLDER).exists()
+        return has_its_files(self.graph, top) if is_shared is None else is_shared
 
     def check_same_repository(self, top: Path) -> None:
         """Two repositories in folders of the same name must not overwrite each other in a graph that they share."""

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from importlib import import_module
 from pathlib import PurePosixPath
 
@@ -53,8 +53,14 @@ def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: s
 
 def sections_of(name: str, text: str) -> list[dict[str, str]]:
     """Return one document's `Doc` rows, with their titles and texts unmasked."""
-    form = FORMATS[suffix_of(name)]
-    return list(_rows(name, getattr(import_module(f"{__name__}.{form}"), f"read_{form}")(text)))
+    return list(_rows(name, reader_of(suffix_of(name))(text)))
+
+
+def reader_of(suffix: str) -> Callable[[str], Outline]:
+    reader: Callable[[str], Outline] = getattr(
+        import_module(f"{__name__}.{FORMATS[suffix]}"), f"read_{FORMATS[suffix]}"
+    )
+    return reader
 
 
 def _rows(path: str, outline: Outline) -> Iterator[dict[str, str]]:
