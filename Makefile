@@ -18,7 +18,7 @@ serve: .venv/installed
 	$(TRACEGRAPH) serve
 
 test: lint
-	$(BIN)/pytest --numprocesses 2 --dist loadfile
+	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -74,6 +74,12 @@ def test_a_command_lists_what_an_ambiguous_name_could_be(name):
         find_artifact(GRAPH, name)
 
 
+@pytest.mark.parametrize("name", ["(" * 1_000_000, "\ud800"], ids=["long", "not text"])
+def test_what_cannot_be_a_name_is_refused(name):
+    with pytest.raises(TracegraphError, match=r"at most|not text"):
+        find_artifact(GRAPH, name)
+
+
 def test_only_a_command_may_mean_another_trackers_number():
     assert (find_artifact(GRAPH, "#340"), Names(GRAPH).find("#340")) == ("Issue:gh:340", [])
 

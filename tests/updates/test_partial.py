@@ -2,6 +2,7 @@
 
 import shutil
 
+import psutil
 import pytest
 
 from tests.repositories import CODE, write, write_lines
@@ -11,6 +12,7 @@ from tracegraph.graph import Graph
 from tracegraph.graph.stored import StoredTables
 from tracegraph.jobs.draft import Draft
 from tracegraph.jobs.reading import read_sources
+from tracegraph.loaders.collector import without_collector
 from tracegraph.settings import read_settings
 from tracegraph.store import open_store
 
@@ -104,3 +106,15 @@ def test_an_answer_from_neo4j_is_made_again_if_a_build_lands_meanwhile(neo4j_url
     with Project(neo4j_url, name) as project:
         assert project.tables()["Issue"]["id"].to_list() == ["1", "2"]
     store.close()
+
+
+def test_calls_leave_no_file_open_for_the_garbage_collector(shop, embedded_shop, tmp_path, monkeypatch):
+    monkeypatch.chdir(shutil.copytree(shop.path, tmp_path / "shop"))
+    with (
+        Project(shutil.copytree(embedded_shop[0], tmp_path / "graph"), embedded_shop[1]) as project,
+        without_collector(),
+    ):
+        project.confirm("SHOP-1", "ShoppingCart")
+        assert project.coverage() and project.decisions() and project.show("SHOP-1") and project.tables()
+        project.ingest("issues", shop.issues)
+        assert [each.path for each in psutil.Process().open_files() if str(tmp_path) in each.path] == []

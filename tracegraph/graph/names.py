@@ -18,6 +18,7 @@ LINKABLE = ("Requirement", "Issue", "Commit", "CodeElement", "Doc")
 _SIGNATURE = re.compile(r"(\(.*\))?(#\d+)?$")
 _SEPARATOR = re.compile(r"(?<=[^\W\d_])[-_ ](?=\d+$)")
 _SHORTEST_SHA = 7
+_LONGEST_NAME = 10_000
 _MATCHES_NAMED = 8
 _CODE = ("id", "kind", "qualified_name", "path")
 
@@ -134,6 +135,8 @@ class Names:
 
 def find_artifact(graph: Graph, name: str) -> Ref:
     """Return the one artifact that a name in a command stands for. Only rows that could fit it are read."""
+    if len(name) > _LONGEST_NAME:
+        raise TracegraphError(f"A name is at most {_LONGEST_NAME:,} characters long.")
     if name != name.encode(errors="replace").decode():
         raise TracegraphError(f"The name {name!a} holds bytes that are not text. Give it in UTF-8.")
     written, labels = _without_label(name, ARTIFACT_LABELS)

@@ -78,6 +78,9 @@ class StoredTables:
         """Say whether a build has written since the first read, so that later reads may not fit the earlier ones."""
         return False
 
+    def close(self) -> None:
+        """Let go of any open files. Only what has been read can still be selected."""
+
     def _read(self, name: str, columns: Sequence[str], rows: RowFilter) -> pl.DataFrame:
         return pl.DataFrame(schema={column: columns_of(name)[column] for column in columns})
 

@@ -14,7 +14,7 @@ from tracegraph.graph import Graph, Layer
 from tracegraph.linking.commits.texts import commit_headline, issue_headline
 
 Vectors = NDArray[np.float32]
-_TEXT_LAYER, _CODE_LAYER = "text vectors", "code vectors"
+TEXT_LAYER, _CODE_LAYER = "text vectors", "code vectors"
 _MOST_PLACED = 0.2
 
 
@@ -30,7 +30,7 @@ def with_text_vectors(issues: pl.DataFrame, commits: pl.DataFrame, encoder: str)
 
 
 def encoder_of(graph: Graph) -> str:
-    return graph.sources.get(_TEXT_LAYER, DEFAULT_ENCODER)
+    return graph.sources.get(TEXT_LAYER, DEFAULT_ENCODER)
 
 
 def text_layers(graph: Graph, encoder: str | None) -> list[Layer]:
@@ -41,18 +41,18 @@ def text_layers(graph: Graph, encoder: str | None) -> list[Layer]:
     if encoder and Path(encoder).is_dir():
         encoder = str(Path(encoder).resolve())
     if not graph.count("Issue"):
-        return [Layer(_TEXT_LAYER, source=encoder)] if encoder else []
+        return [Layer(TEXT_LAYER, source=encoder)] if encoder else []
     lacking = {label: graph.lacking_vectors(label) for label in ("Issue", "Commit")}
     if encoder is None and not any(map(len, lacking.values())):
         return []
     encoder = encoder or encoder_of(graph)
     digest = encoder_digest(encoder)
-    is_same = graph.digests.get(_TEXT_LAYER) == digest
+    is_same = graph.digests.get(TEXT_LAYER) == digest
     texts = (
         graph.select(label, "id", "title", "text", **{"id": ids} if is_same else {}) for label, ids in lacking.items()
     )
     vectors = dict(zip(lacking, with_text_vectors(next(texts), next(texts), encoder), strict=True))
-    return [Layer(_TEXT_LAYER, vectors=vectors, source=encoder, digest=digest)]
+    return [Layer(TEXT_LAYER, vectors=vectors, source=encoder, digest=digest)]
 
 
 def placed_after(graph: Graph, before: int) -> int:

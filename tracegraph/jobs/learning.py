@@ -7,7 +7,7 @@ from pathlib import Path
 from tracegraph.decisions import layer as decisions
 from tracegraph.graph.state import reader_name
 from tracegraph.jobs.draft import Draft
-from tracegraph.jobs.embed import code_layers, encoder_of, placed_after, text_layers
+from tracegraph.jobs.embed import TEXT_LAYER, code_layers, encoder_of, placed_after, text_layers
 from tracegraph.loaders.confinement import check_setting
 
 
@@ -69,4 +69,5 @@ def _link_requirements(draft: Draft) -> None:
 
 def _grounds(draft: Draft) -> str:
     """Name what all learned links rest on. When any of it changes, every learned link may."""
-    return " ".join(filter(None, (reader_name(), encoder_of(draft.graph), draft.graph.digests.get(decisions.LAYER))))
+    digests = map(draft.graph.digests.get, (TEXT_LAYER, decisions.LAYER))
+    return " ".join(filter(None, (reader_name(), encoder_of(draft.graph), *digests)))

@@ -36,12 +36,13 @@ class Auditing(Workspace):
         """Open a block for many decisions. Each is saved at once, and the graph is written when the block ends."""
         from tracegraph.decisions.review import Review
 
-        snapshot = self._report(lambda snapshot: snapshot)
-        review = Review(snapshot, snapshot.store, snapshot.name)
-        try:
-            yield review
-        finally:
-            review.save()
+        self._check_origin()
+        with self._opened(name := self._existing_name()) as graph:
+            review = Review(self._snapshot(name, graph), self._store, name)
+            try:
+                yield review
+            finally:
+                review.save()
 
     def confirm(
         self, one: str, other: str, *, by: str | None = None, reason: str | None = None, kind: str | None = None
@@ -64,13 +65,14 @@ class Auditing(Workspace):
 
     def decisions(self) -> Rows:
         """Return the project's decisions, the oldest first, and whether each is still in force."""
-        snapshot, columns = (
-            self._report(lambda snapshot: snapshot, warn=False),
-            ("at", "by", "verdict", "source", "target", "kind", "reason"),
-        )
-        in_force = {link.latest.id for link in snapshot.decided_links}
-        rows = ([*(getattr(each, name) for name in columns), each.id in in_force] for each in snapshot.decisions)
-        return Rows((*columns, "standing"), rows)
+        columns = ("at", "by", "verdict", "source", "target", "kind", "reason")
+
+        def rows(snapshot: Snapshot) -> Rows:
+            in_force = {link.latest.id for link in snapshot.decided_links}
+            values = ([*(getattr(each, name) for name in columns), each.id in in_force] for each in snapshot.decisions)
+            return Rows((*columns, "standing"), values)
+
+        return self._report(rows, warn=False)
 
     def suspect(self) -> Rows:
         """Return the links that a change has put in doubt, and the docs that name removed code, with the commits."""
@@ -113,13 +115,13 @@ class Auditing(Workspace):
         return self._report(lambda snapshot: check(snapshot, rules, path, update_baseline), warn=False)
 
     def _report(self, make: Callable[[Snapshot], Answer], warn: bool = True) -> Answer:
+        self._check_origin()
+        return self._reading(lambda name, graph: make(self._snapshot(name, graph, warn)))
+
+    def _snapshot(self, name: str, graph: Graph, warn: bool = True) -> Snapshot:
         from tracegraph.audit.snapshot import Snapshot
 
-        def answer(name: str, graph: Graph) -> Answer:
-            snapshot = Snapshot(self._store, name, graph, self._root)
-            if warn and (warning := snapshot.warning):
-                logging.getLogger("tracegraph").warning("Warning: %s", repr(warning)[1:-1])
-            return make(snapshot)
-
-        self._check_origin()
-        return self._reading(answer)
+        snapshot = Snapshot(self._store, name, graph, self._root)
+        if warn and (warning := snapshot.warning):
+            logging.getLogger("tracegraph").warning("Warning: %s", repr(warning)[1:-1])
+        return snapshot

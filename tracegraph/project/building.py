@@ -103,8 +103,7 @@ class Building(Workspace):
         from tracegraph.jobs.draft import Draft
 
         name, settings = self._name_and_settings(repository)
-        with on_cluster(cluster), self._store.turn(name):
-            graph = self._store.read(name)
+        with on_cluster(cluster), self._store.turn(name), self._opened(name) as graph:
             chosen, earlier = self._chosen(name, settings, repository), self._predecessor(name, repository)
             draft = Draft(graph, settings, name=chosen, allowed=self._allowed, earlier=earlier)
             steps(draft)

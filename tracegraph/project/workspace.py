@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import logging
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Self, TypeVar
 
@@ -58,15 +59,22 @@ class Workspace:
     def _reading(self, answer: Callable[[str, Graph], Answer]) -> Answer:
         """Answer from the project's graph, and again if a build has changed it under the reader, as it can on Neo4j."""
         while True:
-            graph = self._store.read(name := self._existing_name())
-            try:
-                result = answer(name, graph)
-            except Exception:
-                if not graph.stored.was_rebuilt():
-                    raise
-            else:
-                if not graph.stored.was_rebuilt():
-                    return result
+            with self._opened(name := self._existing_name()) as graph:
+                try:
+                    result = answer(name, graph)
+                except Exception:
+                    if not graph.stored.was_rebuilt():
+                        raise
+                else:
+                    if not graph.stored.was_rebuilt():
+                        return result
+
+    @contextmanager
+    def _opened(self, name: str) -> Iterator[Graph]:
+        """Read a project's graph. A server that left its files to the garbage collector would run out of them."""
+        graph = self._store.read(name)
+        with closing(graph.stored):
+            yield graph
 
     def _check_origin(self) -> None:
         """Refuse a checked-in graph that the user did not name, before a build or a verdict relies on it."""

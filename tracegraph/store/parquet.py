@@ -1,6 +1,7 @@
 """The embedded store's tables: a Parquet file for each label and relationship, with the rows of all projects."""
 
 from collections.abc import Callable, Collection, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from weakref import finalize
 
@@ -22,10 +23,12 @@ class ParquetTables(StoredTables):
     def __init__(self, folder: Path, project: str, damaged: Callable[[Exception], TracegraphError]) -> None:
         super().__init__(revision=folder.name)
         self._project, self._damaged = project, damaged
-        self._files = {}
-        for name in TABLES:
-            self._files[name] = file = _path(folder, name).open("rb")
-            finalize(self, file.close)
+        with ExitStack() as opened:
+            self._files = {name: opened.enter_context(_path(folder, name).open("rb")) for name in TABLES}
+            self._close = finalize(self, opened.pop_all().close)
+
+    def close(self) -> None:
+        self._close()
 
     def _read(self, name: str, columns: Sequence[str], rows: RowFilter) -> pl.DataFrame:
         return self._collect(name, lambda table: rows.apply(table).select(columns))
