@@ -92,7 +92,7 @@ def restartable_neo4j(home):
     environment = os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
     opens = [f"--add-opens=java.base/{each}=ALL-UNNAMED" for each in ("java.nio", "java.io", "sun.nio.ch")]
     # A server that lives for minutes would spend more on optimising its code than it gains.
-    brief = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-BytecodeVerificationRemote"]
+    brief = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
     java = ["java", "-Xmx1g", *brief, *opens, "-cp", _jars()]
     admin = [*java, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", PASSWORD]
     subprocess.run(admin, env=environment, check=True, capture_output=True)
