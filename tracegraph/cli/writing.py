@@ -40,6 +40,7 @@ _cluster_option = click.option(
 @click.option("--repos", multiple=True, metavar="[PREFIX=]PATH", help="Another repository of the same project.")
 @encoder_option
 @click.option("--full", is_flag=True, help="Do everything again, and not only what has changed.")
+@click.option("--facts-only", is_flag=True, help="Run no model and suggest no links. `check` needs no more.")
 @_cluster_option
 @click.pass_obj
 def build(target: Target, /, repo: str | None, **options: Any) -> None:

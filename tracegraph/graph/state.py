@@ -10,10 +10,13 @@ from typing import Any, Self
 
 from tracegraph.graph.graph import Graph
 from tracegraph.graph.layers import Layer
+from tracegraph.installation import VERSION
 
 LAYER = "state"
 READER = 4
 """Goes up whenever the same sources come to give other rows, so that a build reads everything again."""
+FACTS_ONLY = "facts only"
+"""The value of `BuildState.linked` after a build that ran no model."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +68,4 @@ def this_machine() -> str:
 
 def reader_name() -> str:
     """Name the way in which this release reads sources."""
-    from importlib.metadata import version
-
-    return f"{version('tracegraph')} reader {READER}"
+    return f"{VERSION} reader {READER}"

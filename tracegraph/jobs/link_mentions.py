@@ -30,8 +30,7 @@ def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame, labe
 
     With a `label`, the graph's other artifacts of it count too in how rare a mention is.
     """
-    texts = whole_texts(artifacts)
-    mentions = find_mentions(index, texts, artifacts["path"].to_list() if "path" in artifacts.columns else None)
+    texts, mentions = whole_texts(artifacts), _mentions(index, artifacts)
     if mentions.is_empty():
         return pl.DataFrame()
     from tracegraph.linking.salience import SalienceCorpus, feature_table
@@ -75,6 +74,29 @@ def mention_layer(graph: Graph, texts: Mapping[str, pl.DataFrame] | None = None)
     links = salient.with_columns(origin=pl.lit("salient"), score="salience", evidence=model.reasons(salient))
     source = f"the salience model (trained on {', '.join(model.trained_on)})"
     return Layer(LAYER, {"MENTIONS": table, "TRACES": links}, source=source)
+
+
+@without_collector()
+def unscored_mention_layer(graph: Graph) -> Layer:
+    """Find all mentions without the salience model. Those that it scored earlier keep their scores and links."""
+    texts = {label: _texts(graph, label) for label in KINDS}
+    index = CodeIndex(graph.select("CodeElement"), graph.code_relationships)
+    parts = []
+    for label in track([label for label in KINDS if texts[label].height and index.named], "Finding mentions"):
+        pairs = _mentions(index, texts[label]).select("text", "element").unique(maintain_order=True)
+        ends = {"source": texts[label]["id"].gather(pairs["text"]), "target": index.ids.gather(pairs["element"])}
+        parts.append(edges(label, "CodeElement", pl.DataFrame(ends)))
+    if not parts:
+        return Layer(LAYER)
+    found = pl.concat(parts).select(ENDS)
+    scored = found.join(graph.select("MENTIONS", *ENDS, "salience"), on=ENDS, how="left")
+    links = rows_of_layer(graph, "TRACES", LAYER).join(found, on=ENDS, how="semi")
+    return Layer(LAYER, {"MENTIONS": scored, "TRACES": links}, source=graph.sources.get(LAYER))
+
+
+def _mentions(index: CodeIndex, artifacts: pl.DataFrame) -> pl.DataFrame:
+    paths = artifacts["path"].to_list() if "path" in artifacts.columns else None
+    return find_mentions(index, whole_texts(artifacts), paths)
 
 
 def relinked(before: Graph, graph: Graph) -> list[Layer]:

@@ -8,7 +8,7 @@ from tracegraph.decisions.decided_graph import decision_layers
 from tracegraph.errors import TracegraphError
 from tracegraph.git import repository_of
 from tracegraph.graph import Graph, Layer
-from tracegraph.graph.state import reader_name, this_machine
+from tracegraph.graph.state import FACTS_ONLY, reader_name, this_machine
 from tracegraph.graph_schema import ARTIFACT_LABELS
 from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.choosing import Named, choose_sources
@@ -70,6 +70,15 @@ def read_sources(draft: Draft, path: Path, named: Named) -> None:
         _derive(draft)
     else:
         draft.decide()
+
+
+def find_mentions(draft: Draft) -> None:
+    """Complete the facts of a build that runs no model. The next build with models then makes all suggestions anew."""
+    if draft.state.linked is None or draft.has_changed:
+        from tracegraph.jobs.link_mentions import unscored_mention_layer
+
+        draft.put([unscored_mention_layer(draft.graph)])
+        draft.record(linked=FACTS_ONLY)
 
 
 def read_source(draft: Draft, kind: str, written: str | Path) -> None:

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
 
 from tracegraph.errors import TracegraphError
+from tracegraph.installation import HOW_TO_COMPLETE, has_models
 from tracegraph.progress import stage
 from tracegraph.project.summary import Summary
 from tracegraph.project.workspace import Workspace
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 SourceKind = Literal["code", "history", "issues", "requirements", "docs", "links", "tests", "coverage"]
 Twins = Literal["vsm", "lstm"]
 Sources = str | Path | Sequence[str | Path]
+_NO_MODELS = f"Suggested links and vectors were left out, as the models' libraries are missing. {HOW_TO_COMPLETE}"
 
 
 class Building(Workspace):
@@ -35,15 +37,16 @@ class Building(Workspace):
         repos: Sources = (),
         encoder: str | None = None,
         full: bool = False,
+        facts_only: bool = False,
         cluster: str | None = None,
     ) -> Summary:
         """Ingest, embed and link what has changed, or with `full` everything.
 
         A kind of source that is not named keeps what the graph remembers, and "" drops it. `repos` are the
         project's other repositories. `cluster` is the address of a Dask scheduler, here and in the other calls that
-        write.
+        write. With `facts_only`, and in the slim install, no model runs and no link is suggested.
         """
-        from tracegraph.jobs import learning, reading
+        from tracegraph.jobs import reading
         from tracegraph.project.identity import first_release_note
 
         self._check_origin()
@@ -56,11 +59,17 @@ class Building(Workspace):
             if full or draft.is_unfinished:
                 draft.forget()
             reading.read_sources(draft, path, named)
-            learning.embed_texts(draft, encoder)
-            learning.relink(draft)
+            if facts_only or not has_models():
+                reading.find_mentions(draft)
+            else:
+                from tracegraph.jobs import learning
+
+                learning.embed_texts(draft, encoder)
+                learning.relink(draft)
 
         summary = self._write(steps, cluster, path)
-        return replace(summary, notes=[*summary.notes, *first_release_note(self._store)])
+        left_out = [] if facts_only or has_models() else [_NO_MODELS]
+        return replace(summary, notes=[*summary.notes, *first_release_note(self._store), *left_out])
 
     def ingest(self, kind: SourceKind, source: str | Path, cluster: str | None = None) -> Summary:
         """Load one source, in place of what it gave before."""
