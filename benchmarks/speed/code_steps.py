@@ -13,10 +13,10 @@ from pathlib import Path
 from measuring import row, table
 
 from tracegraph.graph import Graph
-from tracegraph.loaders.code import SourceFiles
 from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import Definitions
 from tracegraph.loaders.code.languages import language_of
+from tracegraph.loaders.code.layer import SourceFiles
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.files import Folder
 

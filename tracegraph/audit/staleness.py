@@ -16,7 +16,7 @@ from tracegraph.graph import Graph, Layer, conformed
 from tracegraph.graph.state import BuildState
 from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.masking import without_secrets
-from tracegraph.loaders.code import file_texts
+from tracegraph.loaders.code.layer import file_texts
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.location import Location
 from tracegraph.loaders.sources import REPOSITORIES, Source, head_in, layers_of, other_repositories, remembered

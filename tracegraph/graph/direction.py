@@ -1,28 +1,19 @@
 """Which way a link between two artifacts runs, and its kind."""
 
-import re
-
 import polars as pl
 
 from tracegraph.graph.graph import Graph
+from tracegraph.paths import TEST_PATH
+from tracegraph.paths import is_test_file as is_test_file
 
 KINDS = ("fixes", "references", "refines", "implements", "verifies", "documents")
 _ABSTRACT_FIRST = pl.Enum(["Requirement", "Doc", "Issue", "Commit", "CodeElement"])
-TEST_PATH = (
-    r"(^|/)(([\w-]*[_.-])?[tT]ests?|\w+Tests?|__tests__|tests?[_-]\w+)(/|$)"
-    r"|(^|/)(test_[^/]*|Test[A-Z_][^/]*|conftest\.py|[^/]*([_.](tests?|test-d|spec|unittest)|Tests?|[a-z]IT)\.\w+)$"
-    r"|\.(feature|robot)$"
-)
 _TEST_TYPE = r"(?i)^((\w+[ _-])?(tests?|verification|validation)([ _-]?(cases?|spec\w*|procedure))?|[uis]test|tc|tst)$"
 
 
 def is_test_code(element_id: pl.Expr) -> pl.Expr:
     """Test whether a code element lies in a file or folder of tests."""
     return element_id.str.split("::").list.first().str.contains(TEST_PATH)
-
-
-def is_test_file(path: str) -> bool:
-    return bool(re.search(TEST_PATH, path))
 
 
 def is_test_case(requirement_type: pl.Expr) -> pl.Expr:

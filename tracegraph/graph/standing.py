@@ -4,7 +4,7 @@ import re
 
 import polars as pl
 
-from tracegraph.graph.direction import TEST_PATH
+from tracegraph.paths import TEST_PATH
 
 NOT_PRODUCT = re.compile(rf"{TEST_PATH}|(^|/)(testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures)/")
 

@@ -14,7 +14,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer, conformed, edges
 from tracegraph.jobs.inputs import Input
 from tracegraph.jobs.masking import without_secrets
-from tracegraph.loaders.code import SourceFiles
+from tracegraph.loaders.code.layer import SourceFiles
 from tracegraph.loaders.docs import is_document, load_docs, named_docs
 from tracegraph.loaders.files import Folder, file_digest
 from tracegraph.loaders.formats.places import Place

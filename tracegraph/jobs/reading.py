@@ -14,7 +14,7 @@ from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.choosing import Named, choose_sources
 from tracegraph.jobs.draft import Draft
 from tracegraph.jobs.inputs import Input
-from tracegraph.loaders.code import SourceFiles
+from tracegraph.loaders.code.layer import SourceFiles
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.formats.places import portable
 from tracegraph.loaders.location import locate

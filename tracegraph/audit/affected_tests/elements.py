@@ -3,8 +3,8 @@
 import polars as pl
 
 from tracegraph.graph import Graph
-from tracegraph.graph.direction import TEST_PATH
 from tracegraph.loaders.code.languages import LANGUAGES
+from tracegraph.paths import TEST_PATH
 
 FUNCTIONS = ("method", "function", "prototype")
 TYPES = ("class", "interface")

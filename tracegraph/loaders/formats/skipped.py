@@ -1,16 +1,18 @@
 """Records what a loader did not read. Each record becomes an `Unread` node."""
 
+from __future__ import annotations
+
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from hashlib import sha256
 from pathlib import Path
-from typing import NamedTuple
-
-import polars as pl
+from typing import TYPE_CHECKING, NamedTuple
 
 from tracegraph.cells import shortened
-from tracegraph.graph import table_of
 from tracegraph.loaders.formats.places import Place
+
+if TYPE_CHECKING:
+    import polars as pl
 
 _LONGEST_TEXT = 300
 _LONGEST_EXAMPLE = 60
@@ -63,6 +65,8 @@ class Skipped:
             seen[key := (layer, place["path"] or each.place.part, each.cause, text, each.about or "")] += 1
             identity = sha256("\0".join((*key, str(seen[key]))).encode(errors="replace")).hexdigest()[:16]
             rows.append(each._asdict() | place | {"id": identity, "text": text})
+        from tracegraph.graph import table_of
+
         return table_of("Unread", rows)
 
     def notes(self, opening: str = "") -> list[str]:

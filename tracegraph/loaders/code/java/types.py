@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from posixpath import dirname
 from typing import NamedTuple
 
-from tracegraph.graph.direction import is_test_file
 from tracegraph.loaders.code.elements import TYPE_KINDS, nearest
 from tracegraph.loaders.code.java.facts import JavaElement, TypeName
+from tracegraph.paths import is_test_file
 
 
 class Type(NamedTuple):

@@ -8,12 +8,12 @@ from pathlib import PurePosixPath
 
 from tree_sitter import Node
 
-from tracegraph.graph.direction import is_test_file
 from tracegraph.loaders.code.elements import Edge, text_of
 from tracegraph.loaders.code.python.expressions import parameter_name
 from tracegraph.loaders.code.python.facts import PythonElement
 from tracegraph.loaders.code.python.modules import Modules
 from tracegraph.loaders.code.python.values import Values
+from tracegraph.paths import is_test_file
 
 _SETS_UP = re.compile(r"(?i)(async)?(set_?up|tear_?down)_?(class|module|method|function|testdata)?")
 _QUOTED = re.compile(r"""["']([\w.]+)["']""")

@@ -6,11 +6,11 @@ from posixpath import dirname, join, normpath
 
 import tree_sitter_c
 
-from tracegraph.graph.direction import is_test_file
 from tracegraph.loaders.code.tagged.facts import Rules, Symbol
 from tracegraph.loaders.code.tagged.grammar import Grammar
 from tracegraph.loaders.code.tagged.resolving.project import Project, shared_folders
 from tracegraph.loaders.code.tagged.walkers.c import CWalker
+from tracegraph.paths import is_test_file
 
 _STUBS = re.compile(r"(^|[/_.-])(stub|mock|fake)s?[/_.-]|(^|/)unit_?tests?/", re.IGNORECASE)
 

@@ -4,10 +4,10 @@ from posixpath import dirname
 
 import tree_sitter_c_sharp
 
-from tracegraph.graph.direction import is_test_file
 from tracegraph.loaders.code.tagged.facts import Rules
 from tracegraph.loaders.code.tagged.grammar import Grammar
 from tracegraph.loaders.code.tagged.walkers.csharp import CSharpWalker
+from tracegraph.paths import is_test_file
 
 _PATTERNS = """
 (namespace_declaration name: (_) @name) @namespace

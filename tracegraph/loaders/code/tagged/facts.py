@@ -34,8 +34,8 @@ from dataclasses import dataclass, field
 from operator import attrgetter
 from typing import Any
 
-from tracegraph.graph.direction import is_test_file
 from tracegraph.loaders.code.elements import Element
+from tracegraph.paths import is_test_file
 
 Expression = int
 UNKNOWN = 0
