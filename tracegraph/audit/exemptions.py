@@ -1,21 +1,12 @@
-"""The built-in rules, and the exemptions from rules that the settings grant."""
+"""The exemptions from rules that the settings grant."""
 
 from fnmatch import fnmatchcase
 from pathlib import PurePosixPath
 
+from tracegraph.audit.rules import RULES
 from tracegraph.errors import TracegraphError
 from tracegraph.graph.refs import Ref
 from tracegraph.settings import FILE_NAME, Settings
-
-RULES = {
-    "unimplemented": "A requirement has no declared or confirmed link to what implements it.",
-    "unverified": "A requirement has no test, or one of its tests has no result.",
-    "failing": "A test of a requirement failed.",
-    "untraced": "A file, a test or a lower requirement serves no requirement.",
-    "suspect": "One end of a link changed after the link was confirmed, or after its doc was last edited.",
-    "removed": "A doc names code that was removed.",
-    "disputed": "Two people decided differently, neither having seen the other's decision.",
-}
 
 
 class Exemptions:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from tracegraph.audit.affected_tests import AffectedTests
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.audit.traces import Traces
+from tracegraph.audit.status.traces import Traces
 from tracegraph.graph.adjacency import Adjacency
 from tracegraph.graph.direction import is_test_file
 from tracegraph.graph.refs import Ref, in_natural_order

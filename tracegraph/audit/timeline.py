@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from tracegraph.audit.documents import Documents
+from tracegraph.audit.drift.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.git.diffs import Edit, edits_along
 from tracegraph.graph.refs import Ref

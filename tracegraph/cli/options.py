@@ -1,6 +1,8 @@
 """What several commands share."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 
 import click
 
@@ -26,3 +28,10 @@ share_option = click.option(
     type=click.FloatRange(0, 10),
     help="TraceFUN's p: pseudo-links per known link to train on.  [default: chosen on validation]",
 )
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+by_option = click.option("--by", metavar="NAME", help="Who decides.  [default: git's user.name]")
+
+
+def with_by_and_reason(command: Callable[..., None]) -> Callable[..., None]:
+    return by_option(click.option("--reason", metavar="TEXT", help="Why, for the record.")(click.pass_obj(command)))

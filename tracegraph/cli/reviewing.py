@@ -1,12 +1,11 @@
 """The commands that decide links."""
 
-from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 import click
 
 from tracegraph.cli.bars import progress_shown
-from tracegraph.cli.options import Target, format_option
+from tracegraph.cli.options import Target, by_option, format_option, with_by_and_reason
 from tracegraph.cli.output import print_rows, printable
 from tracegraph.store import Rows
 
@@ -15,18 +14,13 @@ if TYPE_CHECKING:
 
 _DONE = {"confirm": "Confirmed", "reject": "Rejected", "undo": "Took back the decision on"}
 _LISTED = ("source", "target", "origin", "kind", "score", "evidence")
-_by_option = click.option("--by", metavar="NAME", help="Who decides.  [default: git's user.name]")
-
-
-def _with_by_and_reason(command: Callable[..., None]) -> Callable[..., None]:
-    return _by_option(click.option("--reason", metavar="TEXT", help="Why, for the record.")(click.pass_obj(command)))
 
 
 @click.command()
 @click.argument("artifact", metavar="[ID]", required=False)
 @click.option("--suspect", is_flag=True, help="Go through the suspect links instead.")
 @click.option("--limit", type=click.IntRange(1), help="At most this many links.")
-@_by_option
+@by_option
 @click.option(
     "--format", "output", type=click.Choice(["table", "json", "csv"]), help="List the links, and ask nothing."
 )
@@ -66,7 +60,7 @@ def review(
 @click.argument("one", metavar="A")
 @click.argument("other", metavar="B")
 @click.option("--kind", help="fixes, references, refines, implements, verifies or documents.  [default: by the ends]")
-@_with_by_and_reason
+@with_by_and_reason
 def confirm(target: Target, one: str, other: str, kind: str | None, by: str | None, reason: str | None) -> None:
     """Record that two artifacts are linked.
 
@@ -79,7 +73,7 @@ def confirm(target: Target, one: str, other: str, kind: str | None, by: str | No
 @click.command()
 @click.argument("one", metavar="A")
 @click.argument("other", metavar="B")
-@_with_by_and_reason
+@with_by_and_reason
 def reject(target: Target, one: str, other: str, by: str | None, reason: str | None) -> None:
     """Record that two artifacts are not linked."""
     with target.open() as project:
@@ -89,7 +83,7 @@ def reject(target: Target, one: str, other: str, by: str | None, reason: str | N
 @click.command()
 @click.argument("one", metavar="[A", required=False)
 @click.argument("other", metavar="B]", required=False)
-@_with_by_and_reason
+@with_by_and_reason
 def undo(target: Target, one: str | None, other: str | None, by: str | None, reason: str | None) -> None:
     """Take back the decision on a pair, or else your latest."""
     with target.open() as project:

@@ -1,12 +1,14 @@
 """The file of people's decisions. Lines are only added, and their order means nothing, so branches merge."""
 
+import getpass
 import json
 import os
 import re
+import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from functools import cache
 from hashlib import sha256
 from io import FileIO
@@ -15,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 
 from tracegraph.decisions.scope import Scope
 from tracegraph.errors import TracegraphError
-from tracegraph.git import in_checkout
+from tracegraph.git import in_checkout, user_name
 from tracegraph.graph.direction import KINDS
 from tracegraph.graph_schema import ARTIFACT_LABELS
 
@@ -23,7 +25,9 @@ if TYPE_CHECKING:
     from pydantic_core import CoreSchema, SchemaValidator
 
 FILE_NAME = "tracegraph-decisions.jsonl"
-FORMAT = 1
+FORMAT = 2
+_LINK_FORMAT = 1
+_OTHER_LABELS = ("Finding", "Cause", "Evidence")
 _ATTRIBUTE = f"/{FILE_NAME} merge=union"
 _CONFLICT_MARK = re.compile(r"([<=>|])\1{6}( |$)")
 
@@ -55,6 +59,21 @@ class Decision:
     @property
     def time(self) -> datetime:
         return datetime.fromisoformat(self.at)
+
+    @property
+    def is_on_link(self) -> bool:
+        """Whether both ends are artifacts. A dismissal's are a `Finding` and its `Cause`."""
+        return self.target.partition(":")[0] in ARTIFACT_LABELS
+
+
+def new_decision(verdict: str, source: str, target: str, **about: Any) -> Decision:
+    at = datetime.now(UTC).isoformat(timespec="milliseconds")
+    return Decision(uuid.uuid4().hex[:12], at, verdict, source, target, **about)
+
+
+def deciding_user(folder: Path) -> str:
+    """Return who decides where no name is given."""
+    return user_name(folder) or getpass.getuser()
 
 
 def in_force(decisions: Sequence[Decision]) -> list[Decision]:
@@ -140,7 +159,9 @@ def _whole_lines(content: bytes) -> bytes:
 
 
 def _line(decision: Decision) -> str:
-    values = {"format": FORMAT} | {name: value for name, value in vars(decision).items() if value}
+    """Each line has the oldest format that can hold it, so that a link's line stays as it was written."""
+    form = _LINK_FORMAT if decision.is_on_link else FORMAT
+    values = {"format": form} | {name: value for name, value in vars(decision).items() if value}
     return json.dumps(values, ensure_ascii=False, default=vars) + "\n"
 
 
@@ -184,8 +205,14 @@ def _validator() -> "SchemaValidator":
         return core.no_info_after_validator_function(checked, text)
 
     text = core.str_schema(strict=True)
-    end = matching(rf"({'|'.join(ARTIFACT_LABELS)}):.+")
-    required = {"id": text, "at": text, "verdict": matching("confirm|reject|undo"), "source": end, "target": end}
+    end = matching(rf"({'|'.join((*ARTIFACT_LABELS, *_OTHER_LABELS))}):.+")
+    required = {
+        "id": text,
+        "at": text,
+        "verdict": matching("confirm|reject|dismiss|attest|undo"),
+        "source": end,
+        "target": end,
+    }
     optional = {
         "kind": matching("|".join(KINDS)),
         "commit": matching("[0-9a-f]{40,64}"),

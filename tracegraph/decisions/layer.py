@@ -43,6 +43,7 @@ class DecidedLink:
 
 def decided_links(decisions: Sequence[Decision], artifacts: Artifacts, renames: Renames) -> list[DecidedLink]:
     by_pair: dict[frozenset[Ref], list[tuple[Ref, Ref, Decision]]] = defaultdict(list)
+    decisions = [each for each in decisions if each.is_on_link]
     artifacts.load(Ref(end) for each in decisions for end in (each.source, each.target))
     for each in in_force(decisions):
         source, target = renames.ends_today(each)

@@ -24,6 +24,8 @@ class Renames:
     def ends_today(self, decision: Decision) -> tuple[Ref, Ref]:
         """Return a decision's ends under today's names. An end that is gone keeps the name that it had."""
         source, target = Ref(decision.source), Ref(decision.target)
+        if not decision.is_on_link:
+            return source, target
         return (
             self._today(source, decision.source_hash, decision.commit) or source,
             self._today(target, decision.target_hash, decision.commit) or target,

@@ -1,11 +1,8 @@
 """Makes decisions. Each is on disk before its call returns, and the graph gets them all in one write."""
 
-import getpass
 import os
-import uuid
 from collections.abc import Sequence
 from dataclasses import replace
-from datetime import UTC, datetime
 from functools import cached_property
 from io import FileIO
 from typing import Generic, TypeVar
@@ -13,10 +10,9 @@ from typing import Generic, TypeVar
 import polars as pl
 
 from tracegraph.decisions.decided_graph import DecidedGraph
-from tracegraph.decisions.file import FILE_NAME, Decision, append, locked
+from tracegraph.decisions.file import FILE_NAME, Decision, append, deciding_user, locked, new_decision
 from tracegraph.decisions.layer import LAYER, DecidedLink, layer_of
 from tracegraph.errors import TracegraphError
-from tracegraph.git import user_name
 from tracegraph.graph import Graph, Layer
 from tracegraph.graph.direction import KINDS, directed
 from tracegraph.graph.refs import Ref, end_columns, ends_of
@@ -122,8 +118,7 @@ class Review(Generic[Decided]):
     def _new(
         self, verdict: str, source: Ref, target: Ref, by: str, reason: str | None, replaced: Sequence[Decision]
     ) -> Decision:
-        at = datetime.now(UTC).isoformat(timespec="milliseconds")
-        decision = Decision(uuid.uuid4().hex[:12], at, verdict, source, target, commit=self.snapshot.history.head)
+        decision = new_decision(verdict, source, target, commit=self.snapshot.history.head)
         replaces, project = tuple(each.id for each in replaced), self._ownership.scope((source, target))
         return replace(decision, by=by, reason=reason or None, replaces=replaces, project=project)
 
@@ -177,7 +172,7 @@ class Review(Generic[Decided]):
 
     @cached_property
     def _user(self) -> str:
-        return user_name(self._home) or getpass.getuser()
+        return deciding_user(self._home)
 
 
 def _state_of(file: FileIO) -> tuple[int, int]:

@@ -15,7 +15,7 @@ from tracegraph.store import Rows
 if TYPE_CHECKING:
     from tracegraph.audit.check import Check
     from tracegraph.audit.impact import Impact
-    from tracegraph.audit.matrix_files import Matrix
+    from tracegraph.audit.matrix.files import Matrix
     from tracegraph.audit.snapshot import Snapshot
     from tracegraph.decisions.file import Decision
     from tracegraph.decisions.review import Review
@@ -66,11 +66,14 @@ class Auditing(Workspace):
 
     def decisions(self) -> Rows:
         """Return the project's decisions, the oldest first, and whether each is still in force."""
+        from tracegraph.decisions.file import in_force
+
         columns = ("at", "by", "verdict", "source", "target", "kind", "reason")
 
         def rows(snapshot: Snapshot) -> Rows:
-            in_force = {link.latest.id for link in snapshot.decided_links}
-            values = ([*(getattr(each, name) for name in columns), each.id in in_force] for each in snapshot.decisions)
+            standing = {link.latest.id for link in snapshot.decided_links}
+            standing |= {each.id for each in in_force(snapshot.decisions) if not each.is_on_link}
+            values = ([*(getattr(each, name) for name in columns), each.id in standing] for each in snapshot.decisions)
             return Rows((*columns, "standing"), values)
 
         return self._report(rows, warn=False)
@@ -83,8 +86,8 @@ class Auditing(Workspace):
 
     def coverage(self, of: str | None = None) -> Rows:
         """Return a row for each requirement and file, or with `of="issues"` for each finished issue and commit."""
-        from tracegraph.audit.coverage import coverage_rows
-        from tracegraph.audit.traces import Traces
+        from tracegraph.audit.status.coverage import coverage_rows
+        from tracegraph.audit.status.traces import Traces
 
         return self._report(lambda snapshot: coverage_rows(snapshot, Traces(snapshot), of))
 
@@ -141,6 +144,22 @@ class Auditing(Workspace):
 
         path = Path(baseline) if baseline else None
         return self._report(lambda snapshot: check(snapshot, rules, path, update_baseline), warn=False)
+
+    def dismiss(self, group: str, *, by: str | None = None, reason: str | None = None, undo: bool = False) -> Decision:
+        """Record that the findings with this `group` in the rows of `check` need no action, or take that back."""
+        from tracegraph.audit.check import check
+        from tracegraph.decisions.dismissals import dismiss, take_back
+
+        def decide(snapshot: Snapshot) -> Decision:
+            rows = check(snapshot, (), None, False).rows
+            assert snapshot.location and snapshot.ownership
+            if undo:
+                return take_back(snapshot.location.home, group, by, reason)
+            for row in (row for row in rows if row["group"] == group):
+                return dismiss(snapshot.location.home, group, row["cause"], by, reason, snapshot.ownership.scope(()))
+            raise TracegraphError(f"No finding has the key {group}. `tracegraph check` prints the keys in brackets.")
+
+        return self._report(decide, warn=False)
 
     def _report(self, make: Callable[[Snapshot], Answer], warn: bool = True) -> Answer:
         self._check_origin()

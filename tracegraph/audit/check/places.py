@@ -3,7 +3,7 @@
 import re
 from pathlib import PurePosixPath
 
-from tracegraph.audit.documents import Documents
+from tracegraph.audit.drift.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.graph.refs import Ref
 

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from tracegraph.audit.matrix_changes import LONGEST_CELL, OF_LINK, OF_REQUIREMENT
+from tracegraph.audit.matrix.changes import LONGEST_CELL, OF_LINK, OF_REQUIREMENT
 from tracegraph.cells import csv_cell, jsonable, original_cell
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.containers import archive_members
@@ -96,7 +96,10 @@ def _html(matrix: Matrix) -> bytes:
     import jinja2
 
     pages = jinja2.Environment(
-        loader=jinja2.PackageLoader("tracegraph.audit", "."), autoescape=True, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.PackageLoader("tracegraph.audit.matrix", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     pages.finalize = lambda value: "" if value is None else value
     pages.policies["json.dumps_kwargs"] = {"default": jsonable}

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 import polars as pl
 
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.audit.traces import Link, Traces, counts
+from tracegraph.audit.status.traces import Link, Traces, counts
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref, in_natural_order

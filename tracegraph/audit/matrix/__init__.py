@@ -5,14 +5,14 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from tracegraph.audit.coverage import coverage_rows, requirements_in_order
-from tracegraph.audit.matrix_changes import changes_since
-from tracegraph.audit.matrix_files import Matrix, read_matrix
+from tracegraph.audit.matrix.changes import changes_since
+from tracegraph.audit.matrix.files import Matrix, read_matrix
+from tracegraph.audit.matrix.stamp import stamp_of
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.audit.stamp import stamp_of
-from tracegraph.audit.suspect import confirmed_suspects
+from tracegraph.audit.status.coverage import coverage_rows, requirements_in_order
+from tracegraph.audit.status.traces import Traces, counts
+from tracegraph.audit.suspect.confirmed import confirmed_suspects
 from tracegraph.audit.timeline import Timeline
-from tracegraph.audit.traces import Traces, counts
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows

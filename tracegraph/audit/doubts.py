@@ -1,0 +1,49 @@
+"""A suspect link, and the words that its message shares with the others."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from tracegraph.audit.findings import Finding
+from tracegraph.audit.snapshot import Snapshot
+from tracegraph.audit.timeline import Change
+from tracegraph.graph.refs import Ref
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A suspect link. `changed` is the end that changed, and `state` is its hash now, or None if it is gone."""
+
+    source: Ref
+    target: Ref
+    origin: str
+    changed: Ref
+    state: str | None
+    commit: str | None
+    message: str
+
+    @property
+    def rule(self) -> str:
+        return "removed" if self.origin == "mention" else "suspect"
+
+    @property
+    def finding(self) -> Finding:
+        where = self.changed if self.origin == "confirmed" and self.state else self.source
+        return Finding(self.rule, f"{self.source.id} -> {self.target.id}", self.message, where, self.state)
+
+
+def reported(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Suspect]:
+    """Return the suspects that are not exempt, with the latest change first."""
+    kept = [each for each in suspects if not snapshot.exemptions.reason(each.rule, each.source, each.target)]
+    commits = snapshot.artifacts.of("Commit") if kept else {}
+    times = {each: commits.get(each.commit or "", {}).get("authored_at") for each in kept}
+    return sorted(kept, key=lambda each: (-time.timestamp() if (time := times[each]) else -1e18, each.source))
+
+
+def short_name(artifact: Ref) -> str:
+    return artifact.id.rpartition("::")[2]
+
+
+def where_changed(change: Change | None, commit: str | None) -> str:
+    if change is None:
+        return ""
+    return f" in {commit[:10]}" if commit else " in the working tree"

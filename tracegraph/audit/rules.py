@@ -1,0 +1,11 @@
+"""The built-in rules of `check`, each with the sentence that describes it."""
+
+RULES = {
+    "unimplemented": "A requirement has no declared or confirmed link to what implements it.",
+    "unverified": "A requirement has no test, or one of its tests has no result.",
+    "failing": "A test of a requirement failed.",
+    "untraced": "A file, a test or a lower requirement serves no requirement.",
+    "suspect": "One end of a link changed after the link was confirmed, or after its doc was last edited.",
+    "removed": "A doc names code that was removed.",
+    "disputed": "Two people decided differently, neither having seen the other's decision.",
+}
