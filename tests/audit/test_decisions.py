@@ -231,7 +231,7 @@ def test_the_file_reads_the_same_after_editors_and_unresolved_merges(tmp_path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format": 2}, "has format 2, and this Tracegraph reads up to 1. Upgrade"),
+        ({"format": 3}, "has format 3, and this Tracegraph reads up to 2. Upgrade"),
         ({"verdict": "maybe"}, "line 2, is no decision: 'verdict' cannot be \"maybe\""),
         ({"source": "1"}, "line 2.*'source'"),
         ({"commit": "--output=x"}, "line 2.*'commit'"),
