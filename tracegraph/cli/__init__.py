@@ -14,6 +14,7 @@ from tracegraph.cli import auditing, checking, evaluating, impact, reading, revi
 from tracegraph.cli.options import Target
 from tracegraph.embeddings.models import DEVICES
 from tracegraph.errors import TracegraphError, first_line
+from tracegraph.installation import HOW_TO_COMPLETE, VERSION
 
 _DEBUG = "TRACEGRAPH_DEBUG"
 _INTERRUPTED = 130
@@ -28,6 +29,8 @@ class _Refusal(click.ClickException):
 def _message(error: BaseException) -> str:
     if isinstance(error, TracegraphError | OSError):
         return str(error)
+    if isinstance(error, ModuleNotFoundError) and not str(error.name).startswith("tracegraph"):
+        return f"This needs the library {str(error.name).partition('.')[0]}, which is not installed. {HOW_TO_COMPLETE}"
     if isinstance(error, MemoryError):
         return "There is not enough memory. Try again with more, or leave files out with the `exclude` setting."
     return (
@@ -65,7 +68,7 @@ class _Commands(click.Group):
     metavar="PATH",
     help="Let checked-in settings name this place outside the repository.  [default: $TRACEGRAPH_ALLOW_OUTSIDE]",
 )
-@click.version_option(package_name="tracegraph")
+@click.version_option(VERSION)
 @click.pass_context
 def main(
     context: click.Context, graph: str | None, project: str | None, device: str | None, allow_outside: tuple[str, ...]

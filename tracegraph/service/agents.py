@@ -2,7 +2,6 @@
 
 import functools
 from collections.abc import Callable
-from importlib.metadata import version
 from typing import Annotated, Any
 
 from mcp.server.mcpserver import MCPServer
@@ -13,6 +12,7 @@ from pydantic import Field
 from tracegraph.errors import TracegraphError
 from tracegraph.graph_schema import TABLES
 from tracegraph.graph_schema.page import schema_page
+from tracegraph.installation import VERSION
 from tracegraph.project import Project
 from tracegraph.service import answers
 from tracegraph.service.answers import ShownArtifact, Table
@@ -29,9 +29,7 @@ Name = Annotated[str, Field(description="An id or Label:ID, a short SHA, a file'
 
 
 def create_server(project: Project, limits: Limits) -> MCPServer:
-    server: MCPServer = MCPServer(
-        "tracegraph", instructions=_INSTRUCTIONS, version=version("tracegraph"), log_level="WARNING"
-    )
+    server: MCPServer = MCPServer("tracegraph", instructions=_INSTRUCTIONS, version=VERSION, log_level="WARNING")
 
     def tool(function: Callable[..., Any]) -> None:
         @functools.wraps(function)

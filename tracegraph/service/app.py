@@ -3,7 +3,6 @@
 import socket
 from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager, suppress
-from importlib.metadata import version
 from pathlib import Path
 
 import uvicorn
@@ -14,6 +13,7 @@ from fastapi.staticfiles import StaticFiles
 
 from tracegraph.errors import NotFound, TracegraphError
 from tracegraph.export.palette import COLOURS
+from tracegraph.installation import VERSION
 from tracegraph.service import auditing, exploring
 from tracegraph.service.access import Access, Token, token_for
 from tracegraph.service.deciding import SharedReview
@@ -34,7 +34,7 @@ def create_app(served: ServedProject, limits: Limits, token: Token) -> FastAPI:
         shared_review.save()
 
     # FastAPI's own documentation pages come from a CDN.
-    app = FastAPI(title="Tracegraph", version=version("tracegraph"), docs_url=None, redoc_url=None, lifespan=lifespan)
+    app = FastAPI(title="Tracegraph", version=VERSION, docs_url=None, redoc_url=None, lifespan=lifespan)
     app.include_router(exploring.routes(served, shared_review, limits), prefix="/api")
     app.include_router(auditing.routes(served, shared_review, limits), prefix="/api")
     app.include_router(_pages())

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import glob
 import sys
 from collections.abc import Mapping
 from datetime import UTC, datetime
 from decimal import Decimal
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
 import ladybug
@@ -124,8 +126,16 @@ def _columns(table: Label | Relationship) -> str:
 
 
 def _copy(connection: ladybug.Connection, name: str, rows: pl.DataFrame, options: str = "") -> None:
+    """The rows go through a file, because to take them from memory Ladybug needs pyarrow, which is 180 MB."""
+    import polars as pl
+
     if rows.height:
-        connection.execute(f"COPY `{name}` FROM $rows {options}", {"rows": rows.rechunk().to_arrow()})
+        # Ladybug reads the times that Polars writes as plain integers, so they go as text.
+        rows = rows.with_columns(pl.col(pl.Datetime("ms", "UTC")).dt.to_string("%Y-%m-%d %H:%M:%S%.3f"))
+        with TemporaryDirectory(prefix="tracegraph-") as folder:
+            rows.write_parquet(file := Path(folder, "rows.parquet"), compression="uncompressed", statistics=False)
+            quoted = glob.escape(file.as_posix()).replace("\\", "\\\\").replace("'", "\\'")
+            connection.execute(f"COPY `{name}` FROM '{quoted}' {options}")
 
 
 def _check_count(connection: ladybug.Connection, pattern: str, expected: int) -> None:

@@ -4,12 +4,12 @@ import json
 import re
 from collections.abc import Mapping
 from hashlib import sha256
-from importlib.metadata import version
 from typing import Any
 from urllib.parse import quote
 from xml.etree import ElementTree
 
 from tracegraph.cells import NOT_XML
+from tracegraph.installation import VERSION
 from tracegraph.settings import FILE_NAME
 from tracegraph.store import Rows
 
@@ -41,7 +41,7 @@ def as_sarif(rules: Mapping[str, str], findings: Rows) -> str:
     texts = ("shortDescription", "fullDescription", "help")
     described = [{"id": name, **{key: {"text": about} for key in texts}} for name, about in rules.items()]
     run = {
-        "tool": {"driver": {"name": "Tracegraph", "version": version("tracegraph"), "rules": described}},
+        "tool": {"driver": {"name": "Tracegraph", "version": VERSION, "rules": described}},
         "results": [_result(row) for row in findings],
     }
     schema = "https://json.schemastore.org/sarif-2.1.0.json"

@@ -1,13 +1,13 @@
 """Records what a report was made from, without times or absolute paths, so the same input gives the same report."""
 
 from hashlib import sha256
-from importlib.metadata import version
 from pathlib import PurePath
 
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.decisions.file import FILE_NAME as DECISIONS
 from tracegraph.decisions.file import digest_of
 from tracegraph.git.revisions import changed_paths
+from tracegraph.installation import VERSION
 from tracegraph.loaders.formats.places import portable
 from tracegraph.loaders.sources import head_in, other_repositories
 from tracegraph.settings import FILE_NAME as SETTINGS
@@ -28,7 +28,7 @@ def stamp_of(snapshot: Snapshot) -> dict[str, str]:
         stamp["changed since the build"] = ", ".join(snapshot.stale)
     for layer in other_repositories(graph):
         stamp[f"commit of {PurePath(graph.sources[layer]).name}"] = head_in(graph, layer) or "none"
-    stamp["tracegraph"] = version("tracegraph")
+    stamp["tracegraph"] = VERSION
     stamp["code"] = _hashed("".join(f"{path}\0{text}\0" for path, text in code.iter_rows()).encode())
     layers = [
         (name.partition(":")[0], name, *rest) for name, *rest in graph["Layer"].select("id", "source", "digest").rows()

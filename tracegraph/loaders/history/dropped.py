@@ -7,11 +7,11 @@ import re
 import zlib
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from importlib.metadata import version
 from pathlib import Path
 
 from tracegraph.cache import open_cache
 from tracegraph.git.diffs import Edit, commit_patches
+from tracegraph.installation import VERSION
 from tracegraph.loaders.formats.text import raw_words
 from tracegraph.loaders.secrets import masked_patch
 from tracegraph.progress import stage
@@ -31,8 +31,7 @@ def dropped_words(repository: Path, commits: Sequence[str], suffixes: Collection
     so when the history grows only its new end is read.
     """
     runs = [commits[max(end - _COMMITS_PER_CALL, 0) : end] for end in range(len(commits), 0, -_COMMITS_PER_CALL)][::-1]
-    release = version("tracegraph")
-    entries = [(f"{repository} {run[-1]}".encode(errors="replace"), _hashed(release, *run, *suffixes)) for run in runs]
+    entries = [(f"{repository} {run[-1]}".encode(errors="replace"), _hashed(VERSION, *run, *suffixes)) for run in runs]
     with open_cache("dropped-words") as cache, ThreadPoolExecutor(os.cpu_count()) as pool:
         held = [cache.get(*entry) for entry in entries]
         missing = [number for number, packed in enumerate(held) if packed is None]

@@ -1,13 +1,10 @@
 """Finds the tables that a page draws with ruled lines, and puts each character in its cell."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import NamedTuple
-
-import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from tracegraph.loaders.requirements.pdf.lines import Line, lines_of
 from tracegraph.loaders.requirements.pdf.pages import Box, Glyph
@@ -92,15 +89,18 @@ def _frames(boxes: Sequence[Box]) -> Iterator[_Frame]:
     upright = _joined([_Rule(b.left, b.top, b.bottom) for b, flat in zip(boxes, is_level, strict=True) if not flat])
     if not level or not upright or len(level) + len(upright) > _MOST_RULES:
         return
-    (y, left, right), (x, top, bottom) = np.array(level).T[:, :, None], np.array(upright).T[:, None, :]
-    touching = np.zeros((len(level) + len(upright),) * 2, dtype=bool)
-    touching[: len(level), len(level) :] = (
-        (left - _NEAR <= x) & (x <= right + _NEAR) & (top - _NEAR <= y) & (y <= bottom + _NEAR)
-    )
-    members: dict[int, tuple[list[_Rule], list[_Rule]]] = defaultdict(lambda: ([], []))
-    for index, (group, rule) in enumerate(zip(connected_components(touching)[1], level + upright, strict=True)):
-        members[group][index >= len(level)].append(rule)
-    yield from (_Frame(*both) for both in members.values() if all(both))
+    # Each group is the upright lines of one frame, as the bits of a number, and its level lines.
+    groups: list[tuple[int, list[_Rule]]] = []
+    xs = [each.at for each in upright]
+    for rule in level:
+        across = range(bisect_left(xs, rule.start - _NEAR), bisect_right(xs, rule.end + _NEAR))
+        if bits := sum(1 << n for n in across if upright[n].start - _NEAR <= rule.at <= upright[n].end + _NEAR):
+            rules = [rule]
+            for other_bits, other_rules in (each for each in groups if each[0] & bits):
+                bits, rules = bits | other_bits, other_rules + rules
+            groups = [*(each for each in groups if not each[0] & bits), (bits, rules)]
+    for bits, rules in sorted(groups, key=lambda group: min(group[1])):
+        yield _Frame(rules, [each for n, each in enumerate(upright) if bits >> n & 1])
 
 
 def _joined(rules: list[_Rule]) -> list[_Rule]:
