@@ -3,6 +3,7 @@
 from functools import cached_property
 from pathlib import Path
 
+from tracegraph.audit.evidence import Evidence
 from tracegraph.audit.exemptions import Exemptions
 from tracegraph.audit.staleness import changed_since_build
 from tracegraph.decisions.decided_graph import DecidedGraph
@@ -27,6 +28,10 @@ class Snapshot(DecidedGraph):
     @cached_property
     def old_requirements(self) -> OldRequirements:
         return OldRequirements(self.artifacts, self.history, self.settings)
+
+    @cached_property
+    def evidence(self) -> Evidence:
+        return Evidence(self)
 
     @cached_property
     def stale(self) -> list[str]:

@@ -176,6 +176,9 @@ _LABELS = (
         Property("path", "The file of its test, if the report names one."),
         _LINKS,
         Property("ran_at", "When it ran.", Type.TIME),
+        Property(
+            "runs", "Each run with this outcome: its time as written, a hash of its report, and that file.", Type.TEXTS
+        ),
         Property("report", "The file of the report that lists it."),
         *_PLACE,
     ),

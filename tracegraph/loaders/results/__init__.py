@@ -1,8 +1,8 @@
 """Loads test reports."""
 
 from collections.abc import Callable, Iterator
-from datetime import datetime
-from functools import lru_cache
+from datetime import UTC
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +12,8 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph import table_of
 from tracegraph.graph.names import prefixed
 from tracegraph.loaders.formats.containers import Element, read_xml
-from tracegraph.loaders.formats.places import Place
+from tracegraph.loaders.formats.places import Place, portable
 from tracegraph.loaders.formats.skipped import Skipped
-from tracegraph.loaders.formats.tables import time_value
 from tracegraph.loaders.links.named import Link
 from tracegraph.loaders.results.ctest import read_ctest
 from tracegraph.loaders.results.dotnet import read_nunit, read_trx, read_xunit
@@ -22,7 +21,8 @@ from tracegraph.loaders.results.junit import read_junit
 from tracegraph.loaders.results.listing import listed_results
 from tracegraph.loaders.results.namesakes import one_for_each_test
 from tracegraph.loaders.results.robot import read_robot
-from tracegraph.loaders.results.suites import STANDS_FOR, Result, Suite
+from tracegraph.loaders.results.runs import Run, report_digest, time_of
+from tracegraph.loaders.results.suites import SKIPPED, STANDS_FOR, Result, Suite
 from tracegraph.loaders.results.testng import read_testng
 
 FORMATS: dict[str, Callable[[Element], Suite]] = {
@@ -65,7 +65,17 @@ def load_results(path: Path, prefix: str, skipped: Skipped, repository: Path | N
     if not any(reports):
         advice = "Give JUnit XML, as from pytest --junitxml."
         raise TracegraphError(" ".join([f"{path} holds no test result.", *(f"{e}." for e in skipped.notes()), advice]))
-    return table_of("TestResult", (_row(each, prefix, skipped, repository) for each in one_for_each_test(reports)))
+
+    @cache
+    def run(file: Path, time: str) -> str:
+        return str(Run(portable(file, repository), digest(file), time_of(time)))
+
+    digest = cache(report_digest)
+    rows = (
+        _row(each, prefix, skipped, repository) | {"runs": sorted({run(*one) for one in each.runs})}
+        for each in one_for_each_test(reports)
+    )
+    return table_of("TestResult", rows)
 
 
 def report_files(path: Path) -> list[Path]:
@@ -98,7 +108,7 @@ def _begins(root: Element, start: str) -> bool:
 def _row(result: Result, prefix: str, skipped: Skipped, repository: Path | None) -> dict[str, Any]:
     links = [Link("parent", name) for name in result.requirements]
     links += [Link(STANDS_FOR, name) for name in result.stands_for if name]
-    if (time := _time(result.time)) is None and result.time.strip():
+    if (time := time_of(result.time)) is None and result.time.strip() and result.status != SKIPPED:
         skipped.guess("Times in test reports that cannot be read", result.time, result.report)
     place = result.report.properties(repository)
     return place | {
@@ -107,15 +117,6 @@ def _row(result: Result, prefix: str, skipped: Skipped, repository: Path | None)
         "status": result.status,
         "message": result.message.strip()[:_LONGEST_MESSAGE] or None,
         "path": result.path.replace("\\", "/") or None,
-        "ran_at": time,
+        "ran_at": time and time.replace(tzinfo=UTC),
         "links": list(dict.fromkeys(map(str, links))),
     }
-
-
-@lru_cache(1024)
-def _time(written: str) -> datetime | None:
-    """A time that cannot be read is no reason to refuse the results."""
-    try:
-        return time_value(Place(""), "timestamp", written)
-    except TracegraphError:
-        return None

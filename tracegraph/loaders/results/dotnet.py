@@ -48,6 +48,7 @@ def read_nunit(element: Element) -> Suite:
     suite = Suite(element.get("fullname") or element.get("name", ""), element, parts)
     suite.requirements, suite.message = requirements_of(element), _reason(element)
     suite.has_failed = _nunit_status(element) == FAILED
+    suite.time = _day_and_time(element, "date", "time")
     suite.error = suite.message if suite.has_failed and element.get("site") == "TearDown" else None
     if element.tag != "test-suite":
         suite.tests, suite.failures = total(element, "total"), total(element, "failed", "failures", "errors")
@@ -76,6 +77,7 @@ _NUNIT_PARTS: dict[str, Callable[[Element], Suite | Result]] = {"test-suite": re
 def read_xunit(element: Element) -> Suite:
     name = element.get("name", "").replace("\\", "/").rpartition("/")[2]
     suite = Suite(name, element, [], tests=total(element, "total"), failures=total(element, "failed"))
+    suite.time = element.get("start-rtf") or _day_and_time(element, "run-date", "run-time")
     suite.parts += [read_xunit(each) for each in element if each.tag in ("assembly", "collection", "class")]
     suite.parts += map(_xunit_result, element.iterfind("test"))
     for error in element.iterfind("errors/error"):
@@ -97,6 +99,10 @@ def _xunit_result(test: Element) -> Result:
         path=test.get("source-file", ""),
         requirements=requirements_of(test, "traits/trait"),
     )
+
+
+def _day_and_time(element: Element, day: str, time: str) -> str:
+    return f"{element.get(day)} {element.get(time)}" if element.get(day) and element.get(time) else ""
 
 
 def _name(owner: str, method: str, shown: str) -> str:

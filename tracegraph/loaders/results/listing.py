@@ -23,7 +23,7 @@ def listed_results(report: Suite, file: Path, skipped: Skipped) -> list[Result]:
     """Return the result of each test, and one for each suite that failed outside its tests."""
     results = _Lister(file, skipped).listed(report).results
     for result in results:
-        result.report = place_of(file, result.element)
+        result.report, result.runs = place_of(file, result.element), [(file, result.time)]
     return results
 
 

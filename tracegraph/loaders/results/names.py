@@ -17,6 +17,8 @@ _PREFIX = re.compile(r"^[\w.-]+:(?![: ])")
 _PARAMETERS = re.compile(r"[\[({].*|/\d+(?=\.|$)", re.DOTALL)
 _TEST_MACRO = re.compile(r"\b\w*TEST\w*\((\w+)(?:, ?(\w+))?\)")
 _LONGEST_ID = 6
+# These words can stand between the start of a name and an id, or between two ids.
+_LEADING = {"test", "tests", "verify", "verifies", "check", "covers", "req", "requirement", "case", "and", "it"}
 _TITLED = ("C", "C++", "JavaScript", "TypeScript")
 """In these languages a macro or a callback declares a test, so its name need not be part of its id."""
 
@@ -31,6 +33,7 @@ class TestNames:
         self._functions_by_file: dict[str, list[Ref]] = defaultdict(list)
         self._test_files: dict[str, list[str]] = defaultdict(list)
         self._go_packages: dict[str, list[str]] = defaultdict(list)
+        self._bases: dict[str, list[str]] = defaultdict(list)
         self._by_name: dict[str, list[tuple[str, str, bool, list[str]]]] = defaultdict(list)
         elements = graph.select("CodeElement", "id", "kind", "path", "qualified_name", "language", "test_name")
         elements = elements.filter(~pl.col("kind").is_in(["package", "field"]))
@@ -48,15 +51,26 @@ class TestNames:
                 self._test_files[path.rpartition("/")[2]].append(path)
                 if path.endswith("_test.go"):
                     self._go_packages[path.rpartition("/")[0]].append(path)
+        self._runners = dict(elements.select("id", "test_name").drop_nulls().iter_rows())
+        for name in ("INHERITS", "IMPLEMENTS"):
+            for heir, base in graph.select(name, "source", "target").sort("target").iter_rows():
+                self._bases[heir].append(base)
         self._requirements: dict[tuple[str, ...], list[Ref]] = defaultdict(list)
-        for each in graph["Requirement"]["id"]:
+        for each in graph.select("Requirement", "id")["id"]:
             words = _words(unprefixed(each))
             if len(words) > 1 and words[0].isalpha() and words[-1].isdigit():
                 self._requirements[words].append(Ref.of("Requirement", each))
 
     def code_of(self, name: str, path: str) -> list[Ref]:
-        """Return a test's function, or else the class or file that its name or the report gives."""
+        """Return a test's function, or else the class or file that its name or the report gives.
+
+        An inherited test has both its function and the class that ran it.
+        """
         steps = _steps(_PARAMETERS.sub("", name))
+        if self._bases and len(steps) > 1:
+            for heir in self._best(steps[:-1], path, anywhere=False):
+                if inherited := self._inherited(heir.id, steps[-1]):
+                    return [*inherited, heir]
         for end in range(len(steps), 0, -1):
             if found := self._best(steps[:end], path, anywhere=end == len(steps) > 1):
                 return found
@@ -81,15 +95,41 @@ class TestNames:
         # The tests of a GoogleTest fixture stand beside its class.
         return [each for each in inside if _TEST_MACRO.sub(r"\1.\2", each.id).startswith(f"{whole.id}.")]
 
-    def requirements_in(self, name: str) -> Iterator[Ref]:
-        """Yield the requirements whose ids are in a test's name, such as TC-12 in test_tc_12_login."""
-        words = _words(name.partition("[")[0])
-        for start in range(len(words)):
-            for end in range(min(len(words), start + _LONGEST_ID), start + 1, -1):
-                if found := self._requirements.get(words[start:end]):
+    def requirements_in(self, name: str) -> Iterator[tuple[Ref, bool]]:
+        """Yield the requirements whose ids are in a test's name, each with whether the name surely means it.
+
+        It does if the id begins or ends a part of the name, as in test_tc_12_login, or is spelled exactly. In the
+        middle of a sentence the same letters and digits may be chance, as in test_reboot_by_sw_12_times.
+        """
+        written = name.partition("[")[0]
+        # An id such as SW-1.2 has a dot of its own.
+        for part in re.split(r"[/:$#+(),]|(?<![A-Z])\.(?!\d)", written):
+            words, is_at_start, after = _words(part), True, 0
+            for start, word in enumerate(words):
+                ends = range(min(len(words), start + _LONGEST_ID), start + 1, -1) if start >= after else ()
+                if end := next((each for each in ends if words[start:each] in self._requirements), 0):
+                    found, after = self._requirements[words[start:end]], end
                     # REQ_1_2 is not REQ-1.
-                    yield from found if len(found) == 1 and not "".join(words[end : end + 1]).isdigit() else ()
-                    break
+                    if len(found) == 1 and not "".join(words[end : end + 1]).isdigit():
+                        yield found[0], is_at_start or end == len(words) or unprefixed(found[0].id) in written
+                is_at_start &= start < after or word in _LEADING
+
+    def _inherited(self, heir: str, name: str) -> list[Ref]:
+        """Return the method that a class has from its bases, or none if it has its own.
+
+        Where several bases have one, the parser knows which of them runs.
+        """
+        if heir not in self._bases:
+            return []
+        classes = [heir]
+        for each in classes:
+            classes += [base for base in self._bases.get(each, ()) if base not in classes]
+        namesakes = dict.fromkeys(each for each, *_ in self._by_name.get(name, ()) if each in self.functions)
+        by_class = [[e for e in namesakes if _PARAMETERS.sub("", e.removeprefix(f"{one}.")) == name] for one in classes]
+        runner = re.compile(rf"(^|,){re.escape(self._runners.get(heir, heir))}(::|#)")
+        known = [each for some in by_class for each in some if runner.search(self._runners.get(each, ""))]
+        found = [] if by_class[0] else known or next(filter(None, by_class), [])
+        return [Ref.of("CodeElement", each) for each in found]
 
     def _best(self, steps: Sequence[str], path: str, anywhere: bool) -> list[Ref]:
         """Return the code element that best fits the parts of a test's name.

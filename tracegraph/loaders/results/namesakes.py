@@ -59,6 +59,7 @@ def _joined(group: Sequence[Result], order: Sequence[str]) -> Result:
         chosen,
         path=chosen.path or max(each.path for each in group),
         requirements=[name for each in group for name in each.requirements],
+        runs=[run for each in group if each.status == chosen.status for run in each.runs],
         stands_for=[name for each in group if each.status == chosen.status for name in each.stands_for],
     )
 

@@ -56,7 +56,7 @@ class _Owners:
             if result.status == FAILED:
                 owners += (owner for each in listed for owner in (*each.code, *each.requirements))
             for code in self._sharing_the_outcome(result, listed):
-                named = list(self._tests.requirements_in(code.id.partition("::")[2]))
+                named = [each for each, is_sure in self._tests.requirements_in(code.id.partition("::")[2]) if is_sure]
                 self._declare(result, [code], named)
                 owners += (code, *named)
             if not owners and not listed:
@@ -74,7 +74,11 @@ class _Owners:
             if link.role != STANDS_FOR
             for each in self._declared.find("test reports", link.name, place, ["Requirement"], about=own)
         ]
-        named = list(dict.fromkeys([*named, *self._tests.requirements_in(name)]))
+        in_name = list(self._tests.requirements_in(name))
+        named = list(dict.fromkeys([*named, *(each for each, is_sure in in_name if is_sure)]))
+        for each in dict.fromkeys(each for each, _ in in_name if each not in named):
+            cause = "Tests with an id in the middle of their name, which gives no link (put the id first or last)"
+            self._declared.skipped.guess(cause, result, place, each)
         stands_for = [unprefixed(link.name) for link in links if link.role == STANDS_FOR]
         return _Result(
             name, result, status, path or "", place, stands_for, self._tests.code_of(name, path or ""), named

@@ -1,5 +1,7 @@
 """Reads Robot Framework's output.xml."""
 
+import re
+
 from tracegraph.loaders.formats.containers import Element
 from tracegraph.loaders.results.suites import PASSED, WORST_FIRST, Result, Suite, full_name, status_of
 
@@ -7,7 +9,9 @@ _Outcome = tuple[str, str]
 
 
 def read_robot(root: Element) -> Suite:
-    return Suite("", root, [_suite(each, "", (PASSED, "")) for each in root.iterfind("suite")])
+    """Before version 7, Robot wrote its times as 20240131 12:00:00.000."""
+    time = re.sub(r"^(\d{4})(\d\d)(\d\d) ", r"\1-\2-\3T", root.get("generated", ""))
+    return Suite("", root, [_suite(each, "", (PASSED, "")) for each in root.iterfind("suite")], time=time)
 
 
 def _suite(element: Element, outer: str, teardown: _Outcome) -> Suite:

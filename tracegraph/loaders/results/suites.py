@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from pathlib import Path
 
 from tracegraph.loaders.formats.containers import Element
 from tracegraph.loaders.formats.places import Place
@@ -40,6 +41,8 @@ class Result:
     """The suites and tests that share this outcome, such as the class whose set-up failed."""
     suite: "Suite | None" = field(default=None, repr=False, compare=False)
     report: Place = field(default=Place(""))
+    runs: list[tuple[Path, str]] = field(default_factory=list)
+    """The report and the time of each run that had this outcome."""
     attempts: int = 1
     """How often the test ran or failed. Some runners count each time in their totals."""
 

@@ -17,7 +17,8 @@ def _class(element: Element) -> Suite:
         status = FAILED if method.get("retried") == "true" else status_of(method.get("status"))
         message = method.findtext("exception/message") or ""
         if method.get("is-config") != "true":
-            suite.parts.append(Result(full_name(suite.name, method.get("name", "")), status, method, message))
+            name = full_name(suite.name, method.get("name", ""))
+            suite.parts.append(Result(name, status, method, message, time=method.get("started-at", "")))
         elif status == FAILED:
             suite.error = message
     return suite

@@ -1,0 +1,81 @@
+"""Says what a test's results prove about the code as it is now."""
+
+from collections.abc import Collection, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from tracegraph.audit.evidence.outline import Outline
+from tracegraph.audit.evidence.results import Result, Results
+from tracegraph.decisions.decided_graph import DecidedGraph
+from tracegraph.graph.refs import Ref
+
+WORST_FIRST = FAILED, NOT_RUN, STALE, UNDATED, PASSED = ("failed", "not run", "stale", "undated", "passed")
+
+
+class Outcome(NamedTuple):
+    """`status` is one of WORST_FIRST, and `reason` is a sentence. `ran_at` is the time of the earliest run.
+
+    `ran_code` says whether the test ran any of the implementing code. It is None where coverage does not tell.
+    """
+
+    status: str
+    reason: str
+    ran_at: datetime | None = None
+    ran_code: bool | None = None
+
+
+class Evidence:
+    def __init__(self, project: DecidedGraph) -> None:
+        self._project = project
+        self._outline = Outline(project.stored)
+        self._results = Results(project.stored, self._outline)
+
+    def results(self, artifact: Ref) -> list[Ref]:
+        """Return the results that name a requirement, or those of everything in a code element."""
+        return [Ref.of("TestResult", each.id) for each in self._results.of(artifact)]
+
+    def of(self, test: Ref, code: Collection[Ref] = ()) -> Outcome:
+        """Return the outcome of a result, or of all the tests in a code element, as evidence for `code`.
+
+        `code` is what implements the requirement. Without any, the evidence is for all that the test reaches.
+        """
+        results = self._results.of(test)
+        times = [run.time for each in results if each.status != "skipped" for run in each.runs if run.time]
+        ran_at = min((each.replace(tzinfo=UTC) for each in times), default=None)
+        implementing = [each.id for each in code if each.label == "CodeElement"]
+        return Outcome(*self._judged(test, results, implementing), ran_at, self._ran(results, implementing))
+
+    def _judged(self, test: Ref, results: Sequence[Result], code: Sequence[str]) -> tuple[str, str]:
+        for each in results:
+            if each.status == FAILED:
+                return FAILED, str(each)
+        if lack := self._results.lack(test, results):
+            return NOT_RUN, lack
+        return PASSED, f"{test.id} passed."
+
+    def _ran(self, results: Sequence[Result], code: Sequence[str]) -> bool | None:
+        """Say whether coverage shows that the tests ran a function of the code.
+
+        The coverage of a class or a file stands for each test in it that has none of its own.
+        """
+        if not self._runs:
+            return None
+        outline, runs = self._outline, self._runs
+        tests = dict.fromkeys(test for each in results for test in each.code)
+        measured = [next((runs[each] for each in outline.around(test) if each in runs), None) for test in tests]
+        functions = {each for one in code for each in outline.within(one)} & outline.functions
+        if any(each and not each.isdisjoint(functions) for each in measured):
+            return True
+        # A test runs a whole file where the file has changed since it was measured.
+        files = {each.partition("::")[0] for each in functions}
+        return False if measured and functions and all(each and each.isdisjoint(files) for each in measured) else None
+
+    @cached_property
+    def _runs(self) -> dict[str, set[str]]:
+        """The functions that each test ran. A file runs those of its own that ran outside any test."""
+        runs: dict[str, set[str]] = {}
+        for test, code in self._project.stored.select("RUNS", "source", "target").iter_rows():
+            if not code.startswith(f"{test}::"):
+                runs.setdefault(test, set()).add(code)
+        return runs
