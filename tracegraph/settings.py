@@ -86,6 +86,8 @@ class Settings:
     exclude: tuple[str, ...] = ()
     columns: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     patterns: Patterns = Patterns()
+    watch_attributes: tuple[str, ...] = ()
+    ignore_attributes: tuple[str, ...] = ()
     exempt: tuple[Exemption, ...] = ()
     rules: tuple[Rule, ...] = ()
 

@@ -18,6 +18,7 @@ from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.loaders.location import locate
 from tracegraph.loaders.sources import head_in
 from tracegraph.versions.artifacts import Artifacts
+from tracegraph.versions.dependencies import Dependencies, linked_code
 from tracegraph.versions.history import FileHistory
 from tracegraph.versions.originals import Originals
 
@@ -44,6 +45,15 @@ class DecidedGraph:
     @cached_property
     def artifacts(self) -> Artifacts:
         return Artifacts(self.stored, Originals(self.stored, self.location).of)
+
+    @cached_property
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.stored, self.artifacts.source)
+
+    @cached_property
+    def linked_code(self) -> set[str]:
+        """Return the ids of the code that has links of its own, at which a search for dependencies stops."""
+        return linked_code(self.graph)
 
     @cached_property
     def history(self) -> FileHistory:

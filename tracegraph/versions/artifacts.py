@@ -20,6 +20,7 @@ Row = Mapping[str, Any]
 _COLUMNS = (
     *("id", "kind", "name", "qualified_name", "path", "start_line", "end_line", "title", "text"),
     *("type", "level", "status", "resolution", "author", "author_email", "authored_at", "parents", "layer"),
+    *("needs", "derived", "revision", "attributes"),
 )
 
 
@@ -40,7 +41,7 @@ class Artifacts:
     def __init__(self, graph: Graph, as_written: Callable[[str, Row], Row] = lambda label, row: row) -> None:
         self.graph = graph
         self._as_written = as_written
-        self._source = cache(self._unmasked_source)
+        self.source = cache(self._unmasked_source)
         self._rows = {label: RowCache(graph, label, _columns_of(label)) for label in ARTIFACT_LABELS}
         self._files = RowCache(graph, "CodeElement", ["id", "path", "layer", "text"], kind="file")
         self._paths = RowCache(graph, "Commit", ["id", "paths"])
@@ -109,7 +110,7 @@ class Artifacts:
             files = self.files_under(artifact)
             return Version("package", row["name"], lambda: sorted(self.hashes(files).values()))
         if row.get("kind") == "file":
-            return file_version(row["id"], self._source(row["id"]))
+            return file_version(row["id"], self.source(row["id"]))
         return self.versions_in(artifact.label, artifact.path)[artifact.fragment]
 
     def hashes(self, artifacts: Iterable[Ref]) -> dict[Ref, str]:
@@ -122,7 +123,7 @@ class Artifacts:
                 if row.get("kind") in (None, "package"):
                     self._hashes[each] = self.version(each).hash
                     continue
-                key = sha256(f"{each}\0{self._source(row['path'])}".encode()).digest()
+                key = sha256(f"{each}\0{self.source(row['path'])}".encode()).digest()
                 if (held := kept.get(key, _releases())) is None:
                     held = self.version(each).hash.encode()
                     new.append((key, _releases(), held))
@@ -134,7 +135,7 @@ class Artifacts:
         """Return the versions of the artifacts in a file, by fragment. There are none if the graph lacks the file."""
         if (label, path) not in self._versions:
             if label == "CodeElement":
-                found = code_versions(path, self._source(path)) if self._files.get(path) else {}
+                found = code_versions(path, self.source(path)) if self._files.get(path) else {}
             else:
                 members = self._sections[path] if label == "Doc" else [Ref.of(label, path)]
                 self.load(members)
@@ -144,6 +145,7 @@ class Artifacts:
         return self._versions[label, path]
 
     def _unmasked_source(self, path: str) -> str:
+        """Return a source file's text as it is written. It is for hashing only, since it may hold secrets."""
         row = self._files[path]
         return self._as_written("CodeElement", row)["text"] or ""
 

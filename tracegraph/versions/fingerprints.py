@@ -17,6 +17,7 @@ from tracegraph.loaders.code.elements import text_of
 Tokens = list[str]
 _Parts = list[tuple[str, Tokens]]
 _OPEN, _CLOSE, _STRING = "\x02", "\x03", "\x04"
+SHAPE = (_OPEN, _CLOSE)
 _TOKEN = re.compile(r"\w+|[^\w\s`]")
 _QUOTES = str.maketrans(dict.fromkeys('"\u2018\u2019\u201c\u201d\u201e', "'") | dict.fromkeys("\u00ad\u200b\ufeff"))
 _CODE_TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*"|\w+|\S')
@@ -70,7 +71,7 @@ def code_tokens(root: Node, language: str) -> Tokens:
     ignored.
     """
     if language in ("C", "C++") and root.has_error:
-        return _unparsed_c_tokens(text_of(root))
+        return unparsed_c_tokens(text_of(root))
     stack: list[tuple[Node, Iterator[Node], _Parts]] = [(root, iter([root]), [])]
     while True:
         node, children, parts = stack[-1]
@@ -92,7 +93,7 @@ def code_tokens(root: Node, language: str) -> Tokens:
             stack.append((child, _meaningful(child, language), []))
 
 
-def _unparsed_c_tokens(source: str) -> Tokens:
+def unparsed_c_tokens(source: str) -> Tokens:
     """Return the tokens of C that macros keep from parsing. The parser's recovery would depend on line breaks."""
     tokens = [each for each in _C_TOKEN.findall(source.replace("\\\n", "")) if each[:2] not in ("//", "/*")]
     runs = groupby(tokens, lambda token: bool(_INCLUDE.match(token)))

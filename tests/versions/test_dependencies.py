@@ -1,0 +1,87 @@
+"""What code rests on, in each kind of language, and which edits change it."""
+
+import pytest
+
+from tracegraph.versions.dependencies import Dependencies
+from tracegraph.versions.parts import name_in_file
+
+FILES = {
+    "limits.h": "#define BASE 3 // units\n#define LIMIT (BASE + 1)\n#define FEATURE 2\n#define UNUSED 1\n"
+    "enum mode { OFF = BASE, SLOW, FAST };\ntypedef struct { int heat; int spare; } state;\n",
+    "trip.c": '#include "limits.h"\nstatic int hot(state *s) { return s->heat > LIMIT; }\n'
+    "#if FEATURE > 1\nint trip(state *s, int (*hook)(void)) { return hot(s) ? SLOW : hook(); }\n#endif\n",
+    "pump.py": "from rates import RATE\nTABLE = {}\nTABLE['a'] = 4\nNAME = 'x'\n\n"
+    "class Pump:\n    '''Pumps.'''\n    def rate(self):\n        return RATE\n    def idle(self):\n        return 0\n\n"
+    "class Fast(Pump):\n    def rate(self):\n        return 9\n\n"
+    "def run(pump: Pump):\n    return pump.rate() + TABLE[NAME]\n",
+    "rates.py": "try:\n    RATE = 1\nexcept OSError:\n    RATE = 2\n",
+    "Valve.java": "class Valve { static final int MOST; static { MOST = 7; } int open() { return MOST; } }",
+    "fan.go": "package fan\nconst (\n\tLow = iota\n\tHigh\n)\nfunc Spin() int { return High }\n",
+    "door.hpp": "int wait(int seconds = 30);\n",
+    "door.cpp": '#include "door.hpp"\nint wait(int seconds) { return seconds; }\nint shut() { return wait(); }\n',
+}
+ROOTS = ("trip.c::trip", "pump.py::run", "Valve.java::Valve.open()", "fan.go::Spin", "door.cpp::shut()")
+
+
+def state_of(files, folder):
+    found = Dependencies.of_texts(files, folder)
+    reached = [each for root in ROOTS for each in (root, *found.reach(root).dependencies)]
+    return {(name_in_file(each), value) for each, value in found.hashes(reached).items()}
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    return tmp_path_factory.mktemp("code")
+
+
+@pytest.fixture(scope="module")
+def first(folder):
+    return state_of(FILES, folder)
+
+
+def test_the_search_stops_at_code_with_links_of_its_own(folder):
+    reach = Dependencies.of_texts(FILES, folder).reach("trip.c::trip", {"trip.c::hot", "trip.c::trip"})
+    assert reach.stops == ["trip.c::hot"]
+    assert set(map(name_in_file, reach.dependencies)) == {"FEATURE", "mode.SLOW", "BASE", "state"}
+
+
+def test_the_way_back_finds_all_that_rests_on_a_constant(folder):
+    found = Dependencies.of_texts(FILES, folder).resting_on(["limits.h::LIMIT"])
+    assert found == {"limits.h::LIMIT", "limits.h", "trip.c::hot", "trip.c::trip", "trip.c"}
+
+
+@pytest.mark.parametrize(
+    ("path", "old", "new", "changed"),
+    [
+        ("limits.h", "BASE 3", "BASE 30", {"BASE"}),
+        ("limits.h", "FEATURE 2", "FEATURE 0", {"FEATURE"}),
+        ("limits.h", "SLOW, FAST", "FAST, SLOW", {"mode.SLOW"}),
+        ("limits.h", "int heat", "char heat", {"state.heat"}),
+        ("trip.c", "FEATURE > 1", "FEATURE > 2", {"trip"}),
+        ("trip.c", "> LIMIT", "> UNUSED", {"hot", "LIMIT", "UNUSED"}),
+        ("pump.py", "= 4", "= 5", {"TABLE"}),
+        ("pump.py", "return 9", "return 8", {"Fast.rate"}),
+        ("rates.py", "RATE = 2", "RATE = 3", {"RATE"}),
+        ("Valve.java", "= 7", "= 8", {"Valve", "Valve.MOST"}),
+        ("fan.go", "\tHigh", "\tMiddle\n\tHigh", {"High"}),
+        ("door.hpp", "30", "3", {"wait(int)"}),
+        ("limits.h", "3 // units", "  3 /* degrees */", set()),
+        ("limits.h", "(BASE + 1)", "\\\n  (BASE+1)", set()),
+        ("limits.h", "UNUSED 1", "UNUSED 2", set()),
+        ("limits.h", "int spare;", "long spare; int more[2];", set()),
+        ("limits.h", "FAST }", "FAST, FASTER, }", set()),
+        ("trip.c", "static int hot", "int\nhot", set()),
+        ("pump.py", "'", '"', set()),
+        ("pump.py", "Pumps.", "It pumps.", set()),
+        (
+            "pump.py",
+            "    def idle(self):\n        return 0\n",
+            "    @property\n    def off(self): ...\n    n = 1\n",
+            set(),
+        ),
+    ],
+)
+def test_an_edit_changes_just_the_parts_that_it_concerns(first, folder, path, old, new, changed):
+    assert old in FILES[path]
+    edited = state_of(FILES | {path: FILES[path].replace(old, new)}, folder)
+    assert {name for name, _ in first ^ edited} == changed

@@ -1,0 +1,119 @@
+"""Hashes each definition in a file by what it contributes to the code that reaches it.
+
+Unlike a `Version`, a part includes the conditions under which it is compiled, and leaves out what moving it to another
+file would change. Decisions store these hashes, so a change to them needs a higher `state.READER`.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+
+from tree_sitter import Node
+
+from tracegraph.loaders.code.contracts import add_contracts
+from tracegraph.loaders.code.elements import TYPE_KINDS, Definitions, Element, text_of
+from tracegraph.loaders.code.languages import language_of
+from tracegraph.versions.fingerprints import SHAPE, Tokens, code_tokens, hash_of, plain_code_tokens, unparsed_c_tokens
+
+HASH_LENGTH = 10
+_LINKAGE = {"static", "inline", "extern", "export", "pub", "public", "protected", "internal", "private"}
+_BETWEEN_MEMBERS = {",", ";", ":", "{", "}", "pass", *_LINKAGE}
+_NAMESAKE = re.compile(r"#\d+(?=$|\.)")
+_FIRST_WORD = re.compile(rb"\w*")
+
+
+def name_in_file(element_id: str) -> str:
+    """Return a definition's name without its file, so that it stays the same when the definition moves."""
+    return _NAMESAKE.sub("", element_id.partition("::")[2]) or element_id
+
+
+@dataclass(frozen=True)
+class Part:
+    """A definition at one time. `statements` are those beside it that go on to set it, such as `LIMITS["a"] = 3`."""
+
+    element: Element
+    node: Node | None
+    language: str
+    members: Collection[Node]
+    statements: Collection[Node]
+
+    @cached_property
+    def hash(self) -> str:
+        contract = self.element.contract
+        conditions = plain_code_tokens(" ; ".join(contract.conditions).replace("'", '"'))
+        # An enum's member may have its number only from its place among the others.
+        number = re.findall(r"-?\w+", (contract.value or "").lower()) if "enum member" in contract.traits else []
+        later = [token for each in self.statements for token in code_tokens(each, self.language)]
+        return hash_of([*conditions, "", *number, "", *self._tokens(), *later])[:HASH_LENGTH]
+
+    @property
+    def is_dead(self) -> bool:
+        return "dead" in self.element.contract.traits
+
+    def _tokens(self) -> Tokens:
+        if self.node is None:
+            return []
+        if "macro" in self.element.contract.traits and self.language in ("C", "C++"):
+            tokens = unparsed_c_tokens(text_of(self.node))
+        elif self.element.kind in TYPE_KINDS:
+            tokens = list(self._outside_members(self.node))
+        else:
+            tokens = code_tokens(self.node, self.language)
+        at = tokens.index(self.element.name) if self.element.name in tokens else 0
+        return [each for each in tokens[:at] if each not in _LINKAGE and each not in SHAPE] + tokens[at:]
+
+    def _outside_members(self, root: Node) -> Iterator[str]:
+        """Yield the tokens of a type without its members, each of which counts only for the code that uses it."""
+        waiting = [root]
+        while waiting:
+            node = waiting.pop()
+            is_docstring = node.type == "expression_statement" and node.children[0].type == "string"
+            if node in self.members or "comment" in node.type or is_docstring:
+                continue
+            if node.child_count and "string" not in node.type:
+                waiting += reversed(node.children)
+            else:
+                yield from (each for each in code_tokens(node, self.language) if each not in _BETWEEN_MEMBERS)
+
+
+def parts_of(path: str, text: str) -> dict[str, Part]:
+    """Return the parts of a source file by id. The part of the file itself has only its conditions."""
+    language, definitions = language_of(path), Definitions(path, text)
+    with suppress(RecursionError):
+        language.parse(definitions, definitions.source)
+    with suppress(RecursionError):
+        if language.parser:
+            add_contracts(definitions, language.name, language.parser)
+    nodes = definitions.nodes
+    members = set(nodes.values())
+    statements = _loose_statements(definitions) if any(each.kind == "field" for each in nodes) else {}
+    return {
+        each.id: Part(
+            each,
+            node := nodes.get(each),
+            language.name,
+            members - {node} if each.kind in TYPE_KINDS else (),
+            statements.get(each.name.encode(), ()) if each.kind == "field" else (),
+        )
+        for each in definitions.elements
+    }
+
+
+def _loose_statements(definitions: Definitions) -> dict[bytes, list[Node]]:
+    """Return the statements of a file that belong to no function or variable, by their first word."""
+    owned = {node for element, node in definitions.nodes.items() if element.kind not in TYPE_KINDS}
+    root, found = next(iter(definitions.nodes.values())), defaultdict(list)
+    while root.parent:
+        root = root.parent
+    waiting = [root]
+    while waiting:
+        if (node := waiting.pop()) in owned:
+            continue
+        if node.type != "expression_statement":
+            waiting += reversed(node.named_children)
+        elif owned.isdisjoint(node.children) and (word := _FIRST_WORD.match(definitions.source, node.start_byte)):
+            found[word[0]].append(node)
+    return found
