@@ -18,8 +18,7 @@ from typing import TYPE_CHECKING, Any
 from tracegraph.decisions.scope import Scope
 from tracegraph.errors import TracegraphError
 from tracegraph.git import in_checkout, user_name
-from tracegraph.graph.direction import KINDS
-from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.graph_schema import ARTIFACT_LABELS, KINDS
 
 if TYPE_CHECKING:
     from pydantic_core import CoreSchema, SchemaValidator

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
-import polars as pl
+if TYPE_CHECKING:
+    import polars as pl
 
 _IN_FILE = {"CodeElement": re.compile(r"(.*?)(::.*)?", re.DOTALL), "Doc": re.compile(r"(.*?\.\w+)(#.*)?", re.DOTALL)}
 
@@ -58,8 +59,10 @@ def end_columns(source: Ref, target: Ref) -> dict[str, str]:
     return {"source_label": source.label, "source": source.id, "target_label": target.label, "target": target.id}
 
 
-def ref_column(id_column: str, label: str | None = None) -> pl.Expr:
+def ref_column(id_column: str, label: str | None = None) -> "pl.Expr":
     """Return the references for a column of ids. Without `label`, the labels of `source` are in `source_label`."""
+    import polars as pl
+
     return pl.concat_str(pl.lit(label) if label else f"{id_column}_label", id_column, separator=":").alias(id_column)
 
 

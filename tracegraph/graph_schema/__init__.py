@@ -11,6 +11,8 @@ UNREAD_KINDS = ("lost", "guess", "excluded")
 TRAITS = ("constant", "macro", "enum member", "deprecated", "dead", "test", "fixture")
 TRUSTED = ("declared", "confirmed")
 """The origins of the links that no model guessed."""
+KINDS = ("fixes", "references", "refines", "implements", "verifies", "documents")
+"""What a link can say."""
 LINK_TYPES = ("TRACES", "CANDIDATE", "REJECTED")
 """A pair has at most one of these."""
 BOOKKEEPING = (
