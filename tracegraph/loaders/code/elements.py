@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import PurePosixPath
 from posixpath import commonpath
@@ -30,6 +30,22 @@ class Contract(NamedTuple):
 
 
 _NO_CONTRACT = Contract()
+
+
+class Read(NamedTuple):
+    """A place where code reads or defines a setting. `kind` is `key`, `option`, `flag` or `variable`.
+
+    Until it is resolved, `name` has each constant that it is made from in braces: `{Keys.PREFIX}timeout`. `element` is
+    the id of the definition around it. `default` is as written, so a string has its quotes.
+    """
+
+    name: str
+    kind: str
+    element: str
+    line: int
+    default: str | None = None
+    is_read: bool = True
+    """This is False for a constant that looks like a setting's name, but that no known code looks up."""
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -76,6 +92,8 @@ class Definitions:
         self._taken: dict[str, int] = {}
         self.elements: list[Element] = []
         self.nodes: dict[Element, Node] = {}
+        self.root: Node | None = None
+        self.is_dead: Callable[[int], bool] = lambda byte: False
 
     def file(self, shape: type[ElementT], qualified_name: str | None = None) -> ElementT:
         name = self.path.rpartition("/")[2]

@@ -32,12 +32,13 @@ class Reader:
 
     def __init__(self, definitions: Definitions, parser: Callable[[], Parser]) -> None:
         self.source, self.nodes, self.file = definitions.source, definitions.nodes, definitions.elements[0]
-        self._parser, self._dead = parser, False
+        self._definitions, self._parser, self._dead = definitions, parser, False
         self._declaration: tuple[Node | None, dict[str, Node]] = (None, {})
         self._last_members: dict[int, tuple[str, int]] = {}
 
     def fill(self) -> None:
         conditions = Conditions(self.spans())
+        self._definitions.is_dead = lambda byte: conditions.at(byte)[1]
         may_be_deprecated = _MENTIONS_DEPRECATION.search(self.source)
         self.file.contract = self.file.contract._replace(conditions=conditions.at(0)[0])
         if may_be_deprecated and self.is_file_deprecated():
@@ -109,10 +110,7 @@ class Reader:
 
     @cached_property
     def root(self) -> Node:
-        node = next(iter(self.nodes.values()), None) or self._parser().parse(self.source).root_node
-        while node.parent:
-            node = node.parent
-        return node
+        return self._definitions.root or self._parser().parse(self.source).root_node
 
     def found(self, pattern: bytes, *types: str) -> Iterator[Node]:
         """Yield the node of these types around each match. This is much quicker than a walk through the tree."""

@@ -25,7 +25,7 @@ def java_parser() -> Parser:
 
 
 def parse(definitions: Definitions, source: bytes) -> None:
-    root = java_parser().parse(source).root_node
+    root = definitions.root = java_parser().parse(source).root_node
     file = definitions.file(JavaElement)
     for node in root.named_children:
         names = [text_of(child) for child in node.named_children if child.type.endswith(("identifier", "asterisk"))]

@@ -21,7 +21,7 @@ _COMPOUND = {
 
 
 def parse(definitions: Definitions, source: bytes) -> None:
-    root = python_parser().parse(source).root_node
+    root = definitions.root = python_parser().parse(source).root_node
     file = definitions.file(PythonElement)
     file.doc = _docstring(root)
     _Statements(definitions, file, file).block(root)

@@ -20,6 +20,7 @@ def parse(grammar: Grammar, definitions: Definitions, source: bytes) -> None:
     root = grammar.parser.parse(source).root_node
     if root.has_error and grammar.mended:
         root = min(root, grammar.parser.parse(grammar.mended(source)).root_node, key=_unparsed_bytes)
+    definitions.root = root
     if grammar.walker is None:
         file.unparsed_line = next((each.start_point[0] + 1 for each in _errors(root)), 0)
     walker = (grammar.walker or Outline)(grammar.rules, grammar.parser, definitions)
