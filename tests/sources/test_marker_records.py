@@ -116,7 +116,7 @@ def test_openfasttraces_forms_and_strictdocs_roles(stated):
 def test_a_marker_on_a_declaration_reaches_the_body(stated):
     header = "class Oven {\n  // @satisfies X-1\n  void heat(int degrees);\n};"
     traces, _ = stated({"o.hpp": header, "o.cpp": "void Oven::heat() {}\nvoid Oven::heat(int degrees) {}\n"})
-    assert traces["target"].to_list() == ["o.cpp::Oven.heat(int)", "o.hpp::Oven"]
+    assert traces["target"].to_list() == ["o.cpp::Oven.heat(int)", "o.hpp::Oven.heat(int)"]
 
 
 @pytest.mark.parametrize(
@@ -205,3 +205,44 @@ def test_a_mistyped_id_is_lost_and_costs_no_other(stated, typo):
 def test_a_marker_links_to_the_code_that_it_stands_at(stated, name, text, target):
     traces, unread = stated({name: text})
     assert (list(traces["target"]), unread.height) == ([name + target], 0)
+
+
+DEAD = {
+    "a.c": "#if 0\n/* @satisfies X-1 */\nint dim(void) { return 1; }\n#else\nint dim(void) { return 2; }\n#endif\n",
+    "b.c": "int f(void) {\n#if 0\n  /* @satisfies X-1 */\n  stop();\n#endif\n  return 1;\n}\n",
+    "c.c": "// @satisfies X-1\n// int pump(void) { return 0; }\nint next(void) { return 1; }\n",
+    "d.c": "/* @satisfies X-1 */\n/* int pump(void)\n{\n  return 0;\n} */\n\nint next(void) { return 1; }\n",
+    "e.c": "/*\n// @satisfies X-1\nint pump(void) {\n  return 0;\n}\n*/\nint next(void) { return 1; }\n",
+    "f.c": "void f(void) {\n  // @satisfies X-1\n  // close_valve();\n}\n",
+    "g.c": "void f(void) {\n  // close_valve(); // @satisfies X-1\n  go();\n}\n",
+    "H.java": 'class H {\n  // @Requirement("X-1")\n  // public void stop() throws Fault {\n  // }\n  void go() {}\n}',
+    "I.java": "class I {\n//  /**\n//   * @satisfies X-1\n//   */\n//  void stop() {}\n  void go() {}\n}",
+    "J.java": "class J {\n  /** @satisfies X-1 */\n  // void stop() {}\n\n  void go() {}\n}",
+    "k.py": "# # @satisfies X-1\n# def stop():\n#     pass\ndef go():\n    pass\n",
+    "l.py": "# @satisfies X-1\n# Stops the pump.\n# def stop():\n#     pass\n\ndef go():\n    pass\n",
+    "m.py": '# def stop():\n#     """@relation(X-1, scope=function)"""\n#     pass\ndef go():\n    pass\n',
+    "n.rs": "/// @satisfies X-1\n// fn stop() -> u8 {\n//     1\n// }\nfn go() {}\n",
+}
+LIVE = {
+    "o.c": "// @satisfies X-2\n// int go(void)\nint go(int speed) { return 1; }\n",
+    "p.c": "/**\n * @satisfies X-2\n * void use(void) { go(); }\n */\nint go(void) { return 1; }\n",
+    "q.c": "void go(void) {\n  // @satisfies X-2\n  // old();\n  new();\n}\n",
+    "r.go": "package r\n\n// @satisfies X-2\n// Example:\n//\tfunc use() { go() }\nfunc go2() {}\n",
+    "s.py": "## @satisfies X-2\n# @cache\n# Note: see stop() (or halt)\ndef go():\n    pass\n",
+    "t.c": "#if 1\n// -- @satisfies X-2\n// Returns one of {1, 2}\nint go(void) { return 1; }\n#endif\n",
+}
+
+
+def test_a_marker_in_dead_or_commented_out_code_gives_no_link(stated):
+    traces, unread = stated(DEAD | LIVE)
+    assert [(a, b.rstrip("2")) for a, b, _ in pairs(traces)] == [("X-2", f"{name}::go") for name in LIVE]
+    assert unread.select("kind", "path", "about").rows() == [("guess", x, "Requirement:X-1") for x in sorted(DEAD)]
+
+
+def test_a_prototype_stands_for_each_platforms_body_and_never_for_a_stub(stated):
+    files = {"io.h": "// @satisfies X-1\nvoid put(void);\n// @satisfies X-2\nvoid get(void);\n"}
+    files |= dict.fromkeys(("arm/port.c", "x86/port.c"), "void put(void) {}\n")
+    traces, _ = stated(files | {"stubs/io.c": "void put(void) {}\nvoid get(void) {}\n"})
+    assert [(a, b.partition("::")[0]) for a, b, _ in pairs(traces)] == [
+        *(("X-1", "arm/port.c"), ("X-1", "io.h"), ("X-1", "x86/port.c"), ("X-2", "io.h"))
+    ]

@@ -14,7 +14,8 @@ from tracegraph.graph_schema import LINK_TYPES
 _DECIDED = ("REJECTED", "confirmed")
 _PRECEDENCE = (*_DECIDED, "declared", "augmented", "predicted", "salient", "CANDIDATE")
 _DISPLACED = {"type": pl.String()} | {
-    column: columns_of("TRACES")[column] for column in (*ENDS, "origin", "kind", "role", "score", "evidence", "layer")
+    column: columns_of("TRACES")[column]
+    for column in (*ENDS, "origin", "kind", "role", "covers_as", "needs", "score", "evidence", "layer")
 }
 
 

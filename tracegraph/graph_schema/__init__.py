@@ -269,6 +269,8 @@ _RELATIONSHIPS = (
         Property("origin", "`declared`, `confirmed`, `augmented`, `predicted` or `salient`."),
         Property("kind", "`fixes`, `references`, `refines`, `implements`, `verifies` or `documents`."),
         Property("role", "The source's own word for a declared link: `Verifies`, `mitigates`."),
+        Property("covers_as", "The types that OpenFastTrace's tags give to the target: `impl`, `utest`.", Type.TEXTS),
+        Property("needs", "What those tags need in turn after `>>`: `utest of impl~brake~0`.", Type.TEXTS),
         _SCORE,
         _EVIDENCE,
         *_DECISION,

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import polars as pl
 
 from tracegraph.graph import Graph
-from tracegraph.graph.direction import is_test_file
 from tracegraph.graph.standing import has_trait, is_function
+from tracegraph.paths import is_support
 
 
 class _Function(NamedTuple):
@@ -32,15 +32,15 @@ class Bodies:
     def in_place_of(self, ids: list[str]) -> list[str]:
         """Replace each prototype and each dead function by its live body, if there is one.
 
-        A link to a header's prototype also keeps the class or the file that holds it, as other tools have it.
+        A link to a header's prototype also stays, so that the header shows which requirements it names.
         """
         found = []
         for each in ids:
             if (stand_in := self._stand_ins.get(each)) is None or not (bodies := self._bodies_of(stand_in)):
                 found.append(each)
                 continue
-            if bodies[0].path != stand_in.path:
-                found.extend(self._graph.select("CONTAINS", "source", target=each)["source"])
+            if all(body.path != stand_in.path for body in bodies):
+                found.append(each)
             found += [body.id for body in bodies]
         return found
 
@@ -51,22 +51,22 @@ class Bodies:
         return list(self._graph.select("CodeElement", "id", id=f"{path[:-4]}.adb")["id"])
 
     def _bodies_of(self, one: _Function) -> list[_Function]:
+        """Return the nearest bodies, such as one for each platform. A stub is no body of the product's function."""
         fitting = [
             each
             for each in self._live.get(one.name, ())
-            if each.scope == one.scope
+            if each.scope == one.scope and (not is_support(each.path) or is_support(one.path))
             if each.path == one.path or not (one.is_dead or (each.kind, each.visibility) == ("function", "private"))
         ]
         stem = PurePosixPath(one.path).stem
         for is_nearer in (
             lambda each: each.path == one.path,
             lambda each: PurePosixPath(each.path).stem == stem,
-            lambda each: not is_test_file(each.path),
             lambda each: each.arity == one.arity,
             lambda each: _parameters(each) == _parameters(one),
         ):
             fitting = list(filter(is_nearer, fitting)) or fitting
-        return fitting if len({each.path for each in fitting}) == 1 else []
+        return fitting
 
     @cached_property
     def _functions(self) -> list[_Function]:

@@ -10,11 +10,14 @@ import polars as pl
 from tracegraph.graph import Graph
 from tracegraph.graph.names import is_one
 from tracegraph.graph.refs import Ref
+from tracegraph.loaders.files import Folder
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.links.bodies import Bodies
 from tracegraph.loaders.links.declared import DeclaredLinks
 from tracegraph.loaders.links.definitions import Definition, around, definitions_in, within
+from tracegraph.loaders.links.other_files import other_files
 
+_UNLOADED = "Links to files that are not loaded as code"
 _TARGET = re.compile(r"(?P<path>.+?)(?:::(?P<name>.+)|:(?P<first>\d{1,9})-(?P<last>\d{1,9}))?", re.DOTALL)
 
 
@@ -59,9 +62,24 @@ class CodeTargets:
         else:
             holders = self._files.filter(pl.col("text").str.contains(rf"(^|\W){pl.escape_regex(written)}(\W|$)"))
             found = list(self._files.filter(name=written)["id"]) or list(holders["id"])
-        if not found:
+        if not found and not keyword and self._is_in_other_file(written):
+            self._declared.skipped.guess(_UNLOADED, written, place, owner)
+        elif not found:
             self._declared.skipped.lost("Keywords of requirements that no source file holds", written, place, owner)
         return _refs(found)
+
+    def _is_in_other_file(self, keyword: str) -> bool:
+        """Doorstop looks for a keyword in every text file, and takes a file's name for one too."""
+        holds = pl.col("text").str.contains(rf"(^|\W){pl.escape_regex(keyword)}(\W|$)")
+        return not self._others.filter(holds | (pl.col("id").str.split("/").list.last() == keyword)).is_empty()
+
+    @cached_property
+    def _others(self) -> pl.DataFrame:
+        """These are the files that are neither code nor a source of requirements, which would name the keyword."""
+        if not self._repository:
+            return self._files.clear()
+        sources = self._graph.select("Requirement", "path")["path"].drop_nulls()
+        return other_files(Folder(self._repository)).filter(~pl.col("id").is_in(sources.implode()))
 
     def _holder(self, file: str, keyword: str) -> list[str]:
         text, definitions = self._text(file), self._definitions(file)
@@ -94,7 +112,7 @@ class CodeTargets:
         inside = (each for each in _from_above(path, place) if each[0] != "/" and ".." not in each.split("/"))
         if not self._repository or not any(os.path.isfile(self._repository / each) for each in inside):  # noqa: PTH113
             return False
-        self._declared.skipped.guess("Links to files that are not loaded as code", written, place, owner)
+        self._declared.skipped.guess(_UNLOADED, written, place, owner)
         return True
 
     def _text(self, file: str) -> str:

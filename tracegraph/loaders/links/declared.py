@@ -16,10 +16,18 @@ from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.links.revisions import Revisions
 
-_COLUMNS = {**dict.fromkeys([*ENDS, "kind", "role", "evidence"], pl.String), "ordered": pl.Boolean}
+_COLUMNS = {
+    **dict.fromkeys([*ENDS, "kind", "role", "evidence", "covers_as", "needs"], pl.String),
+    "ordered": pl.Boolean,
+}
 _VERIFIES = re.compile(r"(?i)\b(([uis]|unit)?test(s|ed|ing|case)?\b|verif|validat)")
 NAMED_PROSE = "Sections and texts that have an id, but are no requirement"
 """The text of a record with this cause is the id. A link to it is not broken."""
+HEADINGS = "Headings and items that are not normative"
+EXTERNAL_NEEDS = "External needs"
+INACTIVE = "Inactive items"
+"""A link to an item with this cause is broken, since the item was withdrawn."""
+OUTDATED = "to an outdated revision"
 
 
 def kind_of(role: str) -> str | None:
@@ -62,7 +70,10 @@ class DeclaredLinks:
                 return others
             if present := self.revisions.of(written):
                 text = f"{written} (the present revision is {', '.join(each.id for each in present)})"
-                self.skipped.lost(f"Links in {where} to an outdated revision", text, place, about or present[0])
+                self.skipped.lost(f"Links in {where} {OUTDATED}", text, place, about or present[0])
+                return []
+            if re.match(r"https?://", written):
+                self.skipped.guess(f"Links in {where} to a web page", written, place, about)
                 return []
             if written in self._prose:
                 self.skipped.excluded(f"Links in {where} to a section or a text", written, place, about)
@@ -70,6 +81,11 @@ class DeclaredLinks:
         fault = "a name that fits several artifacts" if found else "an id that the graph lacks"
         self.skipped.lost(f"Links in {where} to {fault}", written, place, about)
         return []
+
+    def type_towards(self, written: str, kind: str) -> str:
+        """Return the type as which an item covers a name. One that covers a tag meets the needs of that tag alone."""
+        is_tag = written in self.stands_for and not self.names.find(written, ["Requirement"])
+        return f"{kind} of {written}" if is_tag else kind
 
     @cached_property
     def revisions(self) -> Revisions:
@@ -91,7 +107,9 @@ class DeclaredLinks:
 
     @cached_property
     def _prose(self) -> set[str]:
-        return set(self._graph.select("Unread", "text", cause=NAMED_PROSE)["text"])
+        """These are the ids of what a source has, but not as a requirement. A row's record starts with its id."""
+        texts = self._graph.select("Unread", "text", cause=[NAMED_PROSE, HEADINGS, EXTERNAL_NEEDS])["text"]
+        return {text.partition(" | ")[0] for text in texts}
 
     def _behind(self, written: str, prefix: str) -> list[Ref]:
         names = list(self.stands_for.get(written, ()))
@@ -108,13 +126,16 @@ class DeclaredLinks:
         kind: str | None = None,
         ordered: bool = False,
         role: str = "",
+        covers_as: str = "",
+        needs: Sequence[str] = (),
     ) -> None:
         """Link each source to each target. `ordered` means that the sources are the parents, whatever their levels."""
         self._rows += [
-            (a.label, a.id, b.label, b.id, kind, role or None, evidence, ordered)
+            (a.label, a.id, b.label, b.id, kind, role or None, evidence, covers_as or None, need or None, ordered)
             for a in sources
             for b in targets
             if a != b
+            for need in needs or [""]
         ]
 
     def traces(self) -> pl.DataFrame:
@@ -122,10 +143,14 @@ class DeclaredLinks:
         table = pl.DataFrame(self._rows, schema=_COLUMNS, orient="row")
         parts = [directed(table.filter(ordered=o), self._graph, turn_requirements=not o) for o in (True, False)]
         ends = [ref_column("source"), ref_column("target")]
+        # Two peers that name each other have one link.
+        pair = pl.struct(low=pl.min_horizontal(ends), high=pl.max_horizontal(ends))
+        typed = pl.concat(parts).drop_nulls("covers_as").group_by("source", "target_label", "target")
+        types = typed.agg(pl.col("covers_as", "needs").drop_nulls().unique().sort())
         return (
             pl.concat(parts)
             .sort(pl.col("kind") == "references", ~pl.col("ordered"), pl.col("role").is_null(), *ENDS, "evidence")
-            # Two peers that name each other have one link.
-            .filter(pl.struct(low=pl.min_horizontal(ends), high=pl.max_horizontal(ends)).is_first_distinct())
+            .filter(pair.is_first_distinct())
             .select(*ENDS, "kind", "role", pl.concat_list("evidence"), origin=pl.lit("declared"), score=1.0)
+            .join(types, on=["source", "target_label", "target"], how="left", maintain_order="left")
         )

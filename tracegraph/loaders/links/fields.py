@@ -44,7 +44,9 @@ def add_field_links(declared: DeclaredLinks, graph: Graph, repository: Path | No
             evidence = role.evidence.format(owner.id, link.name)
             is_code = any(each.label == "CodeElement" for each in other)
             kind = role.kind or (kind_of(link.relation) if is_code else None)
-            declared.add(above, below, evidence, kind, role.is_above is not None, link.relation)
+            covers_tag = link.role == "parent" and link.name in declared.stands_for
+            own_type = declared.type_towards(link.name, owner.id.rpartition(":")[2].partition("~")[0]) * covers_tag
+            declared.add(above, below, evidence, kind, role.is_above is not None, link.relation, own_type)
 
 
 def _owners(graph: Graph) -> Iterator[tuple[Ref, Place, list[str]]]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate
 
+from tracegraph.loaders.links.dead import DeadCode
 from tracegraph.loaders.links.definitions import Definition, around, within
 from tracegraph.loaders.links.styles import Marker, Style
 
@@ -74,6 +75,11 @@ class MarkedFile:
             marker.in_docstring = bool(string and _is_docstring(text, string))
             is_quoted = (bool(string) and not marker.in_docstring) or text[start - 1 : start] == "`"
             marker.is_example = is_quoted and not style.is_users
+            if not string:
+                in_block = marker.line in self._comment_lines
+                is_doc = bool(token and token[0].startswith(("/**", "/*!")) and start < token.end())
+                column = start - self._line_starts[marker.line - 1]
+                marker.is_dead = self._dead.holds(marker.line, column, in_block, is_doc)
             yield marker
 
     def _pair_ranges(self) -> None:
@@ -108,6 +114,10 @@ class MarkedFile:
     @cached_property
     def _lines(self) -> list[str]:
         return self._text.split("\n")
+
+    @cached_property
+    def _dead(self) -> DeadCode:
+        return DeadCode(self.path, self._lines)
 
     @cached_property
     def _line_starts(self) -> list[int]:

@@ -25,6 +25,7 @@ from tracegraph.settings import Patterns
 
 _WHERE = "the code's markers"
 _LOOK_ALIKES = "Texts that look like markers, but name no one requirement"
+DEAD_MARKERS = "Markers in dead or commented-out code, which count for nothing"
 _TEST_DATA = re.compile(r"(^|/)(tests?/resources|test[-_]?data|(__)?fixtures(__)?)/")
 
 
@@ -48,7 +49,7 @@ def files_to_watch(folder: Folder, graph: Graph, patterns: Patterns) -> dict[str
     files, trial = other_files(folder), DeclaredLinks(graph)
     marked = [file for file in _marked_files(files, patterns) if file.markers]
     allowed = may_be_loaded([file.path for file in marked], graph)
-    linking = {file.path for file in marked if file.path in allowed for _, found in _resolved(trial, file) if found}
+    linking = {file.path for file in marked if file.path in allowed for *_, found in _resolved(trial, file) if found}
     loaded = linking | (allowed & set(trial.skipped.table("code").filter(kind="lost")["path"]))
     watched = {*(file.path for file in marked), *files.filter(pl.col("id").str.contains(SCRIPTS))["id"]}
     return {path: path in loaded for path in sorted(watched)}
@@ -67,18 +68,27 @@ def add_markers(
     others = others.join(code, on="id", how="anti", maintain_order="left")
     loaded, unloaded = list(_marked_files(code, patterns)), list(_marked_files(others, patterns))
     for file in (*loaded, *unloaded):
-        for marker in file.markers:
-            declared.stands_for |= dict.fromkeys(marker.defines if not marker.is_example else (), marker.names)
+        for marker in (each for each in file.markers if each.defines and not each.is_example and not each.is_dead):
+            for name in marker.names:
+                declared.stands_for.setdefault(marker.own_id(name), []).append(name)
     definitions, bodies = definitions_in(graph, (file.path for file in loaded)), Bodies(graph)
     for file in loaded:
-        for marker, requirements in _resolved(declared, file):
+        for marker, name, requirements in _resolved(declared, file):
             marked = bodies.in_place_of(file.marked(marker, definitions.get(file.path, [])))
             marked += bodies.in_ada(file.path, file.code_below(marker))
             targets = [Ref.of("CodeElement", each) for each in marked]
             evidence = f"{file.path} says {marker.written}."
-            declared.add(requirements, targets, evidence, kind_of(marker.role), role=marker.role)
+            declared.add(
+                requirements,
+                targets,
+                evidence,
+                kind_of(marker.role),
+                role=marker.role,
+                covers_as=marker.covers_as and declared.type_towards(name, marker.covers_as),
+                needs=[f"{each} of {marker.own_id(name)}" for each in marker.needs],
+            )
     for file in unloaded:
-        for marker, requirements in _resolved(declared, file):
+        for marker, _, requirements in _resolved(declared, file):
             for each in requirements:
                 place = Place(file.path, marker.line)
                 declared.skipped.guess("Markers in files that are not loaded as code", marker.written, place, each)
@@ -93,8 +103,8 @@ def _marked_files(files: pl.DataFrame, patterns: Patterns) -> Iterator[MarkedFil
         yield MarkedFile(path, text, [style for style, is_there in zip(known, has, strict=True) if is_there])
 
 
-def _resolved(declared: DeclaredLinks, file: MarkedFile) -> Iterator[tuple[Marker, list[Ref]]]:
-    """Yield each marker that counts with its requirements, and record what is wrong with any."""
+def _resolved(declared: DeclaredLinks, file: MarkedFile) -> Iterator[tuple[Marker, str, list[Ref]]]:
+    """Yield each name of each marker that counts, with its requirements, and record what is wrong with any."""
     skipped, in_code, in_prose = declared.skipped, is_code(file.path), is_prose(file.path)
     is_sample = in_prose or bool(_TEST_DATA.search(file.path))
     for marker in file.markers:
@@ -110,6 +120,9 @@ def _resolved(declared: DeclaredLinks, file: MarkedFile) -> Iterator[tuple[Marke
         elif marker.is_example:
             for each in _named_in(declared, marker):
                 skipped.guess("Markers in strings or backticks, taken for examples", marker.written, place, each)
+        elif marker.is_dead and not in_prose:
+            for each in _named_in(declared, marker):
+                skipped.guess(DEAD_MARKERS, marker.written, place, each)
         elif not marker.names:
             record = skipped.lost if is_certain and _named_in(declared, marker) else skipped.guess
             record("Markers that are malformed or not closed", marker.written, place)
@@ -117,11 +130,8 @@ def _resolved(declared: DeclaredLinks, file: MarkedFile) -> Iterator[tuple[Marke
             if id(marker) in file.unpaired:
                 record = skipped.lost if is_certain else skipped.guess
                 record("Ranges of markers that lack their start or their end", marker.written, place)
-            if marker.needs:
-                skipped.guess("Needs that a marker states after >>, which are not kept", marker.written, place)
-            if marker.scope != "range_end":
-                found = (_requirements(declared, name, marker, place, is_certain) for name in marker.names)
-                yield marker, [each for some in found for each in some]
+            for name in marker.names if marker.scope != "range_end" else ():
+                yield marker, name, _requirements(declared, name, marker, place, is_certain)
 
 
 def _requirements(declared: DeclaredLinks, name: str, marker: Marker, place: Place, is_certain: bool) -> list[Ref]:

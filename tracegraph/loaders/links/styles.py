@@ -29,7 +29,9 @@ class Marker:
     scope: str = ""
     is_certain: bool = True
     defines: list[str] = field(default_factory=list)
-    needs: str = ""
+    covers_as: str = ""
+    """This is the type in one of OpenFastTrace's tags, and `needs` has the types after its `>>`."""
+    needs: list[str] = field(default_factory=list)
     words: set[str] = field(default_factory=set)
     """These of the names have no form that tells an id from any other word, as `Brake` has not."""
     is_short: bool = False
@@ -39,6 +41,11 @@ class Marker:
     last_line: int = 0
     in_docstring: bool = False
     is_example: bool = False
+    is_dead: bool = False
+
+    def own_id(self, name: str) -> str:
+        """Return the id under which the marker covers one of its names, or an empty text if it has none."""
+        return self.defines[self.names.index(name) % len(self.defines)] if self.defines else ""
 
 
 class Style(NamedTuple):
@@ -73,7 +80,8 @@ def _strictdoc(found: re.Match[str]) -> Marker:
 def _openfasttrace(found: re.Match[str]) -> Marker:
     names, kind, revision = openfasttrace_ids(found["listed"] or ""), found["kind"], found["revision"] or "0"
     own = [found["name"]] if found["name"] else [name.split("~")[1] for name in names if found["needs"]]
-    return Marker(names, kind, defines=[f"{kind}~{name}~{revision}" for name in own], needs=found["needs"] or "")
+    defines, needs = [f"{kind}~{name}~{revision}" for name in own], re.findall(r"\w+", found["needs"] or "")
+    return Marker(names, kind, defines=defines, covers_as=kind, needs=needs)
 
 
 def _listed(found: re.Match[str]) -> list[str]:

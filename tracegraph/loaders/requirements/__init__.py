@@ -15,6 +15,7 @@ from tracegraph.graph.attributes import attribute_entry
 from tracegraph.graph.names import prefixed
 from tracegraph.loaders.files import Folder
 from tracegraph.loaders.formats.runs import Removal
+from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.formats.tables import NoHeaderError
 from tracegraph.loaders.formats.tables.values import id_value, text_value
 from tracegraph.loaders.formats.text import opening_of, tidied
@@ -30,7 +31,7 @@ def load_requirements(
 ) -> pl.DataFrame:
     context = (context or ReadContext()).for_source(path)
     files = _listed(path, context)
-    items = _distinct(_without_other_documents(_read(files, context), context))
+    items = _distinct(_without_other_documents(_read(files, context), context), context.skipped)
     for step in context.later:
         step(items)
     if not items:
@@ -144,7 +145,7 @@ def _is_named_by_id(item: Item, context: ReadContext) -> bool:
     return is_named_by_id(Path(item.place.file), context)
 
 
-def _distinct(found: list[Item]) -> dict[str, Item]:
+def _distinct(found: list[Item], skipped: Skipped) -> dict[str, Item]:
     """Merge repeats of a requirement, with the links and attributes of both. Different ones are an error."""
     kept: dict[str, Item] = {}
     for item in found:
@@ -152,6 +153,8 @@ def _distinct(found: list[Item]) -> dict[str, Item]:
         first = kept.setdefault(item.id, item)
         if first != item:
             raise TracegraphError(f"{item.place}: {item.id} differs from the one at {first.place}. Give it its own id.")
+        if first.place != item.place and item.id.startswith(f"{item.type}~"):
+            skipped.lost("Items that stand twice, which OpenFastTrace forbids", item.id, item.place)
         if first is not item:
             first.links += item.links
             for name, value in item.attributes.items():

@@ -11,6 +11,7 @@ from tracegraph.loaders.formats.containers import Element, archive_members, pars
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.formats.text import decoded
+from tracegraph.loaders.links.declared import HEADINGS, INACTIVE
 from tracegraph.loaders.links.named import Link
 from tracegraph.loaders.requirements.items import Item, ReadContext, numbered_under, role_of
 from tracegraph.loaders.requirements.reqif_objects import OWN, ObjectReader, SpecObject, reference
@@ -63,7 +64,7 @@ def _requirements(objects: Sequence[SpecObject], related: Collection[str], skipp
         if each.is_deleted or (
             (each.kind == OWN_HEADING if each.is_own else is_heading) and item.reqif_id not in related
         ):
-            skipped.excluded("Headings and inactive items", item.title or item.id, item.place)
+            skipped.excluded(INACTIVE if each.is_deleted else HEADINGS, item.title or item.id, item.place)
         else:
             kept.append(item)
     return kept

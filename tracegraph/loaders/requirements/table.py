@@ -14,6 +14,7 @@ from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.formats.tables import NoHeaderError, Row, read_table
 from tracegraph.loaders.formats.tables.cells import EmptiedCell, FaultyCell, MergedCell
 from tracegraph.loaders.formats.tables.headers import is_named
+from tracegraph.loaders.links.declared import HEADINGS, INACTIVE
 from tracegraph.loaders.requirements.attributes import keep, record_named_ids
 from tracegraph.loaders.requirements.columns import LAYOUT, RequirementLayout, is_id
 from tracegraph.loaders.requirements.items import Item, ReadContext
@@ -26,7 +27,6 @@ __all__ = ["LAYOUT", "items_in", "layout_for", "read_rows"]
 
 _DOORSTOP_STAMP = re.compile(r":[\w=-]+$", re.MULTILINE)
 _DATE = re.compile(r"\d{4}-\d\d-\d\d( 00:00:00)?")
-_HEADINGS = "Headings and inactive items"
 
 
 def layout_for(context: ReadContext) -> RequirementLayout:
@@ -70,7 +70,7 @@ def items_in(rows: Iterable[Row], context: ReadContext) -> Iterator[Item]:
         elif kind in (Kind.REMOVED, Kind.INACTIVE, Kind.CONTINUATION):
             # The rows that continue a withdrawn requirement are withdrawn with it.
             above = above if kind is Kind.CONTINUATION else Item(place, row["id"], text=row.get("text", ""))
-            cause = _HEADINGS if kind is Kind.INACTIVE else "Rows of struck-out, hidden or inactive items"
+            cause = INACTIVE if kind is Kind.INACTIVE else "Rows of struck-out, hidden or inactive items"
             if cells:
                 context.skipped.excluded(cause, row["id"] if kind is Kind.INACTIVE else " | ".join(cells), place)
         elif kind is Kind.WITHOUT_ID:
@@ -114,7 +114,7 @@ def _record(
         if above and cells == [row.get("text")] and not CLAUSE.match(title) and not title.isupper():
             context.skipped.guess("Rows taken for headings, which may continue the row above", title, place)
         else:
-            context.skipped.excluded(_HEADINGS, row["id"] if "normative" in row else " | ".join(cells), place)
+            context.skipped.excluded(HEADINGS, row["id"] if "normative" in row else " | ".join(cells), place)
     else:
         context.skipped.guess("Rows taken for remarks or totals", " | ".join(cells), place)
 

@@ -12,6 +12,7 @@ from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.tables import text_value
 from tracegraph.loaders.formats.text import read_bytes
 from tracegraph.loaders.formats.yaml_text import flattened, yaml_entries, yaml_mapping
+from tracegraph.loaders.links.declared import HEADINGS, INACTIVE
 from tracegraph.loaders.links.named import Link
 from tracegraph.loaders.requirements.doorstop.tree import Tree
 from tracegraph.loaders.requirements.items import Item, ReadContext
@@ -94,7 +95,7 @@ def doorstop_item(
     elif document and document.item_format not in ("", _format_of(file)) and not context.is_one_file:
         context.skipped.guess("Items in another format than their document's", uid, place)
     elif not is_active or (text("normative") or "true").lower() not in _TRUE:
-        context.skipped.excluded("Headings and inactive items", uid, place)
+        context.skipped.excluded(HEADINGS if is_active else INACTIVE, uid, place)
         if is_active and level.endswith(".0"):
             tree.add_heading(outline, level, title or text("text").partition("\n")[0].lstrip("# "))
     else:

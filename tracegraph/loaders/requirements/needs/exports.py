@@ -11,6 +11,7 @@ from tracegraph.loaders.formats.inline import inline_text
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.formats.tables.objects import read_objects
+from tracegraph.loaders.links.declared import EXTERNAL_NEEDS
 from tracegraph.loaders.requirements.items import Item
 from tracegraph.loaders.requirements.needs.directives import directives_in
 from tracegraph.loaders.requirements.needs.need import Need
@@ -51,7 +52,7 @@ def exported_needs(
         for record in records:
             place = Place(path, part=f"need {record['id']}")
             if record.get("is_external") and not is_import:
-                skipped.excluded("External needs", option_text(record["id"]), place)
+                skipped.excluded(EXTERNAL_NEEDS, option_text(record["id"]), place)
             else:
                 yield _need(record, frozenset(links), place, skipped)
 

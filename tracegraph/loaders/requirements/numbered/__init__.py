@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
+from tracegraph.loaders.links.declared import INACTIVE
 from tracegraph.loaders.requirements.attributes import ORIGINAL_ID
 from tracegraph.loaders.requirements.items import Item, ReadContext
 from tracegraph.loaders.requirements.numbered import records
@@ -102,7 +103,7 @@ def _items(entries: Sequence[Entry], names: Names, ids: Ids, context: ReadContex
         # A numbered heading with nothing under it but other headings only gives the document its structure.
         has_content = item.text or (entry.start.form != "clause" and (item.title or item.attributes or item.links))
         if item.attributes.get("Active", "").lower() in ("false", "no"):
-            context.skipped.excluded("Headings and inactive items", item.id, item.place)
+            context.skipped.excluded(INACTIVE, item.id, item.place)
         elif has_content or entry in with_lists:
             items[entry] = item
     items = without_repeats(items, context.skipped)
