@@ -8,6 +8,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
@@ -20,6 +21,7 @@ _FORMAT = 2
 _RETIRED = ("builds", "dropped-words", "fingerprints", "parsed", "text-vectors")
 _ENVIRONMENT_ERRORS = ("BUSY", "LOCKED", "FULL", "IOERR", "CANTOPEN", "PERM", "NOMEM")
 """These SQLite errors come from the disk or from another process, so replacing the file would not cure them."""
+_chosen_folder: ContextVar[Path | None] = ContextVar("cache", default=None)
 
 
 class Cache:
@@ -65,8 +67,20 @@ class Cache:
         return self._connection
 
 
+@contextmanager
+def cached_in(folder: Path) -> Iterator[None]:
+    """Keep the block's results in another folder, and leave the user's cache as it is."""
+    token = _chosen_folder.set(folder)
+    try:
+        yield
+    finally:
+        _chosen_folder.reset(token)
+
+
 def cache_folder() -> Path:
-    folder = Path(os.environ.get("TRACEGRAPH_CACHE") or platformdirs.user_cache_dir("tracegraph"))
+    folder = Path(
+        _chosen_folder.get() or os.environ.get("TRACEGRAPH_CACHE") or platformdirs.user_cache_dir("tracegraph")
+    )
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
 

@@ -139,7 +139,7 @@ def doc_inputs(
 
 def digest_of(source: Source) -> str | None:
     """Hash the files of a source other than a folder of docs. A live tracker has no digest."""
-    return _source_digest(source, _files_of(source))
+    return _source_digest(source, files_of(source))
 
 
 def _source_digest(source: Source, files: Sequence[Path]) -> str | None:
@@ -150,7 +150,7 @@ def _source_digest(source: Source, files: Sequence[Path]) -> str | None:
     return None if source.tracker else _digest(source.path, files)
 
 
-def _files_of(source: Source) -> list[Path]:
+def files_of(source: Source) -> list[Path]:
     if source.tracker or source.path.is_file():
         return [] if source.tracker else [source.path]
     from tracegraph.loaders.requirements import requirement_files
@@ -199,7 +199,7 @@ def _digest(source: Path, files: Sequence[Path]) -> str:
 
 
 def _input(source: Source, repository: Path | None, read: Callable[[Skipped], Tables]) -> Input:
-    name, files = source.layer_name(repository), _files_of(source)
+    name, files = source.layer_name(repository), files_of(source)
 
     def load() -> Layer:
         tables = read(skipped := Skipped())

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from tracegraph.project.auditing import Auditing
 from tracegraph.project.building import Building
+from tracegraph.project.checking import Checking
 from tracegraph.project.exploring import Exploring
 
 if TYPE_CHECKING:
     from tracegraph.evaluation import Report
 
 
-class Project(Building, Exploring, Auditing):
+class Project(Building, Exploring, Checking):
     """One project in one graph. Every method raises TracegraphError on bad input, and then changes nothing.
 
     `graph` is a folder or a neo4j:// URL: by default TRACEGRAPH_GRAPH, else `.tracegraph` at the top of

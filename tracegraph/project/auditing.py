@@ -13,7 +13,6 @@ from tracegraph.project.workspace import Answer, Workspace
 from tracegraph.store import Rows
 
 if TYPE_CHECKING:
-    from tracegraph.audit.check import Check
     from tracegraph.audit.impact import Impact
     from tracegraph.audit.matrix.files import Matrix
     from tracegraph.audit.snapshot import Snapshot
@@ -135,31 +134,6 @@ class Auditing(Workspace):
             return touched_by(snapshot, diff) if diff else Change({snapshot.find(str(artifact)): Effect.CHANGED})
 
         return self._report(lambda snapshot: make(Impact(snapshot, change(snapshot), depth)))
-
-    def check(
-        self, rules: Sequence[str] = (), *, baseline: str | Path | None = None, update_baseline: bool = False
-    ) -> Check:
-        """Run the named rules, or all of them. The result has `passed` if the baseline holds every finding."""
-        from tracegraph.audit.check import check
-
-        path = Path(baseline) if baseline else None
-        return self._report(lambda snapshot: check(snapshot, rules, path, update_baseline), warn=False)
-
-    def dismiss(self, group: str, *, by: str | None = None, reason: str | None = None, undo: bool = False) -> Decision:
-        """Record that the findings with this `group` in the rows of `check` need no action, or take that back."""
-        from tracegraph.audit.check import check
-        from tracegraph.decisions.dismissals import dismiss, take_back
-
-        def decide(snapshot: Snapshot) -> Decision:
-            rows = check(snapshot, (), None, False).rows
-            assert snapshot.location and snapshot.ownership
-            if undo:
-                return take_back(snapshot.location.home, group, by, reason)
-            for row in (row for row in rows if row["group"] == group):
-                return dismiss(snapshot.location.home, group, row["cause"], by, reason, snapshot.ownership.scope(()))
-            raise TracegraphError(f"No finding has the key {group}. `tracegraph check` prints the keys in brackets.")
-
-        return self._report(decide, warn=False)
 
     def _report(self, make: Callable[[Snapshot], Answer], warn: bool = True) -> Answer:
         self._check_origin()

@@ -57,6 +57,10 @@ class Store(ABC):
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
         """Run one statement over all projects, from any thread. It passes the guard, so it can only read the graph."""
 
+    def query_facts(self, cypher: str, parameters: Mapping[str, Any], limits: Limits) -> Rows:
+        """Run one statement that should not see suggested links. Only the embedded store can hide them."""
+        return self.query(cypher, parameters, limits)
+
     @abstractmethod
     def nearest(self, project: str, kind: str, vector: Sequence[float], count: int) -> list[tuple[str, float]]:
         """Return the ids and cosines of the code elements of that kind that are nearest to a vector, the best first."""

@@ -67,13 +67,19 @@ class EmbeddedStore(Store):
         return Graph(self._from_current(opened))
 
     def query(self, cypher: str, parameters: Mapping[str, Any] | None = None, limits: Limits | None = None) -> Rows:
-        cypher = reading_only(cypher, parameters or {})
+        return self._answer(cypher, parameters or {}, limits, facts_only=False)
+
+    def query_facts(self, cypher: str, parameters: Mapping[str, Any], limits: Limits) -> Rows:
+        return self._answer(cypher, parameters, limits, facts_only=True)
+
+    def _answer(self, cypher: str, parameters: Mapping[str, Any], limits: Limits | None, facts_only: bool) -> Rows:
+        cypher = reading_only(cypher, parameters)
         if not self._manifest():
             raise TracegraphError(f"There is no graph in {self.location}. Run `tracegraph build` first.")
 
         def answer(folder: Path) -> Rows:
             try:
-                return self._index.query(folder, self._intact, cypher, parameters or {}, limits)
+                return self._index.query(folder, self._intact, cypher, parameters, limits, facts_only)
             except OSError as error:
                 self._intact(folder)
                 raise TracegraphError(f"Could not index {self.location}: {first_line(error)}. {_DISK}") from error

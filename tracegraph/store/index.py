@@ -1,7 +1,7 @@
 """The embedded store's index for Cypher: a Ladybug file, which the first query of a generation makes from its tables.
 
 The file is made in two steps, and the one without links is kept too. A decision leaves that one valid, so the query
-after it copies only the links.
+after it copies only the links. Users' rules get a file of their own, without the suggested links.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING, Any
 
-from tracegraph.graph_schema import FORMAT_VERSION, LINK_TYPES, TABLES
+from tracegraph.graph_schema import FORMAT_VERSION, LINK_TYPES, TABLES, TRUSTED
 from tracegraph.progress import stage
 from tracegraph.store import seals
 from tracegraph.store.cypher import Rows
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from tracegraph.store.ladybug import Reader
 
 _LINK_TABLES = ("Layer", "MENTIONS", "SIMILAR_TO", *LINK_TYPES)
-_WHOLE, _WITHOUT_LINKS = "graph.lbdb", "without-links.lbdb"
+_WHOLE, _FACTS, _WITHOUT_LINKS = "graph.lbdb", "facts.lbdb", "without-links.lbdb"
 
 
 class CypherIndex:
@@ -43,12 +43,13 @@ class CypherIndex:
         cypher: str,
         parameters: Mapping[str, Any],
         limits: Limits | None,
+        facts_only: bool = False,
     ) -> Rows:
         """Answer from a generation's index. `checked` raises an error if the tables are not fit to make one from."""
         from tracegraph.store import confined, ladybug
 
         with self._opening:
-            path = self._file_of(generation, checked)
+            path = self._file_of(generation, checked, _FACTS if facts_only else _WHOLE)
         if limits:
             return confined.query(path, cypher, parameters, limits)
         with self._opening:
@@ -60,20 +61,20 @@ class CypherIndex:
             self._scratch.cleanup()
         self._reader = self._scratch = None
 
-    def _file_of(self, generation: Path, checked: Callable[[Path], object]) -> Path:
+    def _file_of(self, generation: Path, checked: Callable[[Path], object], file: str) -> Path:
         folder = generation
-        if not _is_sound(folder / _WHOLE) and not os.access(folder, os.W_OK):
+        if not _is_sound(folder / file) and not os.access(folder, os.W_OK):
             # The index of a graph that we may only read lasts as long as this object.
             self._scratch = self._scratch or TemporaryDirectory(prefix="tracegraph-index-")
             (folder := Path(self._scratch.name, generation.name)).mkdir(exist_ok=True)
-        if not _is_sound(folder / _WHOLE):
+        if not _is_sound(folder / file):
             checked(generation)
             self._reader = None
             with locked(folder.parent / "index.lock"), stage("Indexing the graph for Cypher"):
                 others = [name for name in TABLES if name not in _LINK_TABLES]
                 _make(folder / _WITHOUT_LINKS, None, generation, others)
-                _make(folder / _WHOLE, folder / _WITHOUT_LINKS, generation, _LINK_TABLES)
-        return folder / _WHOLE
+                _make(folder / file, folder / _WITHOUT_LINKS, generation, _LINK_TABLES)
+        return folder / file
 
 
 def pass_on(last: Path, folder: Path, changed: Collection[str]) -> None:
@@ -95,7 +96,11 @@ def _make(path: Path, start: Path | None, generation: Path, names: Sequence[str]
         stale.unlink()
     if start:
         shutil.copyfile(start, path)
-    ladybug.add_tables(path, {name: read_table(generation, name) for name in names})
+    tables = {name: read_table(generation, name) for name in names}
+    if path.name == _FACTS:
+        tables |= {name: tables[name].clear() for name in ("CANDIDATE", "SIMILAR_TO")}
+        tables["TRACES"] = tables["TRACES"].filter(tables["TRACES"]["origin"].is_in(TRUSTED))
+    ladybug.add_tables(path, tables)
     seals.flush(path)
     _seal_of(path).write_text(json.dumps([[ladybug.storage_version(), FORMAT_VERSION], seals.seal(path)]))
 

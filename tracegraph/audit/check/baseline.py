@@ -1,6 +1,7 @@
 """Reads and writes the baseline, the file of accepted findings. Projects that share one each have a part of it."""
 
 import json
+import re
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -17,6 +18,25 @@ _MEGABYTES = 100
 
 Part = tuple[Scope | None, set[str]]
 """A project and its findings. The first release recorded no project, and such findings count for every project."""
+
+
+def baseline_files(home: Path, top: Path, named: Path | None, update: bool = False) -> tuple[Path, Path]:
+    """Return the file to read and the file to write.
+
+    A project in a folder of its own has its part of the repository's baseline, until it gets its own.
+    """
+    if named is not None:
+        if not update and not named.is_file():
+            raise TracegraphError(f"{named} does not exist. Make it with --update-baseline.")
+        return named, named
+    if (path := home / BASELINE).is_symlink():
+        raise TracegraphError(f"{path} is a symbolic link, which is not followed. Name its target with --baseline.")
+    return path if path.exists() else top / BASELINE, path
+
+
+def with_todays_paths(key: str, renamed: Callable[[str], str | None]) -> str:
+    """Follow the files in a finding's key through renames. A path with a space in it is not followed."""
+    return re.sub(r"(?<= )[^\s#:]+\.[A-Za-z]\w*(?=::|#| |$)", lambda path: renamed(path[0]) or path[0], key)
 
 
 def read_baseline(path: Path, is_ours: Callable[[Scope], bool]) -> set[str]:

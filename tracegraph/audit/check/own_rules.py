@@ -1,5 +1,6 @@
 """Runs the rules that users write in Cypher."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -7,11 +8,29 @@ from tracegraph.audit.findings import Finding
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
 from tracegraph.graph.refs import Ref
+from tracegraph.graph.state import FACTS_ONLY, BuildState
 from tracegraph.graph_schema import ARTIFACT_LABELS
 from tracegraph.settings import Rule
 from tracegraph.store import Limits
 
 _RULE_LIMITS = Limits(seconds=120, rows=1_000_000)
+_SUGGESTIONS = re.compile(
+    r"""['"](predicted|augmented|salient)['"]|[:|]\s*`?(CANDIDATE|SIMILAR_TO)\b|\.`?(salience|embedding|score)\b""",
+    re.IGNORECASE,
+)
+_EXCLUSION = re.compile(r"""<>\s*['"]\w+['"]|\bNOT[\s(]+\w+\.origin\s+IN\s*\[[^\]]*\]""", re.IGNORECASE)
+
+
+def asks_for_suggestions(rule: Rule) -> bool:
+    """Say whether a rule names something that a model made, other than to leave it out."""
+    return bool(_SUGGESTIONS.search(_EXCLUSION.sub("", rule.cypher)))
+
+
+def obstacle(snapshot: Snapshot, rule: Rule) -> str | None:
+    """Return why a rule cannot run on this graph, where it would pass for lack of rows."""
+    if asks_for_suggestions(rule) and BuildState.of(snapshot.stored).linked == FACTS_ONLY:
+        return "The query asks for suggestions, which only a whole `check` after a build with the models has."
+    return None
 
 
 def findings(snapshot: Snapshot, rule: Rule, message: str) -> Iterator[Finding]:
@@ -22,7 +41,8 @@ def findings(snapshot: Snapshot, rule: Rule, message: str) -> Iterator[Finding]:
     """
     try:
         parameters = {"project": snapshot.name} if "$project" in rule.cypher else {}
-        rows = snapshot.store.query(rule.cypher, parameters, _RULE_LIMITS)
+        query = snapshot.store.query if asks_for_suggestions(rule) else snapshot.store.query_facts
+        rows = query(rule.cypher, parameters, _RULE_LIMITS)
         if rows.truncated:
             raise TracegraphError(f"The query returns over {_RULE_LIMITS.rows:,} rows. Narrow it.")
     except TracegraphError as error:

@@ -1,0 +1,70 @@
+"""Checks a change: what the checkout has that its merge base with another revision does not.
+
+Docs are checked from the diff alone. The table libraries are imported only if there are other rules to run.
+"""
+
+import tomllib
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from tracegraph.audit.check.baseline import BASELINE, baseline_files, read_baseline
+from tracegraph.audit.check.checkout import Checkout, check_is_whole
+from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
+from tracegraph.audit.findings import Finding
+from tracegraph.decisions.dismissals import dismissals
+from tracegraph.git.comparing import merge_base
+from tracegraph.git.revisions import contents
+from tracegraph.loaders.formats.places import portable
+from tracegraph.settings import FILE_NAME
+from tracegraph.store import Rows
+
+_NOTHING_TO_TRACE = "The settings name no requirements, and no link was decided."
+
+
+def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline: Path | None) -> Check:
+    top, settings = checkout.top, checkout.settings
+    rules, base = chosen_rules(settings, only), merge_base(top, revision)
+    held = read_baseline(baseline_files(checkout.home, top, baseline)[0], checkout.is_ours)
+    check_is_whole(checkout.code, settings.exclude)
+    decisions = checkout.decisions()
+    others = [name for name in rules if name not in ("removed",)]
+    if others and (checkout.has_requirements or settings.rules or any(e.verdict != "dismiss" for e in decisions)):
+        from tracegraph.audit.check.compared import new_findings
+
+        result = new_findings(checkout, base, others, baseline)
+    else:
+        result = Check({}, Rows(COLUMNS), not_run=dict.fromkeys(others, _NOTHING_TO_TRACE))
+    found: list[Finding] = []
+    dismissed = dismissals(decisions)
+    kept = (each for each in found if each.rule in rules and each.group not in dismissed)
+    rows = Rows(COLUMNS, (row_of(each, each.place or (None, None), each.key in held) for each in kept))
+    rows += result.rows
+    return replace(
+        result,
+        rules={name: about for name, about in rules.items() if name not in result.not_run},
+        rows=rows,
+        base=base,
+        warnings=[*_edits_to_the_gate(checkout, base, baseline), *result.warnings],
+    )
+
+
+def _edits_to_the_gate(checkout: Checkout, base: str, baseline: Path | None) -> Iterator[str]:
+    """A change is checked under its own settings and baseline, so its reviewer must hear if it edits them."""
+    files = [checkout.settings.folder / FILE_NAME, (baseline or checkout.home / BASELINE).resolve()]
+    names = [portable(file, checkout.top) for file in files]
+    before = contents(checkout.top, [f"{base}:{name}" for name in names])
+    now = [file.read_bytes() if file.is_file() else b"" for file in files]
+    if before[0] and before[0] != now[0]:
+        old, new = _values(before[0]), _values(now[0])
+        if keys := [key for key in old | new if old.get(key) != new.get(key)]:
+            yield f"This change edits {', '.join(keys)} in {names[0]}, and was checked under the new settings."
+    if files[1].is_relative_to(checkout.top) and before[1].split() != now[1].split():
+        yield f"This change edits the baseline {names[1]}, and the findings in the new one do not fail."
+
+
+def _values(settings: bytes) -> dict[str, object]:
+    try:
+        return tomllib.loads(settings.decode("utf-8-sig"))
+    except (ValueError, RecursionError):
+        return {}

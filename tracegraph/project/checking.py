@@ -1,0 +1,107 @@
+"""The methods of `Project` that are the gate."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tracegraph.errors import TracegraphError
+from tracegraph.project.auditing import Auditing
+from tracegraph.project.workspace import usual_name
+from tracegraph.settings import SOURCE_KINDS, read_settings
+
+if TYPE_CHECKING:
+    from tracegraph.audit.check import Check
+    from tracegraph.audit.check.checkout import Checkout
+    from tracegraph.audit.snapshot import Snapshot
+    from tracegraph.decisions.file import Decision
+    from tracegraph.decisions.scope import Scope
+    from tracegraph.graph import Graph
+
+
+class Checking(Auditing):
+    def check(
+        self,
+        rules: Sequence[str] = (),
+        *,
+        since: str | None = None,
+        baseline: str | Path | None = None,
+        update_baseline: bool = False,
+    ) -> Check:
+        """Run the named rules, or all of them. The result has `passed` if the baseline holds every finding.
+
+        With `since`, it has only what is new since HEAD's merge base with that revision, and no build is needed.
+        """
+        path = Path(baseline) if baseline else None
+        if since is None:
+            from tracegraph.audit.check.whole import check
+
+            result = self._report(lambda snapshot: check(snapshot, rules, path, update_baseline), warn=False)
+        elif update_baseline:
+            raise TracegraphError("A baseline holds all findings, so --update-baseline cannot go with --since.")
+        else:
+            from tracegraph.audit.check.since import check_since
+
+            result = check_since(self._checkout(), since, rules, path)
+        if rules and not result.rules:
+            raise TracegraphError(f"{rules[0]} cannot run. {result.not_run[rules[0]]}")
+        return result
+
+    def dismiss(
+        self,
+        group: str,
+        *,
+        since: str | None = None,
+        by: str | None = None,
+        reason: str | None = None,
+        undo: bool = False,
+    ) -> Decision:
+        """Record that the findings with this `group` in the rows of `check` need no action, or take that back."""
+        from tracegraph.decisions.dismissals import dismiss, take_back
+
+        def place(snapshot: Snapshot) -> tuple[Path, Scope]:
+            assert snapshot.location and snapshot.ownership
+            return snapshot.location.home, snapshot.ownership.scope(())
+
+        if undo:
+            return take_back(self._checkout().home, group, by, reason)
+        if since is None and not self._store.projects():
+            raise TracegraphError("There is no graph. Give the --since that `check` had, or run `tracegraph build`.")
+        for row in (row for row in self.check(since=since).rows if row["group"] == group):
+            checkout = None if since is None else self._checkout()
+            home, scope = (checkout.home, checkout.scope) if checkout else self._report(place, warn=False)
+            return dismiss(home, group, row["cause"], by, reason, scope)
+        raise TracegraphError(f"No finding has the key {group}. `tracegraph check` prints the keys in brackets.")
+
+    def _checkout(self) -> Checkout:
+        """Describe the working folder's project. A graph, if there is one, only says which sources it has."""
+        from tracegraph.audit.check.checkout import Checkout
+
+        top, home = self._place_of(None)
+        settings, usual = read_settings(home).seen_from(top), usual_name(top, home)
+        name = self._name or settings.project or usual
+        checkout = Checkout(top, home, settings, name, name != usual, self._allowed)
+        if not self._store.projects():
+            return checkout
+        self._check_origin()
+        with self._opened(self._name or self._last_built or settings.project or self._name_at(top, home)) as graph:
+            return _as_it_was_built(checkout, graph)
+
+
+def _as_it_was_built(checkout: Checkout, graph: Graph) -> Checkout:
+    """Add the folder and the sources that `build` was given, or the rules about them would not run."""
+    from tracegraph.graph.state import BuildState
+    from tracegraph.loaders.location import locate
+    from tracegraph.loaders.sources import remembered
+
+    location = locate(graph, checkout.home)
+    if not graph.sources or location is None or location.top != checkout.top:
+        return checkout
+    state, settings, named = BuildState.of(graph), location.settings(), {}
+    for kind in (kind for kind in SOURCE_KINDS if kind in state.overridden or not getattr(settings, kind)):
+        sources = remembered(graph, kind, location.top, but=state.from_settings)
+        if sources or kind in state.overridden:
+            named[kind] = [each.remembered_as(None) for each in sources] or [""]
+    return replace(checkout, code=location.code, settings=settings, named=named)
