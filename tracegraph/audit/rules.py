@@ -4,6 +4,7 @@ RULES = {
     "unimplemented": "A requirement has no declared or confirmed link to what implements it.",
     "unverified": "A requirement has no test, or one of its tests has no result.",
     "failing": "A test of a requirement failed.",
+    "undated": "A test report has neither a stamp nor a time, so its results may be of other code.",
     "untraced": "A file, a test or a lower requirement serves no requirement.",
     "suspect": "One end of a link changed after the link was confirmed, or after its doc was last edited.",
     "removed": "A doc names code that was removed.",

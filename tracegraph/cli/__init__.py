@@ -10,7 +10,18 @@ from typing import Any
 
 import click
 
-from tracegraph.cli import auditing, checking, evaluating, impact, reading, reviewing, serving, suspect, writing
+from tracegraph.cli import (
+    auditing,
+    checking,
+    evaluating,
+    impact,
+    reading,
+    reviewing,
+    serving,
+    stamping,
+    suspect,
+    writing,
+)
 from tracegraph.cli.options import Target
 from tracegraph.embeddings.models import DEVICES
 from tracegraph.errors import TracegraphError, first_line
@@ -88,6 +99,6 @@ def main(
     context.obj = Target(graph, project, allow_outside)
 
 
-for _module in (writing, reading, reviewing, suspect, auditing, impact, checking, serving, evaluating):
+for _module in (writing, reading, reviewing, suspect, auditing, impact, checking, stamping, serving, evaluating):
     for _command in _module.COMMANDS:
         main.add_command(_command)

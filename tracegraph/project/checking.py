@@ -49,6 +49,17 @@ class Checking(Auditing):
             raise TracegraphError(f"{rules[0]} cannot run. {result.not_run[rules[0]]}")
         return result
 
+    def stamp(self, *reports: str | Path, force: bool = False) -> list[Path]:
+        """Record beside each test report, or folder of reports, which code it ran on. Return the files written.
+
+        The reports are by default the `tests` of the settings. A report that is older than the code needs `force`.
+        """
+        from tracegraph.audit.evidence.stamping import write_stamps
+        from tracegraph.settings import read_settings
+
+        top, home = self._place_of(self._root)
+        return write_stamps(reports, read_settings(home).seen_from(top), top, self._allowed, force)
+
     def dismiss(
         self,
         group: str,

@@ -5,12 +5,14 @@ from datetime import UTC, datetime
 from functools import cached_property
 from typing import NamedTuple
 
+from tracegraph.audit.evidence.freshness import PASSED, STALE, UNDATED, Freshness
 from tracegraph.audit.evidence.outline import Outline
 from tracegraph.audit.evidence.results import Result, Results
 from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.graph.refs import Ref
 
-WORST_FIRST = FAILED, NOT_RUN, STALE, UNDATED, PASSED = ("failed", "not run", "stale", "undated", "passed")
+FAILED, NOT_RUN = "failed", "not run"
+WORST_FIRST = (FAILED, NOT_RUN, STALE, UNDATED, PASSED)
 
 
 class Outcome(NamedTuple):
@@ -30,6 +32,13 @@ class Evidence:
         self._project = project
         self._outline = Outline(project.stored)
         self._results = Results(project.stored, self._outline)
+        self._passes = {run for each in self._results if each.status == PASSED for run in each.runs}
+        self._freshness = Freshness(project, self._outline, self._passes)
+
+    def undated_reports(self) -> dict[str, str]:
+        """Return each report with a pass that nothing dates, and the reason."""
+        reasons = ((run.report, self._freshness.why_undated(run)) for run in self._passes)
+        return dict(sorted((report, reason) for report, reason in reasons if reason))
 
     def results(self, artifact: Ref) -> list[Ref]:
         """Return the results that name a requirement, or those of everything in a code element."""
@@ -52,7 +61,9 @@ class Evidence:
                 return FAILED, str(each)
         if lack := self._results.lack(test, results):
             return NOT_RUN, lack
-        return PASSED, f"{test.id} passed."
+        passes = (each for each in results if each.status == PASSED)
+        found = (self._freshness.of(run, each.code, code) for each in passes for run in each.runs)
+        return min(found, key=lambda each: WORST_FIRST.index(each[0]))
 
     def _ran(self, results: Sequence[Result], code: Sequence[str]) -> bool | None:
         """Say whether coverage shows that the tests ran a function of the code.

@@ -34,8 +34,12 @@ class Run(NamedTuple):
 
 
 def report_digest(file: Path) -> str:
-    """Hash a report. Line endings do not count, because git may change them in a checkout."""
-    return sha256(read_bytes(file, SOURCE_MEGABYTES).replace(b"\r", b"")).hexdigest()[:16]
+    return content_digest(read_bytes(file, SOURCE_MEGABYTES))
+
+
+def content_digest(report: bytes) -> str:
+    """Line endings do not count, because git may change them in a checkout."""
+    return sha256(report.replace(b"\r", b"")).hexdigest()[:16]
 
 
 @lru_cache(1024)
