@@ -11,6 +11,7 @@ from tracegraph.audit.check.baseline import baseline_files, read_baseline, with_
 from tracegraph.audit.check.checkout import check_is_whole
 from tracegraph.audit.check.places import Places
 from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
+from tracegraph.audit.evidence import notes as undated_reports
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.decisions.dismissals import dismissals
 from tracegraph.errors import TracegraphError
@@ -18,7 +19,7 @@ from tracegraph.graph_schema import LINK_TYPES
 from tracegraph.loaders.code.unseen import unseen_notes
 from tracegraph.store import Rows
 
-LINK_PARTS = (status, suspect)
+LINK_PARTS = (status, suspect, undated_reports)
 """The packages with the rules about requirements and links. Each has `RULES` and `findings(snapshot)`."""
 
 
