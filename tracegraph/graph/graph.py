@@ -11,7 +11,7 @@ from tracegraph.errors import TracegraphError
 from tracegraph.graph.layers import Layer
 from tracegraph.graph.settling import settle, unsettled
 from tracegraph.graph.stored import RowFilter, StoredTables
-from tracegraph.graph.tables import ENDS, columns_of, conformed, key_of, table_of
+from tracegraph.graph.tables import ENDS, columns_of, conformed, key_of, some_columns, table_of
 from tracegraph.graph_schema import CODE_RELATIONSHIPS, LABELS, LINK_TYPES, RELATIONSHIPS, TABLES
 
 _VECTOR = "embedding"
@@ -65,11 +65,11 @@ class Graph:
     @property
     def sources(self) -> dict[str, str]:
         """What each layer was made from, by the layer's name."""
-        return dict(self["Layer"].select("id", "source").iter_rows())
+        return dict(some_columns(self["Layer"], ["id", "source"]).iter_rows())
 
     @property
     def digests(self) -> dict[str, str | None]:
-        return dict(self["Layer"].select("id", "digest").iter_rows())
+        return dict(some_columns(self["Layer"], ["id", "digest"]).iter_rows())
 
     @property
     def code_relationships(self) -> dict[str, pl.DataFrame]:
