@@ -1,7 +1,7 @@
 PYTHON ?= python3
 REPO ?= .
 BIN := .venv/bin
-INSTALL := $(BIN)/uv pip install --quiet --compile-bytecode --python $(BIN)/python --constraint constraints.txt
+INSTALL := $(BIN)/uv pip install --quiet --python $(BIN)/python --constraint constraints.txt
 TRACEGRAPH = $(BIN)/tracegraph --project "$$(basename "$$(cd "$(REPO)" && pwd)")"
 BEST_LINKS = MATCH (a {project: $$project})-[r:TRACES]->(b) \
 	RETURN a.id AS source, b.id AS target, r.origin AS origin, r.score AS score \
@@ -21,10 +21,9 @@ serve: .venv/installed
 test: .venv/installed-dev
 	$(MAKE) --jobs 2 lint pytest
 
-# Many tests start a process, and each would compile the package again where PYTHONDONTWRITEBYTECODE is set.
+# Many tests start a process, and each would compile its imports again where PYTHONDONTWRITEBYTECODE is set.
 pytest: .venv/installed-dev
-	$(BIN)/python -m compileall -q tracegraph
-	OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile
+	PYTHONDONTWRITEBYTECODE= OMP_WAIT_POLICY=passive $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -43,7 +42,7 @@ $(BIN)/uv:
 	$(BIN)/pip install --quiet uv
 
 .venv/installed: pyproject.toml hatch_build.py constraints.txt | $(BIN)/uv
-	$(INSTALL) --editable .
+	$(INSTALL) --compile-bytecode --editable .
 	touch $@
 
 .venv/installed-dev: pyproject.toml hatch_build.py constraints.txt | $(BIN)/uv

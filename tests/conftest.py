@@ -17,6 +17,11 @@ settings.load_profile("seeded")
 RUN = f"test-{uuid.uuid4().hex[:8]}"
 
 
+def pytest_collection_modifyitems(items):
+    """The loaders' many short files run last, so that parallel processes end together."""
+    items.sort(key=lambda item: item.nodeid.startswith(("tests/sources/", "tests/loaders/")))
+
+
 @pytest.fixture(scope="session", autouse=True)
 def _away_from_the_users_files(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:

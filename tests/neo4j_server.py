@@ -86,14 +86,20 @@ def restartable_neo4j(home):
         "client.allow_telemetry": "false",
         "server.bolt.telemetry.enabled": "false",
         "dbms.security.auth_max_failed_attempts": "0",
+        # These save time that a small, brief database would spend on room for its logs and on planning queries again.
+        "db.tx_log.preallocate": "false",
+        "dbms.cypher.min_replan_interval": "1h",
+        "server.memory.query_cache.per_db_cache_num_entries": "10000",
+        "internal.cypher.use_parameter_size": "false",
     }
     (home / "conf").mkdir(parents=True)
     (home / "conf" / "neo4j.conf").write_text("".join(f"{key}={value}\n" for key, value in settings.items()))
     environment = os.environ | {"NEO4J_HOME": str(home), "NEO4J_CONF": str(home / "conf")}
     opens = [f"--add-opens=java.base/{each}=ALL-UNNAMED" for each in ("java.nio", "java.io", "sun.nio.ch")]
-    # A server that lives for minutes would spend more on optimising its code than it gains.
-    brief = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
-    java = ["java", "-Xmx1g", *brief, *opens, "-cp", _jars()]
+    # A server that lives for minutes would spend more on optimising and verifying its code than it gains.
+    brief = ["-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:+UnlockDiagnosticVMOptions"]
+    brief += ["-XX:-BytecodeVerificationRemote", "-XX:ReservedCodeCacheSize=200m"]
+    java = ["java", "-Xms1500m", "-Xmx1500m", *brief, *opens, "-cp", _jars()]
     admin = [*java, "org.neo4j.cli.AdminTool", "dbms", "set-initial-password", PASSWORD]
     subprocess.run(admin, env=environment, check=True, capture_output=True)
     start = [
@@ -131,3 +137,7 @@ def _wait_for(url, server, home):
         except (neo4j.exceptions.DriverError, neo4j.exceptions.Neo4jError):
             time.sleep(0.3)
     pytest.fail(f"Neo4j did not start; see {home / 'logs' / 'neo4j.log'}")
+
+
+if __name__ == "__main__":
+    _jars()

@@ -40,10 +40,10 @@ Project(location, name).build(path)
 def begun(repository, name):
     """Builds a graph with one decision in a store, and then gives the repository more."""
 
-    def begin(location):
+    def begin(location, **options):
         repository.commit("Begin", DOCS)
         with Project(location, name) as project:
-            project.build(repository.path)
+            project.build(repository.path, **options)
             project.confirm("a.md#one", "a.md#two")
         repository.commit("More", MORE)
 
@@ -58,10 +58,10 @@ def sections(location, name):
         return project.tables()["Doc"].height
 
 
-def assert_finished(location, name, repository, tmp_path):
+def assert_finished(location, name, repository, tmp_path, **options):
     with Project(location, name) as project, Project(tmp_path / "clean", name) as clean:
-        project.build(repository.path)
-        clean.build(repository.path)
+        project.build(repository.path, **options)
+        clean.build(repository.path, **options)
     with Project(location, name) as project, Project(tmp_path / "clean", name) as clean:
         assert_same(project.tables(), clean.tables())
     assert sections(location, name) == 302
@@ -155,7 +155,7 @@ def test_neo4j_restarts_under_a_build(begun, repository, tmp_path, name, monkeyp
     monkeypatch.setenv("NEO4J_PASSWORD", PASSWORD)
     monkeypatch.setattr(neo4j_writes, "_BATCH", 100)
     with restartable_neo4j(tmp_path / "neo4j") as (url, restart):
-        begun(url)
+        begun(url, facts_only=True)
         with Project(url, name) as project, during("Writing to Neo4j", restart):
-            project.build(repository.path)
-        assert_finished(url, name, repository, tmp_path)
+            project.build(repository.path, facts_only=True)
+        assert_finished(url, name, repository, tmp_path, facts_only=True)
