@@ -11,7 +11,10 @@ from tracegraph.graph.refs import Ref
 
 @dataclass(frozen=True)
 class Suspect:
-    """A suspect link. `changed` is the end that changed, and `state` is its hash now, or None if it is gone."""
+    """A suspect link. `changed` is the end or the dependency that changed.
+
+    `state` is its hash now, or None if it is gone. `diff` has the lines that differ, if git has the earlier version.
+    """
 
     source: Ref
     target: Ref
@@ -20,6 +23,7 @@ class Suspect:
     state: str | None
     commit: str | None
     message: str
+    diff: str | None = None
 
     @property
     def rule(self) -> str:

@@ -6,7 +6,7 @@ RULES = {
     "failing": "A test of a requirement failed.",
     "undated": "A test report has neither a stamp nor a time, so its results may be of other code.",
     "untraced": "A file, a test or a lower requirement serves no requirement.",
-    "suspect": "One end of a link changed after the link was confirmed, or after its doc was last edited.",
+    "suspect": "What a link rests on changed after the link was confirmed, or after its doc was last edited.",
     "removed": "A doc names code that was removed.",
     "disputed": "Two people decided differently, neither having seen the other's decision.",
 }

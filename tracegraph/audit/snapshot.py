@@ -1,7 +1,9 @@
 """One reading of a project, from which every report is made."""
 
+from collections.abc import Callable
 from functools import cached_property
 from pathlib import Path
+from typing import Any, TypeVar, cast
 
 from tracegraph.audit.evidence import Evidence
 from tracegraph.audit.exemptions import Exemptions
@@ -10,9 +12,10 @@ from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.graph import Graph
 from tracegraph.graph_schema import UNFINISHED
 from tracegraph.loaders.formats.skipped import skip_note
-from tracegraph.settings import read_settings
 from tracegraph.store import Store
 from tracegraph.versions.requirements import OldRequirements
+
+Made = TypeVar("Made")
 
 
 class Snapshot(DecidedGraph):
@@ -22,8 +25,19 @@ class Snapshot(DecidedGraph):
         super().__init__(graph, working)
         self.store = store
         self.name = name
-        self.settings = self.location.settings() if self.location else read_settings(working)
         self.exemptions = Exemptions(self.settings)
+        self._made: dict[object, Any] = {}
+
+    def once(self, make: Callable[["Snapshot"], Made]) -> Made:
+        """Return what `make` gives for this snapshot, calling it only the first time, since several reports need it."""
+        if make not in self._made:
+            self._made[make] = make(self)
+        return cast(Made, self._made[make])
+
+    @cached_property
+    def shown_commit(self) -> str | None:
+        is_behind = self.commit not in (None, self.history.head) and bool(self.stale)
+        return self.commit if is_behind else self.history.head
 
     @cached_property
     def old_requirements(self) -> OldRequirements:

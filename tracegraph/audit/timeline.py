@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from tracegraph.audit.drift.documents import Documents
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.git.diffs import Edit, edits_along
 from tracegraph.graph.refs import Ref
@@ -28,6 +27,9 @@ class Timeline:
     """The edits on the main line, where a merge stands for its branch. Uncommitted changes are the newest edit."""
 
     def __init__(self, snapshot: Snapshot, revisions: str | None = None) -> None:
+        # The package of `Documents` imports this module.
+        from tracegraph.audit.drift.documents import Documents
+
         self._snapshot = snapshot
         self._history = snapshot.history
         self._revisions = revisions or snapshot.history.head
@@ -39,6 +41,10 @@ class Timeline:
     @cached_property
     def edits(self) -> list[Edit]:
         return edits_along(self._history.folder, self._revisions) if self._revisions else []
+
+    def edits_of(self, path: str) -> list[Edit]:
+        """Return the edits of the file that has this path today, the newest first."""
+        return self._by_file.get(path, [])
 
     def age(self, commit: str | None) -> int:
         """Return a number that is larger for older commits."""

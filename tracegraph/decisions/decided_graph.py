@@ -17,6 +17,7 @@ from tracegraph.graph.state import BuildState, reader_name
 from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.loaders.location import locate
 from tracegraph.loaders.sources import head_in
+from tracegraph.settings import Settings, read_settings
 from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.dependencies import Dependencies, linked_code
 from tracegraph.versions.history import FileHistory
@@ -31,7 +32,16 @@ class DecidedGraph:
 
     def __init__(self, stored: Graph, working: Path) -> None:
         self.stored = stored
-        self.location = locate(stored, working)
+        self.location, self._working = locate(stored, working), working
+
+    @cached_property
+    def settings(self) -> Settings:
+        return self.location.settings() if self.location else read_settings(self._working)
+
+    @cached_property
+    def shown_commit(self) -> str | None:
+        """Return the commit that a decision records: the latest that is known to have what the graph shows."""
+        return self.commit or self.history.head
 
     @cached_property
     def commit(self) -> str | None:
@@ -48,7 +58,11 @@ class DecidedGraph:
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        return Dependencies(self.stored, self.artifacts.source)
+        """Return what code rests on. The graph of an earlier release lacks edges, so its files are resolved again."""
+        if self.is_read_by_this_release:
+            return Dependencies(self.stored, self.artifacts.source)
+        paths = self.stored.select("CodeElement", "id", kind="file")["id"]
+        return Dependencies.of_texts({path: self.artifacts.source(path) for path in paths}, self.history.folder)
 
     @cached_property
     def linked_code(self) -> set[str]:

@@ -5,9 +5,9 @@ import json
 import os
 import re
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from functools import cache
 from hashlib import sha256
@@ -54,6 +54,8 @@ class Decision:
     replaces: tuple[str, ...] = ()
     project: Scope | None = None
     reader: int = 0
+    rests_on: Mapping[str, Any] | None = field(default=None, hash=False)
+    """By end, the attributes of a requirement or the `Basis` of code. The first release recorded neither."""
 
     @property
     def time(self) -> datetime:
@@ -179,7 +181,7 @@ def _parsed(values: Any, path: Path) -> Decision:
     except ValidationError as error:
         first = error.errors()[0]
         name = str(first["loc"][0])
-        fault = "must be a list of ids" if name == "replaces" else f"cannot be {json.dumps(values.get(name))}"
+        fault = "must be a list of ids" if name == "replaces" else f"cannot be {json.dumps(values.get(name))[:200]}"
         raise ValueError(first["ctx"]["error"] if name == "project" else f"'{name}' {fault}") from None
     if decision.time.tzinfo is None:
         raise ValueError("'at' has no time zone")
@@ -212,12 +214,16 @@ def _validator() -> "SchemaValidator":
         "source": end,
         "target": end,
     }
+    by_name = core.typed_dict_field(core.dict_schema(text, text), required=False)
+    record = dict.fromkeys(("attributes", "code", "stops"), by_name)
+    record["more"] = core.typed_dict_field(text, required=False)
     optional = {
         "kind": matching("|".join(KINDS)),
         "commit": matching("[0-9a-f]{40,64}"),
         **dict.fromkeys(("by", "reason", "source_hash", "target_hash"), text),
         "replaces": core.tuple_schema([text], variadic_item_index=0),
         "reader": core.int_schema(strict=True),
+        "rests_on": core.dict_schema(text, core.typed_dict_schema(record)),
         "project": core.no_info_plain_validator_function(Scope.of),
     }
     keys = {

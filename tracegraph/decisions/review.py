@@ -12,6 +12,7 @@ import polars as pl
 from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.decisions.file import FILE_NAME, Decision, append, deciding_user, locked, new_decision
 from tracegraph.decisions.layer import LAYER, DecidedLink, layer_of
+from tracegraph.decisions.signing import rests_on
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph, Layer
 from tracegraph.graph.direction import KINDS, directed
@@ -19,6 +20,7 @@ from tracegraph.graph.refs import Ref, end_columns, ends_of
 from tracegraph.graph.state import READER
 from tracegraph.graph_schema import LINK_TYPES
 from tracegraph.store import Store
+from tracegraph.versions.basis import Bases
 
 Decided = TypeVar("Decided", bound=DecidedGraph)
 
@@ -93,6 +95,7 @@ class Review(Generic[Decided]):
     ) -> Decision:
         source, target, usual_kind = self._link_between(self._find(one), self._find(other))
         hashes = [self.snapshot.artifacts.version(end).hash for end in (source, target)]
+        record = rests_on(self.snapshot, self._bases, source, target) if verdict == "confirm" else None
         with locked(self._home) as file:
             if _state_of(file) != self._last_seen:
                 self._in_force = {
@@ -105,6 +108,7 @@ class Review(Generic[Decided]):
                 kind=kind if verdict == "confirm" else None,
                 source_hash=hashes[0],
                 target_hash=hashes[1],
+                rests_on=record,
                 reader=READER if self.snapshot.is_read_by_this_release else 0,
             )
             if len(before) == 1 and _says_the_same(before[0], decision):
@@ -118,7 +122,7 @@ class Review(Generic[Decided]):
     def _new(
         self, verdict: str, source: Ref, target: Ref, by: str, reason: str | None, replaced: Sequence[Decision]
     ) -> Decision:
-        decision = new_decision(verdict, source, target, commit=self.snapshot.history.head)
+        decision = new_decision(verdict, source, target, commit=self.snapshot.shown_commit)
         replaces, project = tuple(each.id for each in replaced), self._ownership.scope((source, target))
         return replace(decision, by=by, reason=reason or None, replaces=replaces, project=project)
 
@@ -171,6 +175,10 @@ class Review(Generic[Decided]):
         return found
 
     @cached_property
+    def _bases(self) -> Bases:
+        return Bases(self.snapshot.dependencies, self.snapshot.linked_code)
+
+    @cached_property
     def _user(self) -> str:
         return deciding_user(self._home)
 
@@ -182,5 +190,5 @@ def _state_of(file: FileIO) -> tuple[int, int]:
 
 def _says_the_same(old: Decision, new: Decision) -> bool:
     """Return whether a decision only repeats another, so that a script that runs twice adds no line."""
-    circumstances = ("id", "at", "commit", "replaces", "project", "reader")
+    circumstances = ("id", "at", "commit", "replaces", "project")
     return replace(new, **{name: getattr(old, name) for name in circumstances}) == old

@@ -77,11 +77,14 @@ class Auditing(Workspace):
 
         return self._report(rows, warn=False)
 
-    def suspect(self) -> Rows:
-        """Return the links that a change has put in doubt, and the docs that name removed code, with the commits."""
+    def suspect(self, *, rules: Sequence[str] = (), origins: Sequence[str] = ()) -> Rows:
+        """Return the links and docs that a change has put in doubt, with the commits and the diffs.
+
+        `rules` and `origins` keep only the rows that have one of those in the columns `rule` and `origin`.
+        """
         from tracegraph.audit.suspect import suspect_rows
 
-        return self._report(suspect_rows)
+        return self._report(lambda snapshot: suspect_rows(snapshot, rules, origins))
 
     def coverage(self, of: str | None = None) -> Rows:
         """Return a row for each requirement and file, or with `of="issues"` for each finished issue and commit."""

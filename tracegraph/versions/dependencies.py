@@ -18,6 +18,8 @@ from tracegraph.graph_schema import CODE_RELATIONSHIPS, TRUSTED
 from tracegraph.loaders.code.elements import TYPE_KINDS
 from tracegraph.loaders.code.families import load_families
 from tracegraph.loaders.code.parsing import PARSER
+from tracegraph.loaders.collector import without_collector
+from tracegraph.loaders.secrets import masked, syntax_of
 from tracegraph.versions.parts import parts_of
 
 _WHOLES = ("package", "file", *TYPE_KINDS)
@@ -55,7 +57,8 @@ class Dependencies:
     @classmethod
     def of_texts(cls, texts: Mapping[str, str], checkout: Path) -> Self:
         """Resolve the names in source files that no graph has. `checkout` names their place in the parser's cache."""
-        families = load_families(checkout, texts)
+        with without_collector():
+            families = load_families(checkout, {path: masked(text, syntax_of(path)) for path, text in texts.items()})
         tables = {"CodeElement": pl.concat(each.elements.drop("terms") for each in families)} if families else {}
         for name in CODE_RELATIONSHIPS if families else ():
             tables[name] = pl.concat(each.edges.filter(relationship=name).drop("relationship") for each in families)
@@ -66,7 +69,11 @@ class Dependencies:
 
     def reach(self, element: str, stops: Container[str] = ()) -> Reach:
         """Follow calls and uses from an element, up to the `stops`, which are usually `linked_code`. Parse nothing."""
-        own, following, members = [element], self._following, self._members
+        return self.reach_of_all([element], stops)
+
+    def reach_of_all(self, elements: Iterable[str], stops: Container[str], with_members: bool = True) -> Reach:
+        """Search from several elements at once. Without `with_members`, a class or a file stands only for itself."""
+        own, following, members = list(elements), self._following, self._members if with_members else {}
         for each in own:
             own += members.get(each, ())
         found, seen, reached = own.copy(), set(own), list[str]()
@@ -98,6 +105,11 @@ class Dependencies:
     def path(self, element: str) -> str:
         return self._paths[element]
 
+    def text(self, element: str) -> str:
+        """Return an element's lines. They may hold secrets, and so must not be shown."""
+        path, start, end = self._elements.filter(id=element).select("path", "start_line", "end_line").row(0)
+        return "\n".join(self._source(path).split("\n")[start - 1 : end])
+
     def hashes(self, elements: Iterable[str]) -> dict[str, str]:
         """Return the hash of each element's `Part`. That parses their files, so it is cached by each file's text.
 
@@ -120,7 +132,7 @@ class Dependencies:
     @cached_property
     def _elements(self) -> pl.DataFrame:
         columns = ("id", "kind", "name", "qualified_name", "path", "value", "conditions", "traits", "parameters")
-        return self._graph.select("CodeElement", *columns)
+        return self._graph.select("CodeElement", *columns, "start_line", "end_line")
 
     @cached_property
     def _paths(self) -> dict[str, str]:

@@ -14,6 +14,7 @@ from tracegraph.loaders.code.languages import BY_SUFFIX, is_code, language_of
 from tracegraph.loaders.docs import FORMATS, sections_of
 from tracegraph.loaders.files import FILE_MEGABYTES
 from tracegraph.loaders.formats.text import decoded
+from tracegraph.loaders.secrets import masked, syntax_of
 from tracegraph.versions.fingerprints import (
     Tokens,
     code_tokens,
@@ -36,6 +37,8 @@ class Version:
     read: Callable[[], Tokens]
     source: Callable[[], bytes] | None = None
     """Returns the part of the file that holds the artifact. A file with that part has it unchanged, without parsing."""
+    shown: Callable[[], str] = str
+    """Returns its text as a diff shows it, with secrets masked."""
 
     @cached_property
     def tokens(self) -> Tokens:
@@ -92,7 +95,9 @@ def file_version(path: str, text: str) -> Version:
             return plain_code_tokens(text)
         return code_tokens(language.parser().parse(text.encode()).root_node, language.name)
 
-    return Version("file", PurePosixPath(path).name, tokens, _framed(text).encode)
+    return Version(
+        "file", PurePosixPath(path).name, tokens, _framed(text).encode, partial(masked, text, syntax_of(path))
+    )
 
 
 def _framed(text: str) -> str:
@@ -118,11 +123,16 @@ def code_versions(path: str, text: str) -> dict[str, Version]:
         end = next((n + 1 for n in range(end, len(lines)) if lines[n].strip()), len(lines))
         return "\n".join(lines[start:end]).encode()
 
+    def shown(element: Element) -> str:
+        return "\n".join(masked(text, syntax_of(path)).split("\n")[element.start_line - 1 : element.end_line])
+
+    def version(element: Element) -> Version:
+        return Version(
+            element.kind, element.name, partial(part, element), partial(excerpt, element), partial(shown, element)
+        )
+
     lines, inside = _framed(text).split("\n"), definitions.elements[1:]
-    return {"": file_version(path, text)} | {
-        each.id.removeprefix(path): Version(each.kind, each.name, partial(part, each), partial(excerpt, each))
-        for each in inside
-    }
+    return {"": file_version(path, text)} | {each.id.removeprefix(path): version(each) for each in inside}
 
 
 def doc_versions(path: str, text: str) -> dict[str, Version]:
@@ -142,7 +152,8 @@ def text_version(label: str, row: Mapping[str, Any]) -> Version:
         parts = [row["title"], row["author_email"], row["authored_at"] and row["authored_at"].timestamp()]
     else:
         parts = [row["text"] or row["title"]] if label == "Doc" else [row["title"], row["text"]]
-    return Version(label, row["title"] or "", lambda: text_tokens(" ".join(str(part or "") for part in parts)))
+    text = "\n".join(str(part) for part in parts if part)
+    return Version(label, row["title"] or "", partial(text_tokens, text), shown=partial(masked, text))
 
 
 def successor(key: str, before: Mapping[str, Version], after: Mapping[str, Version]) -> str | None:

@@ -39,6 +39,8 @@ class Part:
     language: str
     members: Collection[Node]
     statements: Collection[Node]
+    source: str
+    """This is the text of the whole file."""
 
     @cached_property
     def hash(self) -> str:
@@ -53,6 +55,18 @@ class Part:
     def is_dead(self) -> bool:
         return "dead" in self.element.contract.traits
 
+    @property
+    def text(self) -> str:
+        """Return the lines that the hash stands for, with the conditions above them and without a type's members."""
+        element, lines = self.element, self.source.split("\n")
+        shown = set(range(element.start_line - 1, element.end_line)) if self.node else set()
+        for each in self.members:
+            shown -= set(_lines_of(each)) - {element.start_line - 1}
+        shown.update(number for each in self.statements for number in _lines_of(each))
+        value = [f"(its value is {element.contract.value})"] * ("enum member" in element.contract.traits)
+        conditions = [f"(compiled if {each})" for each in element.contract.conditions]
+        return "\n".join([*conditions, *(lines[number] for number in sorted(shown) if number < len(lines)), *value])
+
     def _tokens(self) -> Tokens:
         if self.node is None:
             return []
@@ -63,7 +77,8 @@ class Part:
         else:
             tokens = code_tokens(self.node, self.language)
         at = tokens.index(self.element.name) if self.element.name in tokens else 0
-        return [each for each in tokens[:at] if each not in _LINKAGE and each not in SHAPE] + tokens[at:]
+        head = [each for each in tokens[:at] if each not in _LINKAGE and each not in SHAPE]
+        return head + ["" if each == self.element.name else each for each in tokens[at:]]
 
     def _outside_members(self, root: Node) -> Iterator[str]:
         """Yield the tokens of a type without its members, each of which counts only for the code that uses it."""
@@ -79,6 +94,10 @@ class Part:
                 yield from (each for each in code_tokens(node, self.language) if each not in _BETWEEN_MEMBERS)
 
 
+def _lines_of(node: Node) -> range:
+    return range(node.start_point[0], node.end_point[0] + 1)
+
+
 def parts_of(path: str, text: str) -> dict[str, Part]:
     """Return the parts of a source file by id. The part of the file itself has only its conditions."""
     language, definitions = language_of(path), Definitions(path, text)
@@ -88,15 +107,18 @@ def parts_of(path: str, text: str) -> dict[str, Part]:
         if language.parser:
             add_contracts(definitions, language.name, language.parser)
     nodes = definitions.nodes
-    members = set(nodes.values())
+    members = defaultdict(set)
+    for element, each_node in nodes.items():
+        members[element.container].add(each_node)
     statements = _loose_statements(definitions) if any(each.kind == "field" for each in nodes) else {}
     return {
         each.id: Part(
             each,
             node := nodes.get(each),
             language.name,
-            members - {node} if each.kind in TYPE_KINDS else (),
+            members[each] - {node} if each.kind in TYPE_KINDS else (),
             statements.get(each.name.encode(), ()) if each.kind == "field" else (),
+            text,
         )
         for each in definitions.elements
     }

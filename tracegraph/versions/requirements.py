@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.sources import layers_of
 from tracegraph.settings import Settings
-from tracegraph.versions.artifacts import Artifacts
+from tracegraph.versions.artifacts import Artifacts, Row
 from tracegraph.versions.files import Version, text_version
 from tracegraph.versions.history import FileHistory
 
@@ -18,7 +18,7 @@ _FEW_FILES = 20
 class OldRequirements:
     def __init__(self, artifacts: Artifacts, history: FileHistory, settings: Settings) -> None:
         self._artifacts, self._history, self._settings = artifacts, history, settings
-        self.versions = cache(self._read)
+        self.rows, self.versions = cache(self._read), cache(self._versions)
 
     def files_that_may_have_held(self, name: str) -> list[str]:
         """Return the files that may have held a removed requirement: files named after it, then today's files."""
@@ -27,8 +27,11 @@ class OldRequirements:
         own = sorted({str(PurePosixPath(path).with_stem(stem)) for path in paths})
         return own + paths[:_FEW_FILES]
 
-    def _read(self, path: str, blob: str | None) -> dict[str, Version]:
-        """Return the requirements' versions by id. There are none if the file cannot be read by itself."""
+    def _versions(self, path: str, blob: str | None) -> dict[str, Version]:
+        return {name: text_version("Requirement", row) for name, row in self.rows(path, blob).items()}
+
+    def _read(self, path: str, blob: str | None) -> dict[str, Row]:
+        """Return the requirements' rows by id. There are none if the file cannot be read by itself."""
         from tracegraph.loaders.requirements import load_requirements
         from tracegraph.loaders.requirements.items import ReadContext
 
@@ -46,4 +49,4 @@ class OldRequirements:
                 table = load_requirements(file, prefix, context=ReadContext.of(self._settings))
             except TracegraphError:
                 return {}
-        return {row["id"]: text_version("Requirement", row) for row in table.iter_rows(named=True)}
+        return {row["id"]: row | {"path": path} for row in table.iter_rows(named=True)}

@@ -11,8 +11,7 @@ from tracegraph.audit.matrix.stamp import stamp_of
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.coverage import coverage_rows, requirements_in_order
 from tracegraph.audit.status.traces import Traces, counts
-from tracegraph.audit.suspect.confirmed import confirmed_suspects
-from tracegraph.audit.timeline import Timeline
+from tracegraph.audit.suspect.confirmed import ConfirmedLinks
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
@@ -55,7 +54,7 @@ def matrix_of(snapshot: Snapshot, since: Path | None) -> Matrix:
 
 def _rows(snapshot: Snapshot, traces: Traces, coverage: Rows) -> Iterator[dict[str, Any]]:
     artifacts, suspects = snapshot.artifacts, defaultdict[Ref, dict[Ref, str]](dict)
-    for each in confirmed_suspects(snapshot, Timeline(snapshot)):
+    for each in snapshot.once(ConfirmedLinks).suspects:
         suspects[each.source][each.target] = f"{suspects[each.source].get(each.target, '')} {each.message}".strip()
     listed = {
         each: [link for link in traces.down[each] if counts(link) or link["origin"] == "confirmed"]
