@@ -19,7 +19,14 @@ from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
 
 COLUMNS = ("role", "label", "id", "title", "distance", "origin", "path")
-ROLES = ("requirement", "doc", "test", "issue", "code")
+ROLES = ("requirement", "doc", "test", "issue", "code", "setting")
+_ROLES_OF_LABELS = {
+    "Requirement": "requirement",
+    "Doc": "doc",
+    "Issue": "issue",
+    "TestResult": "test",
+    "Setting": "setting",
+}
 _DEPENDENCIES = ("CALLS", "USES", "INHERITS", "IMPLEMENTS", "RETURNS")
 _STRONGEST_FIRST = (None, "confirmed", "declared", "augmented", "predicted", "salient", "mention")
 _AFTER_THE_FACTS = 10_000
@@ -153,7 +160,7 @@ class Impact:
             return "" if is_part else "test"
         if label == "CodeElement":
             return "code" if effect is not Effect.ABOVE else ""
-        return {"Requirement": "requirement", "Doc": "doc", "Issue": "issue", "TestResult": "test"}.get(label, "")
+        return _ROLES_OF_LABELS.get(label, "")
 
     def _steps(self, node: Ref, effect: Effect, uses: int) -> Iterator[Step]:
         if effect is Effect.END:
@@ -184,6 +191,10 @@ class Impact:
             yield "RESULT_OF", True, Effect.END
         if node.label == "Commit" and effect in (Effect.CHANGED, Effect.EDITED):
             yield "CHANGES", False, Effect.EDITED
+        if node.label == "Setting" and effect is not Effect.END:
+            yield "MENTIONS", True, Effect.END
+            if effect is Effect.CHANGED:
+                yield "READS", True, Effect.EDITED
         if node.label != "CodeElement" or effect is Effect.END:
             return
         yield "CONTAINS", True, Effect.ABOVE
@@ -193,6 +204,7 @@ class Impact:
             yield from ((name, True, Effect.DEPENDENT) for name in _DEPENDENCIES)
         if effect in (Effect.CHANGED, Effect.EDITED):
             yield "MENTIONS", True, Effect.END
+            yield "READS", False, Effect.ABOVE
             # The past fixes of a file say little about an edit to one of its functions.
             if effect is Effect.CHANGED or node.fragment:
                 yield "CHANGES", True, Effect.ABOVE

@@ -172,6 +172,8 @@ class Review(Generic[Decided]):
         found = self.snapshot.find(name)
         if found.label == "TestResult":
             raise TracegraphError(f"{name} is a test's result. Name the test itself.")
+        if found.label == "Setting":
+            raise TracegraphError(f"{name} is a setting, which cannot be linked. Name the code that reads it.")
         return found
 
     @cached_property

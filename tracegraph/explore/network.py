@@ -37,6 +37,7 @@ _VERBS = {
     "CALLS": ("Calls", "Called by"),
     "RETURNS": ("Returns", "Returned by"),
     "USES": ("Uses", "Used by"),
+    "READS": ("Reads", "Read by"),
     "IMPORTS": ("Imports", "Imported by"),
 }
 _NOUNS = {"CodeElement": "code"}

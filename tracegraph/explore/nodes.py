@@ -21,6 +21,7 @@ _NAMES = {
         pl.when(_ID.str.contains("::", literal=True)).then(pl.format("{} in {}", "kind", _FILE)).otherwise(_PATH),
         pl.col("kind"),
     ),
+    "Setting": (_ID, pl.format("{} in {}", "kind", _FILE), pl.col("kind")),
     "TestResult": (_ID.str.extract(r"([^.:/]*(?:\[.*)?)$"), pl.col("status"), pl.col("status")),
 }
 

@@ -91,7 +91,9 @@ def _starts(graph: Graph, nodes: Nodes, work: pl.DataFrame) -> dict[str, list[St
     recovered = work.filter(pl.col("origin").is_in(["predicted", "augmented"]))
     return {
         "Surest recovered links": best(recovered, "source", pl.col("score").max(), as_chance),
-        "Code that most texts name": best(graph["MENTIONS"], "target", pl.len(), "{:,}".format),
+        "Code that most texts name": best(
+            graph["MENTIONS"].filter(target_label="CodeElement"), "target", pl.len(), "{:,}".format
+        ),
         "Files that most commits change": best(
             graph["CHANGES"].join(files, on="target"), "target", pl.len(), "{:,}".format
         ),

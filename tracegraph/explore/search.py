@@ -28,6 +28,7 @@ _WEIGHTS = {
     "Doc": {"id": 1.5, "title": 3.0, "text": 1.0},
     "CodeElement": {"id": 1.2, "name": 3.0, "qualified_name": 1.5, "doc": 1.0},
     "TestResult": {"id": 2.0, "message": 1.0},
+    "Setting": {"id": 3.0, "default_value": 0.5},
 }
 _ALSO_SHOWN = {
     "Issue": ["type"],
@@ -35,6 +36,7 @@ _ALSO_SHOWN = {
     "Doc": ["path"],
     "CodeElement": ["kind", "path", "start_line", "end_line"],
     "TestResult": ["status"],
+    "Setting": ["kind", "path"],
 }
 _KIND_BONUS = {"class": 0.1, "interface": 0.1, "file": -0.3, "package": -0.3, "method": -0.4, "field": -0.7}
 _PREFIX_ONLY = 0.7

@@ -11,7 +11,7 @@ from py2neo.ogm import Model, Property, RelatedFrom, RelatedTo
 
 from tracegraph.graph_schema import LABELS, RELATIONSHIPS
 
-__all__ = ["CodeElement", "Commit", "Doc", "Issue", "Requirement", "TestResult"]
+__all__ = ["CodeElement", "Commit", "Doc", "Issue", "Requirement", "Setting", "TestResult"]
 
 
 class _InProject(Model):  # type: ignore[misc]
@@ -40,4 +40,4 @@ def _plural(label: str) -> str:
     return re.sub(r"\B([A-Z])", r"_\1", label).lower() + "s"
 
 
-CodeElement, Commit, Doc, Issue, Requirement, TestResult = map(_model, __all__)
+CodeElement, Commit, Doc, Issue, Requirement, Setting, TestResult = map(_model, __all__)

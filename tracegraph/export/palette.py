@@ -7,6 +7,7 @@ COLOURS = {
     "Doc": "#1fa58a",
     "CodeElement": "#3d8bf2",
     "TestResult": "#8a9a22",
+    "Setting": "#b0783c",
     "declared": "#64748b",
     "confirmed": "#22a355",
     "predicted": "#e19a06",

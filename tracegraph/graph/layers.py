@@ -9,7 +9,7 @@ from tracegraph.graph.tables import conformed, table_of
 from tracegraph.graph_schema import CODE_RELATIONSHIPS, FORMAT_VERSION, LINK_TYPES, TABLES
 
 _TABLES_BY_KIND = {
-    "code": ("CodeElement", "Unread", *CODE_RELATIONSHIPS),
+    "code": ("CodeElement", "Setting", "READS", "Unread", *CODE_RELATIONSHIPS),
     "history": ("Commit",),
     "repos": ("Commit", "Doc", "Unread"),
     "docs": ("Doc", "Unread"),
@@ -20,6 +20,7 @@ _TABLES_BY_KIND = {
     "changes": ("CHANGES",),
     "stated": ("RESULT_OF", "Unread", *LINK_TYPES),
     "mentions": ("MENTIONS", *LINK_TYPES),
+    "setting mentions": ("MENTIONS",),
     "commit links": ("SIMILAR_TO", *LINK_TYPES),
     **dict.fromkeys(("links", "declared"), ("Unread", *LINK_TYPES)),
     **dict.fromkeys(("decisions", "requirement links"), LINK_TYPES),

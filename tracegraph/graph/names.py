@@ -153,10 +153,12 @@ def find_artifact(graph: Graph, name: str) -> Ref:
     if name != name.encode(errors="replace").decode():
         raise TracegraphError(f"The name {name!a} holds bytes that are not text. Give it in UTF-8.")
     written, labels = _without_label(name, ARTIFACT_LABELS)
-    found = [Ref.of(label, written) for label in labels if graph.select(label, "id", id=written).height]
+    exact = [Ref.of(label, written) for label in labels if graph.select(label, "id", id=written).height]
+    # A setting's id is a bare name, which means the code of that name if there is any.
+    found = [each for each in exact if each.label != "Setting"]
     if not found:
         candidates = Graph({label: _candidates(graph, label, written) for label in labels})
-        found = Names(candidates).find(written, labels, prefix=None)
+        found = Names(candidates).find(written, [each for each in labels if each != "Setting"], prefix=None) or exact
     if not found:
         raise NotFound(f"The project has nothing called {name}. Find its id with `tracegraph search`.")
     if len(found) > 1:

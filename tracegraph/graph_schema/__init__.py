@@ -5,7 +5,7 @@ from enum import Enum
 from itertools import product
 
 FORMAT_VERSION = 2
-ADDED_TABLES = ("Unread", "PART_OF", "RUNS")
+ADDED_TABLES = ("Unread", "PART_OF", "RUNS", "Setting", "READS")
 """The tables that a graph of format 1 lacks. They read as empty, and so does any property that it lacks."""
 UNREAD_KINDS = ("lost", "guess", "excluded")
 TRAITS = ("constant", "macro", "enum member", "deprecated", "dead", "test", "fixture")
@@ -185,6 +185,15 @@ _LABELS = (
         *_PLACE,
     ),
     _label(
+        "Setting",
+        "A configuration key, an option, a command-line flag or an environment variable that the code reads.",
+        "Its name as a user writes it: `shop.port`, `retries`, `--force`, `SHOP_HOME`.",
+        Property("kind", "`key`, `option`, `flag` or `variable`."),
+        Property("default_value", "Its default as written, if all code that states one agrees."),
+        Property("path", "The first file that reads it."),
+        _PLACE[0],
+    ),
+    _label(
         "Unread",
         "A row, item, marker or link of a source that the graph does not have.",
         "A hash of its source, file, cause and text.",
@@ -239,13 +248,20 @@ _RELATIONSHIPS = (
     ),
     _relationship("RUNS", "A test ran a definition, as a report of coverage shows.", _CODE),
     _relationship(
+        "READS",
+        "A definition, or a file's top level, reads or defines a setting.",
+        [("CodeElement", "Setting")],
+        Property("line", "The first line on which it does.", Type.INTEGER),
+        Property("default_value", "The default that it states, as written."),
+    ),
+    _relationship(
         "PART_OF", "A requirement is nested in another, or numbered under it.", [("Requirement", "Requirement")]
     ),
     _relationship(
         "MENTIONS",
-        "A text names a code element.",
-        [(text, "CodeElement") for text in _TEXTS],
-        Property("salience", "The probability that the text is about the element.", Type.NUMBER),
+        "A text names a code element or a setting.",
+        [*product(_TEXTS, ["CodeElement"]), *product(("Issue", "Requirement", "Doc"), ["Setting"])],
+        Property("salience", "The probability that the text is about the element. A setting has none.", Type.NUMBER),
     ),
     _relationship(
         "SIMILAR_TO",

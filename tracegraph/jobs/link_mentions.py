@@ -43,7 +43,9 @@ def salience_table(graph: Graph, index: CodeIndex, artifacts: pl.DataFrame, labe
     mentions = mentions.with_columns(pl.col("element").rank("dense").cast(pl.Int64) - 1)
     corpus = SalienceCorpus(texts, mentions, elements, relationships, graph.count("CodeElement") - elements.height)
     if label and artifacts.height < graph.count(label):
-        others = graph["MENTIONS"].filter(~pl.col("source").is_in(artifacts["id"].implode()), source_label=label)
+        others = graph["MENTIONS"].filter(
+            ~pl.col("source").is_in(artifacts["id"].implode()), source_label=label, layer=LAYER
+        )
         corpus = replace(corpus, other_texts=graph.count(label) - len(texts), named_elsewhere=Counter(others["target"]))
     table = feature_table(corpus)
     return table.with_columns(source=artifacts["id"].gather(table["text"]), target=named.gather(table["element"]))

@@ -167,11 +167,12 @@ def _read(draft: Draft, inputs: Sequence[Input], source: Source | None = None) -
 
 def _derive(draft: Draft) -> None:
     from tracegraph.jobs import derived
+    from tracegraph.jobs.setting_mentions import setting_mention_layer
 
     graph, repository = draft.graph, _repository(draft)
     stated = derived.field_link_layer(graph, draft.settings.patterns, repository, draft.settings.exclude)
     layers = [derived.changes_layer(graph), stated, derived.message_link_layer(graph, repository)]
-    draft.put([*layers, *decision_layers(graph, draft.settings.folder)])
+    draft.put([*layers, setting_mention_layer(draft.before, graph), *decision_layers(graph, draft.settings.folder)])
 
 
 def _remember(draft: Draft, top: Path | None, **changes: Any) -> None:

@@ -46,7 +46,10 @@ def create_server(project: Project, limits: Limits) -> MCPServer:
 
     @tool
     def search(text: str, labels: tuple[str, ...] = (), limit: Annotated[int, Field(ge=1, le=100)] = 10) -> Table:
-        """Find what holds every word of `text`. Labels: Issue, Commit, Requirement, Doc, CodeElement, TestResult."""
+        """Find what holds every word of `text`.
+
+        Labels: Issue, Commit, Requirement, Doc, CodeElement, TestResult, Setting.
+        """
         return answers.table(project.search(text, labels, limit))
 
     @tool

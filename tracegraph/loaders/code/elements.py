@@ -64,6 +64,8 @@ class Element:
     """These are the element's most frequent words, joined by spaces."""
     container: Element | None = None
     contract: Contract = _NO_CONTRACT
+    reads: tuple[Read, ...] = ()
+    """A file has the settings that all its definitions read."""
 
     def add_trait(self, trait: str) -> None:
         if trait not in self.contract.traits:

@@ -20,9 +20,12 @@ from tracegraph.loaders.code.contracts.prototypes import complete_from_prototype
 from tracegraph.loaders.code.elements import TOO_DEEP, Contract, Edge, Element
 from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.code.parsing import PARSER, unpacked
+from tracegraph.loaders.code.setting_tables import read_table
+from tracegraph.loaders.code.settings import resolved
 from tracegraph.progress import stage
 
 _PROPERTIES = ("id", "kind", "name", "qualified_name", "path", "start_line", "end_line", "doc", "terms")
+_TABLES = ("elements", "edges", "reads")
 _EDGE_COLUMNS = ("relationship", "source", "target")
 
 
@@ -33,6 +36,7 @@ class Family:
     digests: dict[str, str]
     elements: pl.DataFrame
     edges: pl.DataFrame
+    reads: pl.DataFrame
     meanings: java.Meanings | None
 
     def packed(self) -> bytes:
@@ -40,8 +44,8 @@ class Family:
         packed = io.BytesIO()
         with zipfile.ZipFile(packed, "w") as archive:
             archive.writestr("names", json.dumps([self.digests, self.meanings]))
-            for name, table in (("elements", self.elements), ("edges", self.edges)):
-                table.write_parquet(file := io.BytesIO(), compression="lz4", statistics=False)
+            for name in _TABLES:
+                getattr(self, name).write_parquet(file := io.BytesIO(), compression="lz4", statistics=False)
                 archive.writestr(name, file.getvalue())
         return packed.getvalue()
 
@@ -49,8 +53,8 @@ class Family:
     def of(cls, packed: bytes) -> Self:
         with zipfile.ZipFile(io.BytesIO(packed)) as archive:
             digests, meanings = json.loads(archive.read("names"))
-            elements, edges = (pl.read_parquet(archive.read(name)) for name in ("elements", "edges"))
-        return cls(digests, elements, edges, meanings and java.Meanings(*meanings))
+            elements, edges, reads = (pl.read_parquet(archive.read(name)) for name in _TABLES)
+        return cls(digests, elements, edges, reads, meanings and java.Meanings(*meanings))
 
 
 def load_families(checkout: Path, texts: Mapping[str, str]) -> list[Family]:
@@ -108,7 +112,8 @@ def _linked(
     table = _element_table(elements)
     current = table.filter(~pl.col("path").is_in(list(stale)))["id"].implode()
     kept = [earlier.edges.filter(pl.col("source").is_in(current))] if earlier else []
-    return Family(digests, table, pl.concat([edge_table(rows), *kept]), meanings)
+    reads = resolved((read for some, _ in files for read in some[0].reads), elements)
+    return Family(digests, table, pl.concat([edge_table(rows), *kept]), read_table(reads), meanings)
 
 
 def _element_table(elements: Sequence[Element]) -> pl.DataFrame:

@@ -11,6 +11,7 @@ from tracegraph.graph_schema import CODE_RELATIONSHIPS
 from tracegraph.loaders.code.elements import TOO_DEEP, UNPARSED, UNRESOLVED
 from tracegraph.loaders.code.families import Family, edge_table, load_families
 from tracegraph.loaders.code.languages import is_code, language_of
+from tracegraph.loaders.code.setting_tables import setting_tables
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.files import Folder, file_digest
 from tracegraph.loaders.formats.places import Place
@@ -81,6 +82,7 @@ class SourceFiles:
                 Place(path, int(line)),
             )
         tables |= {"CodeElement": elements, "Unread": unread.table("code", self.folder.base)}
+        tables |= setting_tables([family.reads for family in families])
         return Layer("code", tables, source=str(self.folder.path), notes=self.notes())
 
 

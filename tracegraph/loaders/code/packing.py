@@ -12,7 +12,7 @@ from itertools import chain, compress, count, repeat
 from operator import attrgetter, ne
 from typing import Any
 
-from tracegraph.loaders.code.elements import Contract, Element
+from tracegraph.loaders.code.elements import Contract, Element, Read
 
 _CONSTANTS = (None, False, True)
 
@@ -40,7 +40,8 @@ class Packing:
         self._required = [each.name for each in fields(Element) if each.default is MISSING]
         blank = element(*self._required)  # type: ignore[arg-type]
         self._defaults = {each.name: getattr(blank, each.name) for each in fields(element)[len(self._required) :]}
-        shapes = _CONTAINERS | {each: (None, each._make) for each in (Contract, *named_tuples)}
+        named_tuples = (Contract, Read, *named_tuples)
+        shapes = _CONTAINERS | {each: (None, each._make) for each in named_tuples}
         self._shapes = {shape: (number, parts) for number, (shape, (parts, _)) in enumerate(shapes.items())}
         self._makers = [make for _, make in shapes.values()]
 

@@ -8,6 +8,8 @@ from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import Definitions, Element
 from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.code.packing import PLAIN
+from tracegraph.loaders.code.settings import reads_in
+from tracegraph.paths import is_test_file
 
 _GRAMMARS = "c c-sharp cpp go java javascript kotlin php python ruby rust swift typescript".split()
 _BARE = b"bare "
@@ -30,6 +32,8 @@ def _packed(name: str, text: str) -> bytes:
     try:
         if language.parser:
             add_contracts(definitions, language.name, language.parser)
+        if not is_test_file(name):
+            definitions.elements[0].reads = tuple(reads_in(definitions, language.name))
         return language.packing.packed((definitions.elements, whole), definitions.elements).encode()
     except RecursionError:
         bare = _bare(definitions.elements)

@@ -9,6 +9,7 @@ const GLYPHS = {
   Requirement: "M3 14V2.5h9.5L10 5.75 12.5 9H3",
   Doc: "M3.5 2h6l3 3v9h-9zM6 8h4M6 11h4",
   CodeElement: "M5.5 4 1.5 8l4 4M10.5 4l4 4-4 4",
+  Setting: "M2 5h12M2 11h12M6 3v4M10 9v4",
   TestResult: "M2.5 8.5l4 4 7-8.5",
 };
 const ruler = document.createElement("canvas").getContext("2d");

@@ -6,6 +6,7 @@ export const LABELS = {
   Commit: "Commits",
   CodeElement: "Code",
   Doc: "Docs",
+  Setting: "Settings",
   TestResult: "Test results",
 };
 

@@ -9,7 +9,7 @@ const FILTERS = {
   Origin: ["declared", "confirmed", "predicted", "augmented", "salient"],
   "Kind of link": ["fixes", "references", "refines", "implements", "verifies", "documents"],
   Relationship: ["TRACES", "CANDIDATE", "REJECTED", "SIMILAR_TO", "MENTIONS", "CHANGES", "RESULT_OF", "PART_OF"],
-  Code: ["CONTAINS", "CALLS", "USES", "RETURNS", "INHERITS", "IMPLEMENTS", "IMPORTS"],
+  Code: ["CONTAINS", "CALLS", "USES", "RETURNS", "INHERITS", "IMPLEMENTS", "IMPORTS", "READS"],
 };
 const toggled = (list, item) => (list.includes(item) ? list.filter((each) => each !== item) : [...list, item]);
 
