@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from functools import cache, cached_property
 from hashlib import sha256
-from importlib.metadata import requires, version
+from importlib.metadata import version
 from typing import Any
 
 from tracegraph.cache import open_cache
@@ -14,6 +14,8 @@ from tracegraph.graph.refs import Ref, ids_by_label
 from tracegraph.graph.rows import RowCache
 from tracegraph.graph.tables import columns_of
 from tracegraph.graph_schema import ARTIFACT_LABELS
+from tracegraph.installation import VERSION
+from tracegraph.loaders.code.parsing import PARSER
 from tracegraph.versions.files import Version, code_versions, file_version, text_version
 
 Row = Mapping[str, Any]
@@ -27,8 +29,7 @@ _COLUMNS = (
 @cache
 def _releases() -> bytes:
     """Return the releases of Tracegraph and of its grammars, on which a cached hash depends."""
-    grammars = re.findall(r"tree-sitter[\w-]*", " ".join(requires("tracegraph") or ()))
-    return " ".join(map(version, ["tracegraph", *grammars])).encode()
+    return " ".join([VERSION, *map(version, PARSER.libraries)]).encode()
 
 
 class Artifacts:
