@@ -77,3 +77,11 @@ def test_a_graph_that_is_out_of_date_is_refused_by_check_and_marked_in_the_matri
         *("docs/manual.md", "incubator/alarms.py", "incubator/fan.py", "incubator/sensors.py", "reports/junit.xml")
     ]
     assert "Run `tracegraph build`" in caplog.text
+
+
+def test_a_rule_of_ones_own_sees_suggestions_only_if_it_asks(incubator):
+    links = "MATCH (r:Requirement {id: 'SW-2'})-[t:TRACES]->(c:CodeElement {id: 'incubator/sensors.py'})"
+    queries = {"plain": links, "asks": f"{links} WHERE t.origin = 'predicted'"}
+    rules = "".join(f'[[rules]]\nname = "{name}"\ncypher = "{text} RETURN r.id"\n' for name, text in queries.items())
+    incubator.edit("tracegraph.toml", "[[rules]]", f"{rules}[[rules]]")
+    assert new(incubator, "plain", "asks") == [("asks", "SW-2")]

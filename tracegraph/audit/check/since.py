@@ -14,7 +14,7 @@ from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
 from tracegraph.audit.findings import Finding
 from tracegraph.decisions.dismissals import dismissals
 from tracegraph.git.comparing import merge_base
-from tracegraph.git.revisions import contents
+from tracegraph.git.revisions import commit_named, contents
 from tracegraph.loaders.formats.places import portable
 from tracegraph.settings import FILE_NAME
 from tracegraph.store import Rows
@@ -40,12 +40,15 @@ def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline
     kept = (each for each in found if each.rule in rules and each.group not in dismissed)
     rows = Rows(COLUMNS, (row_of(each, each.place or (None, None), each.key in held) for each in kept))
     rows += result.rows
+    warnings = [*_edits_to_the_gate(checkout, base, baseline), *result.warnings]
+    if base == commit_named(top, "HEAD"):
+        warnings.append(f"HEAD has no commit that {revision} lacks, so only uncommitted edits were checked.")
     return replace(
         result,
         rules={name: about for name, about in rules.items() if name not in result.not_run},
         rows=rows,
         base=base,
-        warnings=[*_edits_to_the_gate(checkout, base, baseline), *result.warnings],
+        warnings=warnings,
     )
 
 
