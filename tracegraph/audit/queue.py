@@ -18,6 +18,10 @@ def _suspect_links(snapshot: Snapshot, artifact: Ref | None) -> list[dict[str, A
     links: dict[tuple[Ref, Ref], dict[str, Any]] = {}
     for each in suspects(snapshot):
         if artifact in (None, each.source, each.target):
-            link = end_columns(each.source, each.target) | {"relationship": "TRACES", "origin": each.origin}
-            links.setdefault((each.source, each.target), {**link, "evidence": []})["evidence"].append(each.message)
+            link: dict[str, Any] = {**end_columns(each.source, each.target), "relationship": "TRACES"}
+            link = links.setdefault(
+                (each.source, each.target), {**link, "origin": each.origin, "evidence": [], "diff": None}
+            )
+            link["evidence"].append(each.message)
+            link["diff"] = "\n...\n".join(filter(None, (link["diff"], each.diff))) or None
     return list(links.values())

@@ -20,6 +20,7 @@ from tracegraph.decisions.review import Review
 from tracegraph.graph.refs import Ref, ends_of
 
 _KEYS = "y confirm   n reject   s skip   u undo   r reason   m more text   t retrain   q quit"
+_DIFF_LINES = 8
 _LEAST_LINES = 6
 QueuedLink = dict[str, Any]
 
@@ -84,6 +85,10 @@ class Reviewer:
         score = f"score {link['score']:.2f}" if link["score"] is not None else None
         origin = "candidate" if link["relationship"] == "CANDIDATE" else link["origin"]
         below = Text("".join(f"- {printable(each)}\n" for each in link["evidence"]))
+        changed = [each for each in (link.get("diff") or "").splitlines() if each.startswith(("+", "-"))]
+        for line in changed[:_DIFF_LINES]:
+            below.append(f"  {printable(line.expandtabs(4))}\n", "green" if line[0] == "+" else "red")
+        below.append("  ... `suspect` shows the whole diff.\n" * (len(changed) > _DIFF_LINES), "dim")
         below.append(f"Reason: {printable(reason)}\n" if reason else "").append(remark and f"{remark}\n", "yellow")
         below.append(f"\n{_KEYS}", "bold")
         height = max(_LEAST_LINES, console.height - len(console.render_lines(below)) - 4)

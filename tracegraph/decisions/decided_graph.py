@@ -20,8 +20,11 @@ from tracegraph.loaders.sources import head_in
 from tracegraph.settings import Settings, read_settings
 from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.dependencies import Dependencies, linked_code
+from tracegraph.versions.fingerprints import hash_of
 from tracegraph.versions.history import FileHistory
 from tracegraph.versions.originals import Originals
+
+_SHOWN_LAYERS = ("code", "docs", "requirements", "issues")
 
 
 class DecidedGraph:
@@ -49,8 +52,19 @@ class DecidedGraph:
         return head_in(self.stored)
 
     @cached_property
+    def sources_digest(self) -> str:
+        """Return a hash of the code and texts in the graph, which tells whether a person was shown just these."""
+        digests = sorted(self.stored.digests.items())
+        return hash_of(f"{name} {digest}" for name, digest in digests if name.partition(":")[0] in _SHOWN_LAYERS)
+
+    @cached_property
     def is_read_by_this_release(self) -> bool:
         return BuildState.of(self.stored).reader == reader_name()
+
+    @cached_property
+    def first_format_layers(self) -> set[str]:
+        """Return the layers that the first release stored, which lack attributes, conditions and most uses."""
+        return set(self.stored["Layer"].filter(format=1)["id"])
 
     @cached_property
     def artifacts(self) -> Artifacts:
@@ -58,8 +72,8 @@ class DecidedGraph:
 
     @cached_property
     def dependencies(self) -> Dependencies:
-        """Return what code rests on. The graph of an earlier release lacks edges, so its files are resolved again."""
-        if self.is_read_by_this_release:
+        """Return what code rests on. The first release stored too few edges, so its files are resolved again."""
+        if "code" not in self.first_format_layers:
             return Dependencies(self.stored, self.artifacts.source)
         paths = self.stored.select("CodeElement", "id", kind="file")["id"]
         return Dependencies.of_texts({path: self.artifacts.source(path) for path in paths}, self.history.folder)

@@ -15,7 +15,7 @@ from tracegraph.versions.artifacts import Artifacts
 
 COLUMNS = (
     *("source_label", "source", "source_title", "target_label", "target", "target_title"),
-    *("relationship", "origin", "kind", "score", "evidence", "source_text", "target_text"),
+    *("relationship", "origin", "kind", "score", "evidence", "source_text", "target_text", "diff", "sources"),
 )
 _LONGEST_TEXT = 20_000
 _LONGEST_PREAMBLE = 5
@@ -52,10 +52,11 @@ def _unconfirmed(graph: Graph, artifact: Ref | None) -> pl.DataFrame:
     return links.sort(pl.col("source_label") != "Requirement", -pl.col("score"), *ENDS, nulls_last=True)
 
 
-def review_rows(links: Sequence[Mapping[str, Any]], artifacts: Artifacts) -> Rows:
+def review_rows(links: Sequence[Mapping[str, Any]], decided: DecidedGraph) -> Rows:
     """Return `with_texts` for many links, whose artifacts are read together."""
+    artifacts, shown = decided.artifacts, {"sources": decided.sources_digest}
     artifacts.load((end for link in links for end in ends_of(link)), with_sources=True)
-    return Rows(COLUMNS, (list(with_texts(link, artifacts).values()) for link in links))
+    return Rows(COLUMNS, (list(with_texts({**link, **shown}, artifacts).values()) for link in links))
 
 
 def with_texts(link: Mapping[str, Any], artifacts: Artifacts) -> dict[str, Any]:

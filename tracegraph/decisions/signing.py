@@ -19,9 +19,9 @@ def has_dependencies(artifact: Ref) -> bool:
 def rests_on(graph: DecidedGraph, bases: Bases, source: Ref, target: Ref) -> dict[str, Any] | None:
     """Return the record of each end, from the graph alone, since that is what the person was shown.
 
-    A graph from an earlier release lacks attributes and uses. Its decisions are judged by their commit instead.
+    A graph from the first release lacks attributes and uses. Its decisions are judged by their commit instead.
     """
-    if not graph.is_read_by_this_release:
+    if any(graph.artifacts[end]["layer"] in graph.first_format_layers for end in (source, target)):
         return None
     records: dict[str, Any] = {}
     for name, end in zip(ENDS, (source, target), strict=True):

@@ -27,9 +27,7 @@ class Auditing(Workspace):
         from tracegraph.audit.queue import queue
         from tracegraph.decisions.queue import review_rows
 
-        return self._report(
-            lambda snapshot: review_rows(queue(snapshot, artifact, suspect)[:limit], snapshot.artifacts)
-        )
+        return self._report(lambda snapshot: review_rows(queue(snapshot, artifact, suspect)[:limit], snapshot))
 
     @contextmanager
     def reviewing(self) -> Iterator[Review[Snapshot]]:

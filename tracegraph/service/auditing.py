@@ -24,6 +24,7 @@ class DecisionRequest(BaseModel):
     by: str | None = Field(None, max_length=200, description="By default git's `user.name` on the server.")
     reason: str | None = Field(None, max_length=10_000)
     kind: str | None = Field(None, description="The kind of a confirmed link.")
+    sources: str | None = Field(None, description="The `sources` of the row in `review` that the person was shown.")
     defer: bool = Field(False, description="Answer once the decisions file has it, before the graph is written.")
 
 
@@ -51,7 +52,7 @@ def routes(served: ServedProject, shared_review: SharedReview, limits: Limits) -
     @router.post("/decisions")
     def decide(given: DecisionRequest) -> Decision:
         """Confirm or reject a link, or take back the decision that stands on it."""
-        with shared_review.reviewing() as session:
+        with shared_review.reviewing(given.sources) as session:
             if given.verdict == "confirm":
                 decision = session.confirm(given.a, given.b, by=given.by, reason=given.reason, kind=given.kind)
             else:

@@ -24,12 +24,21 @@ class SharedReview:
         self._timer = threading.Timer(0, self._save_when_idle)
 
     @contextmanager
-    def reviewing(self) -> Iterator[Review[Snapshot]]:
-        """Lend the review to one request. The graph is written at the next `save`, or once decisions stop coming."""
+    def reviewing(self, sources: str | None = None) -> Iterator[Review[Snapshot]]:
+        """Lend the review to one request. The graph is written at the next `save`, or once decisions stop coming.
+
+        `sources` is the digest of what the person was shown. A graph that has others is refused, since a confirmation
+        would sign code that nobody saw.
+        """
         with self._lock:
             self._timer.cancel()
             try:
+                if self._review and sources not in (None, self._review.snapshot.sources_digest):
+                    self._review = None
+                    self._session.close()
                 self._review = self._review or self._session.enter_context(self._project.reviewing())
+                if sources not in (None, self._review.snapshot.sources_digest):
+                    raise TracegraphError("A build has read other sources since this link was shown. Load it again.")
                 yield self._review
             finally:
                 self._timer = threading.Timer(_IDLE_SECONDS, self._save_when_idle)

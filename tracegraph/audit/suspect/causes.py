@@ -42,10 +42,17 @@ class Causes:
         self._parts = lru_cache(_FILES_KEPT)(parts_of)
         self.of_code = cache(self._of_code)
 
-    def of_attribute(self, requirement: Ref, then: Mapping[str, str], name: str, since: str | None) -> Cause:
+    def of_attribute(
+        self,
+        requirement: Ref,
+        then: Mapping[str, str],
+        name: str,
+        since: str | None,
+        now: Mapping[str, str] | None = None,
+    ) -> Cause:
         """Explain how one of a requirement's attributes differs from what it was `then`."""
         snapshot, row = self._snapshot, self._snapshot.artifacts[requirement]
-        now, change = watched_attributes(row, snapshot.settings), None
+        now, change = now or watched_attributes(row, snapshot.settings), None
         for edit in self._edits_of(row["path"] or "", since):
             old = snapshot.old_requirements.rows(edit.old_path, edit.old_blob).get(requirement.id)
             if old and name not in attribute_changes(then, held := watched_attributes(old, snapshot.settings)):

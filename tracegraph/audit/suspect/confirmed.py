@@ -15,7 +15,7 @@ from tracegraph.decisions.layer import DecidedLink
 from tracegraph.decisions.signing import ENDS, has_dependencies
 from tracegraph.graph.refs import Ref
 from tracegraph.graph.state import READER
-from tracegraph.versions.attributes import attribute_changes, watched_attributes
+from tracegraph.versions.attributes import attribute_changes
 from tracegraph.versions.basis import Bases
 from tracegraph.versions.fingerprints import hash_of, text_tokens
 
@@ -104,10 +104,10 @@ class ConfirmedLinks:
         if is_changed:
             yield self._of_end(end, _first_change(snapshot, self._timeline, end, then, decision.commit)), now
         if end.label == "Requirement" and (held := self._records.attributes(decision, name, end)) is not None:
-            attributes = watched_attributes(snapshot.artifacts[end], snapshot.settings)
-            for each in attribute_changes(held, attributes) if snapshot.is_read_by_this_release else ():
+            attributes = self._records.attributes_today(end)
+            for each in attribute_changes(held, attributes):
                 state = hash_of([each, *text_tokens(attributes.get(each, ""))])
-                yield self.causes.of_attribute(end, held, each, decision.commit), state
+                yield self.causes.of_attribute(end, held, each, decision.commit, attributes), state
         elif has_dependencies(end):
             for found in self._differences(decision, name, end, is_changed):
                 cause = self.causes.of_code(found._replace(state=None), decision.commit)

@@ -46,7 +46,7 @@ class Records:
             return only_watched(record["attributes"], path, settings)
         if not decision.commit or not self._earlier.has(decision.commit):
             return None
-        now, today = watched_attributes(row, settings), history.working_file(path)
+        now, today = self.attributes_today(requirement), history.working_file(path)
         names = dict.fromkeys([path, *(each.old_path for each in self._timeline.edits_of(path))])
         for name in names:
             blob = f"{decision.commit}:{name}"
@@ -60,6 +60,14 @@ class Records:
                 kept = {name: value for name, value in now.items() if name not in changed}
                 return kept | {name: old[name] for name in changed if name in old}
         return None
+
+    def attributes_today(self, requirement: Ref) -> dict[str, str]:
+        """Return a requirement's watched attributes. The first release stored none, so its file then gives them."""
+        snapshot, row = self._snapshot, self._snapshot.artifacts[requirement]
+        if row["layer"] in snapshot.first_format_layers and (path := row["path"]):
+            rows = snapshot.old_requirements.rows(path, snapshot.history.working_file(path))
+            return watched_attributes(rows.get(requirement.id, row), snapshot.settings)
+        return watched_attributes(row, snapshot.settings)
 
     def _watched_by(self, element: str) -> set[Entry]:
         """Return every version that somebody has confirmed of an element, and of what it rests on."""

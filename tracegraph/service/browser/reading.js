@@ -228,3 +228,12 @@ export function reader(key, marked) {
   load();
   return element;
 }
+
+/** The lines of a diff, coloured by their first character. */
+export function diff(text) {
+  const styles = { "+": "div.added", "-": "div.removed" };
+  return h(
+    "pre.diff",
+    text.split("\n").map((line) => h(styles[line[0]] ?? "div", line || " ")),
+  );
+}

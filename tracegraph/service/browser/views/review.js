@@ -1,7 +1,7 @@
 // The review queue. A key press moves on at once, and the decisions go to the service in order behind it.
 import { get, post } from "../api.js";
 import { address, fill, go, h, keyOf, notice, onKeys, shortId, standing, toast } from "../dom.js";
-import { reader, reasons } from "../reading.js";
+import { diff, reader, reasons } from "../reading.js";
 
 const PAGE = 100;
 const MARKS = { confirm: "✓", reject: "✗" };
@@ -96,6 +96,7 @@ export async function review(view, query, signal) {
       case_,
       h(".row", h("h1", question), standing(link), link.kind && h("span.badge", link.kind)),
       reasons(link.evidence),
+      link.diff && diff(link.diff),
     );
     fill(pair, reader(link.a, link.b), reader(link.b));
     list();
@@ -110,6 +111,7 @@ export async function review(view, query, signal) {
       b: link.b,
       by: by.value.trim() || null,
       reason: reason.value.trim() || null,
+      sources: link.sources,
       defer: true,
     };
     link.verdict = verdict === "undo" ? null : verdict;

@@ -1,5 +1,6 @@
 import { get } from "../api.js";
 import { fill, h, idLink, notice, number, waiting } from "../dom.js";
+import { diff } from "../reading.js";
 import { pagedTable } from "../table.js";
 
 export async function suspect(view) {
@@ -16,17 +17,19 @@ export async function suspect(view) {
       ? h("s.mono", { title: row.target }, idLink(row.target_label, row.target).textContent)
       : idLink(row.target_label, row.target),
     h(`span.badge.${row.change === "removed" ? "REJECTED" : "predicted"}`, { title: row.message }, row.change),
-    row.commit ? [idLink("Commit", row.commit), " ", row.subject] : row.message,
+    row.diff ? h("details", h("summary", row.message), diff(row.diff)) : row.message,
+    row.commit && [idLink("Commit", row.commit), " ", row.subject],
     row.author,
   ];
+  const count = new Set(rows.map((row) => `${row.source} ${row.target}`)).size;
   fill(
     view,
     h(
       ".row",
-      h("h1", `${number(rows.length)} suspect ${rows.length > 1 ? "links" : "link"}`),
+      h("h1", `${number(count)} suspect ${count > 1 ? "links" : "link"}`),
       h("a.button.primary", { href: "/review?suspect=true" }, "Review them"),
     ),
-    h("p.muted", "One end has changed since the link was confirmed, or since the doc was last edited."),
-    pagedTable(["From", "To", "", "By commit", "Author"], rows, cells),
+    h("p.muted", "One end, or what it rests on, has changed since the link was confirmed, or since the doc was last edited."),
+    pagedTable(["From", "To", "", "What changed", "By commit", "Author"], rows, cells),
   );
 }
