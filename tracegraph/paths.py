@@ -12,6 +12,11 @@ SUPPORT_PATH = (
     r"|_*(fixtures|mocks)_*)/)|(^|/)(Mock|Fake|Stub)[A-Z][^/]*$"
 )
 """This matches the tests, and the stubs, mocks and fixtures that only tests use."""
+ASIDE_PATH = r"(^|/)(testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures)/"
+_NO_SOURCE = re.compile(
+    r"\.(mdx?|markdown|rst|adoc|asciidoc|txt|html?|svg|css|map|lock|sum|pot?|snap|patch|diff|ipynb|csv|jsonl)$(?<!Lists\.txt)"
+    r"|(^|/)(dist|testdata|\.github)/|(^|/)(CHANGE|HISTORY|NEWS|README|LICENSE|NOTICE)\w*$|[-.]lock\.\w+$|(^|/)tracegraph-"
+)
 
 
 def is_support(path: str) -> bool:
@@ -20,3 +25,9 @@ def is_support(path: str) -> bool:
 
 def is_test_file(path: str) -> bool:
     return bool(re.search(TEST_PATH, path))
+
+
+def is_product_file(path: str, *, examples: bool = False) -> bool:
+    """Return whether a file may be the product's code or configuration. Tests, docs and what was built are not."""
+    is_aside = _NO_SOURCE.search(path) or is_test_file(path)
+    return not is_aside and (examples or not re.search(ASIDE_PATH, path))

@@ -21,9 +21,9 @@ def test_with_a_baseline_only_new_debt_fails(stored_incubator, run):
     incubator.edit("spec/software.csv", "SYS-3,Approved", "SYS-3,Draft")
     incubator.change("incubator/alarms.py", ">= 40", ">= 50")
     incubator.build()
-    outdated = ("suspect", "docs/manual.md#the-door-alarm -> incubator/alarms.py::door_alarm")
+    outdated = ("outdated", "docs/manual.md#the-door-alarm -> incubator/alarms.py::door_alarm")
     assert new(incubator) == [outdated, ("draft-has-code", "SW-5")]
-    run("check", "--rule", "suspect", "--update-baseline", graph=graph)
+    run("check", "--rule", "outdated", "--update-baseline", graph=graph)
     assert new(incubator) == [("draft-has-code", "SW-5")]
 
 

@@ -27,7 +27,7 @@ class Suspect:
 
     @property
     def rule(self) -> str:
-        return "removed" if self.origin == "mention" else "suspect"
+        return "suspect" if self.origin != "mention" else "outdated" if self.state else "removed"
 
     @property
     def finding(self) -> Finding:

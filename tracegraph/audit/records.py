@@ -24,3 +24,9 @@ def is_record(artifact: Ref) -> bool:
     """Return whether a doc's path or heading marks it as a changelog, upgrade guide, decision record or proposal."""
     path, anchor = artifact.path, artifact.fragment
     return artifact.label == "Doc" and bool(_PATH.search(path) or _HEADING.fullmatch(anchor))
+
+
+def is_record_title(heading: str) -> bool:
+    """Return whether a heading, as it is written, is that of a release or of a changelog."""
+    anchor = re.sub(r"[^\w\- ]", "", heading.partition("\n")[0].lower()).strip().replace(" ", "-")
+    return bool(_HEADING.fullmatch(f"#{anchor}"))

@@ -7,6 +7,7 @@ RULES = {
     "undated": "A test report has neither a stamp nor a time, so its results may be of other code.",
     "untraced": "A file, a test or a lower requirement serves no requirement.",
     "suspect": "What a link rests on changed after the link was confirmed, or after its doc was last edited.",
-    "removed": "A doc names code that was removed.",
+    "removed": "A doc names code, a file or a setting that was removed or moved.",
+    "outdated": "A doc has parameters or values that no longer fit the code, or uses what is now deprecated.",
     "disputed": "Two people decided differently, neither having seen the other's decision.",
 }

@@ -74,6 +74,21 @@ def is_untracked(file: Path) -> bool:
     return bool(git(file.parent, "ls-files", "--others", "--", f":(literal){file.name}"))
 
 
+def is_ignored(repository: Path, path: str) -> bool:
+    """Return whether the repository's own `.gitignore` files match a path, as they do for what a build makes."""
+    try:
+        matches = git(
+            repository, "check-ignore", "--verbose", "--no-index", "-z", "--stdin", feed=f"{path}\0{path}/\0".encode()
+        )
+    except GitError:
+        return False
+    fields = names_in(matches)
+    return any(
+        file.endswith(".gitignore") and file[0] != "/" and rule[0] != "!"
+        for file, rule in zip(fields[::4], fields[2::4], strict=True)
+    )
+
+
 def user_name(folder: Path) -> str | None:
     """Return the name that git would give to the author of a commit in a folder, if one is configured."""
     try:

@@ -32,9 +32,10 @@ def is_ancestor(repository: Path, commit: str, other: str) -> bool:
     return True
 
 
-def commits_in(repository: Path, revisions: str) -> list[str]:
+def commits_in(repository: Path, revisions: str, *, merges: bool = True) -> list[str]:
     """Return the SHAs of the commits in a range, newest first."""
-    return git(repository, "rev-list", "--end-of-options", revisions, "--").decode().split()
+    options = () if merges else ("--no-merges", "--date-order")
+    return git(repository, "rev-list", *options, "--end-of-options", revisions, "--").decode().split()
 
 
 def count_commits(repository: Path, head: str) -> int:

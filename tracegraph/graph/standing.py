@@ -4,9 +4,9 @@ import re
 
 import polars as pl
 
-from tracegraph.paths import TEST_PATH
+from tracegraph.paths import ASIDE_PATH, TEST_PATH
 
-NOT_PRODUCT = re.compile(rf"{TEST_PATH}|(^|/)(testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures)/")
+NOT_PRODUCT = re.compile(f"{TEST_PATH}|{ASIDE_PATH}")
 
 
 def has_trait(*traits: str) -> pl.Expr:

@@ -17,7 +17,7 @@ LINK_TYPES = ("TRACES", "CANDIDATE", "REJECTED")
 """A pair has at most one of these."""
 BOOKKEEPING = (
     *("project", "layer", "embedding", "terms", "tracker_key", "reqif_id", "links", "part_of"),
-    *("current_paths", "definitions", "current_definitions", "old_names", "new_names"),
+    *("current_paths", "definitions", "current_definitions", "old_names", "new_names", "dropped"),
 )
 """The properties that only jobs read, which are not shown to users."""
 UNFINISHED = "unfinished"
@@ -114,6 +114,7 @@ _LABELS = (
         Property("current_definitions", "Those in files that still exist, followed through renames.", Type.TEXTS),
         Property("old_names", "The files and definitions that it renamed, and the files that it deleted.", Type.TEXTS),
         Property("new_names", "What it renamed each of `old_names` to; empty for a deletion.", Type.TEXTS),
+        Property("dropped", "Each source file's path, a tab, and the names and values taken out of it.", Type.TEXTS),
         Property("terms", "The most frequent words of its diff.", Type.TEXTS),
         _TEXT_VECTOR,
     ),

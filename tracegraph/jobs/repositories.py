@@ -16,7 +16,7 @@ from tracegraph.loaders.docs import is_document, load_docs
 from tracegraph.loaders.files import Folder, file_digest
 from tracegraph.loaders.sources import REPOSITORIES, Source
 
-_NAMES = ("paths", "current_paths", "definitions", "current_definitions", "old_names", "new_names")
+_NAMES = ("paths", "current_paths", "definitions", "current_definitions", "old_names", "new_names", "dropped")
 
 
 def other_folders(sources: Sequence[Source], base: Path, exclude: Sequence[str]) -> dict[str, Folder]:

@@ -56,7 +56,7 @@ def _mode_of(path: str) -> int:
         return 0
 
 
-def _made_by_machine(name: str, text: str) -> str | None:
+def made_by_machine(name: str, text: str) -> str | None:
     if ".min." in name.rpartition("/")[2] or (len(text) > 2000 and len(text) > 500 * (text.count("\n") + 1)):
         return "minified"
     return "generated" if any(map(_GENERATED.search, _OPENING_COMMENTS.findall(text[:3000]))) else None
@@ -114,6 +114,11 @@ class Folder:
             raise TracegraphError(f"The sparse checkout lacks {self.absent[0]}. Add it with `git sparse-checkout add`.")
         return kept
 
+    def would_list(self, name: str) -> bool:
+        """Say whether a file of the repository would be among the names, if it existed."""
+        is_inside = not self._inside or (self.base / name).is_relative_to(self.path)
+        return is_inside and self._reason_to_skip(name, stat.S_IFREG) is None
+
     def read(self, name: str) -> str | None:
         try:
             return read_text(self.base / name, FILE_MEGABYTES)
@@ -132,7 +137,7 @@ class Folder:
         """Read a file of code and mask its secret values. Return None for one that a program wrote."""
         if (text := self.read(name)) is None:
             return None
-        if not self._asked_for(name) and (reason := _made_by_machine(name, text)):
+        if not self._asked_for(name) and (reason := made_by_machine(name, text)):
             self._unread.excluded(reason, name, Place(self.base / name))
             return None
         clean = masked(text, syntax_of(name))

@@ -1,45 +1,30 @@
-"""Finds the docs that a change to the code has made false."""
+"""Finds the docs that a change to the code has made false.
 
-from collections.abc import Iterator
+`docs` reads what a doc says, `code` reads the code at some time, and `claims` compares them. What needs a graph is
+imported on first use, so that `since` starts without Polars.
+"""
 
-from tracegraph.audit.doubts import Suspect, reported, short_name, where_changed
-from tracegraph.audit.drift.outdated_docs import outdated_docs
-from tracegraph.audit.drift.removed import removed_mentions
+from typing import TYPE_CHECKING
+
+from tracegraph.audit.drift.fixes import Fix, apply_fixes
+from tracegraph.audit.drift.pull_request import since
+from tracegraph.audit.drift.verdicts import Drift
 from tracegraph.audit.findings import Finding
-from tracegraph.audit.snapshot import Snapshot
-from tracegraph.audit.timeline import Timeline
-from tracegraph.errors import TracegraphError
-from tracegraph.graph.refs import Ref
-from tracegraph.versions.fingerprints import hash_of
 
-RULES = {"suspect", "removed"}
+if TYPE_CHECKING:
+    from tracegraph.audit.snapshot import Snapshot
 
+__all__ = ["RULES", "Drift", "Fix", "apply_fixes", "drift_of", "findings", "since"]
 
-def findings(snapshot: Snapshot) -> Iterator[Finding]:
-    return (each.finding for each in doc_suspects(snapshot))
+RULES = {"suspect", "removed", "outdated"}
 
 
-def doc_suspects(snapshot: Snapshot) -> list[Suspect]:
-    """Return the docs that name removed code, and then the outdated salient links."""
-    if snapshot.artifacts.of("Doc") and snapshot.history.is_incomplete:
-        raise TracegraphError(
-            "The clone lacks its history, without which no outdated doc can be found. "
-            "Clone it without --depth and --filter (on GitHub, fetch-depth: 0), and build again."
-        )
-    timeline = Timeline(snapshot)
-    return [each for find in (_naming_removed, _salient) for each in reported(snapshot, find(snapshot, timeline))]
+def findings(snapshot: "Snapshot") -> list[Finding]:
+    return drift_of(snapshot).findings
 
 
-def _salient(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
-    for (doc, code), parts in outdated_docs(snapshot, timeline).items():
-        (part, change), state = parts[0], hash_of(sorted(snapshot.artifacts.version(each).hash for each, _ in parts))
-        commit = timeline.commit_of(change)
-        message = f"{short_name(part)} changed{where_changed(change, commit)}, after the section was last edited."
-        yield Suspect(doc, code, "salient", part, state, commit, message)
+def drift_of(snapshot: "Snapshot") -> Drift:
+    """Return the claims that were true at some earlier commit and are false today."""
+    from tracegraph.audit.drift.whole import whole_drift
 
-
-def _naming_removed(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
-    for doc, written, change in removed_mentions(snapshot, timeline):
-        code, commit = Ref.of("CodeElement", change.edit.old_path + change.key), timeline.commit_of(change)
-        message = f"The section names {written}, which was removed{where_changed(change, commit)}."
-        yield Suspect(doc, code, "mention", code, None, commit, message)
+    return snapshot.once(whole_drift)

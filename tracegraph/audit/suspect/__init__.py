@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator
 
 from tracegraph.audit.doubts import Suspect, reported
-from tracegraph.audit.drift import doc_suspects
+from tracegraph.audit.drift.suspects import doc_suspects
 from tracegraph.audit.findings import Finding
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect.confirmed import ConfirmedLinks

@@ -5,16 +5,16 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from importlib import import_module
 from pathlib import PurePosixPath
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from tracegraph.errors import TracegraphError
-from tracegraph.graph import table_of
-from tracegraph.graph.names import prefixed
 from tracegraph.loaders.cached import CachedParser
 from tracegraph.loaders.docs.sections import Outline
 from tracegraph.loaders.files import Folder, suffix_of
 from tracegraph.loaders.secrets import masked
+
+if TYPE_CHECKING:
+    import polars as pl
 
 FORMATS = {
     **dict.fromkeys((".md", ".markdown", ".mdx"), "markdown"),
@@ -42,8 +42,13 @@ def named_docs(folder: Folder) -> list[str]:
     return names
 
 
-def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: str = "") -> pl.DataFrame:
+def load_docs(folder: Folder, names: Collection[str], prefix: str = "", under: str = "") -> "pl.DataFrame":
     """Return the sections of the named files. `prefix` goes before each id, and `under` before each path."""
+    import polars as pl
+
+    from tracegraph.graph import table_of
+    from tracegraph.graph.names import prefixed
+
     parsed = _PARSER(folder.base, {under + name: folder.read(name) or "" for name in names})
     rows: list[dict[str, str]] = []
     for name in names:

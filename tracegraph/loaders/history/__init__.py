@@ -16,7 +16,7 @@ from tracegraph.loaders.secrets import SECRET_FILE
 
 _FIELDS = {"id": "%H", "parents": "%P", "authored_at": "%at", "committed_at": "%ct", "message": "%B"}
 _FIELDS |= {"author": "%aN", "author_email": "%aE", "committer": "%cN"}
-_FROM_DIFF = ("paths", "definitions", "old_names", "new_names", "terms")
+_FROM_DIFF = ("paths", "definitions", "old_names", "new_names", "dropped", "terms")
 _LAST_SECOND = 253_402_300_799
 
 
@@ -40,12 +40,13 @@ def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None 
     # A commit without terms was not all there, and one without parents and paths was the end of a shallow clone.
     known = table_of("Commit") if known is None else known
     was_read = pl.col("terms").is_not_null() & (pl.col("parents").list.len() + pl.col("paths").list.len() > 0)
+    was_read &= pl.col("dropped").is_not_null()
     known = known.select("id", *_FROM_DIFF).filter(
         known.select(pl.col("id").is_in(wanted.implode()) & was_read).to_series()
     )
     fresh = read_diffs(repository, wanted.filter(~wanted.is_in(known["id"].implode())).to_list())
     without = dict.fromkeys(commits.filter(~pl.col("id").is_in(wanted.implode()))["id"], Diff(terms=""))
-    diffs = pl.concat([known, _diff_table(without | fresh)])
+    diffs = pl.concat([known, diff_table(without | fresh)])
     table = with_current_names(
         commits.join(diffs, on="id", how="left", maintain_order="left"), paths_in(repository, head)
     )
@@ -65,7 +66,7 @@ def load_history(path: Path, revision: str = "HEAD", known: pl.DataFrame | None 
     return Layer("history", {"Commit": table}, source=str(repository), notes=notes, whole=not unreadable)
 
 
-def _diff_table(diffs: Mapping[str, Diff]) -> pl.DataFrame:
+def diff_table(diffs: Mapping[str, Diff]) -> pl.DataFrame:
     """Tabulate each commit's `id` and the columns that come from its diff."""
     return pl.DataFrame(
         {
@@ -74,6 +75,7 @@ def _diff_table(diffs: Mapping[str, Diff]) -> pl.DataFrame:
             "definitions": _lists(diff.definitions for diff in diffs.values()),
             "old_names": _lists(diff.renames for diff in diffs.values()),
             "new_names": _lists(diff.renames.values() for diff in diffs.values()),
+            "dropped": _lists(diff.dropped for diff in diffs.values()),
             "terms": pl.Series([diff.terms for diff in diffs.values()], dtype=pl.String).str.extract_all(r"\S+"),
         }
     )

@@ -9,13 +9,15 @@ from functools import partial
 from pathlib import Path
 
 from tracegraph.git import GitError
-from tracegraph.git.diffs import Patch, commit_patches
+from tracegraph.git.diffs import Edit, Patch, commit_patches
 from tracegraph.git.revisions import contents
 from tracegraph.loaders.collector import without_collector
+from tracegraph.loaders.dropped import dropped_by
 from tracegraph.loaders.formats.text import frequent_words
 from tracegraph.loaders.history.headers import STYLES, HeaderStyle
 from tracegraph.loaders.history.outline import Hunk, changed_functions
 from tracegraph.loaders.secrets import SECRET_FILE, masked_patch
+from tracegraph.paths import is_product_file
 from tracegraph.progress import stage
 from tracegraph.shards import map_shards, shards_of
 
@@ -39,6 +41,7 @@ class Diff:
     paths: list[str] = field(default_factory=list)
     renames: dict[str, str] = field(default_factory=dict)
     definitions: list[str] = field(default_factory=list)
+    dropped: list[str] = field(default_factory=list)
     terms: str | None = None
     """The words on the changed lines, joined by spaces. It is None if the clone lacks the commit's files."""
 
@@ -59,9 +62,20 @@ def read_diffs(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
 @without_collector()
 def _read_chunk(repository: Path, shas: Sequence[str]) -> dict[str, Diff]:
     diffs, sources = {}, list[tuple[Diff, Patch, HeaderStyle]]()
+    deleted = list[tuple[Diff, Edit]]()
     for sha, patches in commit_patches(repository, shas, *_PATCH):
         diffs[sha] = diff = _diff(patches, _terms(patches))
         sources += [(diff, patch, style) for patch in patches if (style := _style_of(patch))]
+        for patch in (each for each in patches if each.edit.old_blob and is_product_file(each.edit.old_path)):
+            if patch.edit.blob:
+                diff.dropped += dropped_by(patch.edit.old_path, patch.hunks)
+            elif stat.S_ISREG(patch.old_mode):
+                deleted.append((diff, patch.edit))
+    for some in shards_of(deleted, _BLOBS_PER_CALL):
+        for (diff, edit), content in zip(
+            some, contents(repository, [each.old_blob or "" for _, each in some]), strict=True
+        ):
+            diff.dropped += dropped_by(edit.old_path, b"\n-" + content.replace(b"\n", b"\n-"))
     for start in range(0, len(sources), _BLOBS_PER_CALL):
         batch = sources[start : start + _BLOBS_PER_CALL]
         files = contents(repository, [patch.edit.blob or "" for _, patch, _ in batch])

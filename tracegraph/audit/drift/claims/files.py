@@ -1,0 +1,101 @@
+"""The claim that a file or a folder which a doc links to, includes or names is in the repository."""
+
+import posixpath
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+from urllib.parse import unquote
+
+from tracegraph.audit.drift.claims import REMOVED, Clue, Fault
+from tracegraph.audit.drift.code.versions import Version
+from tracegraph.audit.drift.docs.blocks import Block, Kind
+from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.git import is_ignored
+from tracegraph.loaders.code.languages import is_code
+
+_PATH = re.compile(r"(?<![\w./%~$@}*-])(?:[\w.%-]*+/)++[\w.%-]*+|(?<![\w./%-])[\w%-]++(?:\.[\w-]++)++")
+_LINKS_TO = re.compile(r"(\]\(<?|\]: +|(href|src)=[\"']|\b(include|image|figure|link|xref)::? ?|<|--8<-- \")$")
+_ON_A_FORGE = re.compile(r"//[\w.-]+/[\w.-]+/([\w.-]+)/(?:-/)?(?:blob|tree)/(?:main|master|HEAD)/(.+)")
+_INCLUDES = re.compile(r"(#\s*include [<\"]|\brequire(_relative)? ?\(?['\"]|\bfrom ['\"])$")
+_BUILT_FROM = {".html": (".md", ".rst", ".adoc")}
+
+
+@dataclass(eq=False)
+class FileClaim:
+    """The claim is true if any of `paths` exists. With `is_suffix`, a path may lie under any folder."""
+
+    page: Page
+    block: Block
+    start: int
+    written: str
+    paths: tuple[str, ...]
+    is_link: bool
+    is_suffix: bool = False
+
+    def doubt(self, today: Version) -> Clue | None:
+        return None if self._found(today) else Clue((f"/{_stem(self.paths[0])}",))
+
+    def fault(self, then: Version, today: Version) -> Fault | None:
+        if not (path := self._found(then)) or self._found(today) or is_ignored(today.checkout.top, path):
+            return None
+        moved = then.moved.get(path)
+        moved = moved if moved and today.has_path(moved) else None
+        verb, change = "links to" if self.is_link else "names", "moved" if moved else "was removed"
+        said = f"The doc {verb} `{self.written}`, which {change}"
+        replacement = self._rewritten(path, moved) if moved else None
+        end, now = self.start + len(self.written), f"It is now `{moved}`." if moved else ""
+        return Fault(REMOVED, self.start, end, path, said, now, f"{path} was removed", replacement, not self.is_link)
+
+    def _found(self, version: Version) -> str | None:
+        if self.is_suffix:
+            namesakes = version.modules(_stem(self.paths[0]))
+            return next((each for each in namesakes for path in self.paths if f"/{each}".endswith(f"/{path}")), None)
+        return next(filter(version.has_path, self.paths), None)
+
+    def _rewritten(self, path: str, moved: str) -> str | None:
+        folder = posixpath.dirname(self.page.path)
+        if not re.fullmatch(r"[\w./-]+", moved):
+            return None
+        if posixpath.dirname(path) == posixpath.dirname(moved) and self.written.endswith(posixpath.basename(path)):
+            return self.written.removesuffix(posixpath.basename(path)) + posixpath.basename(moved)
+        if posixpath.normpath(posixpath.join(folder, self.written)) == path:
+            return posixpath.relpath(f"/{moved}", f"/{folder}")
+        return self.written.removesuffix(path) + moved if self.written.endswith(path) else None
+
+
+def file_claims(page: Page, traces: Container[str], repository_names: Container[str]) -> Iterator[FileClaim]:
+    for found in _PATH.finditer(page.text):
+        written, start = found[0].rstrip("."), found.start()
+        if f"/{_stem(unquote(written))}" not in traces or not (block := page.block_at(start)):
+            continue
+        path, before = unquote(written).rstrip("/"), page.line_around(start)[0][-30:]
+        if written.startswith("//"):
+            forge = _ON_A_FORGE.fullmatch(path)
+            if forge and forge[1].lower() in repository_names:
+                yield FileClaim(page, block, start, written, (forge[2],), True)
+            continue
+        is_link = bool(_LINKS_TO.search(before)) and block.kind is not Kind.SAMPLE
+        is_marked = block.kind is Kind.SAMPLE or page.code_span(block, start)
+        if is_link:
+            yield FileClaim(page, block, start, written, _readings(page, path), True)
+        elif _INCLUDES.search(before) and "/" in path and path[0] not in "./":
+            yield FileClaim(page, block, start, written, (path, f"{path}.rb"), False, True)
+        elif "/" in path.lstrip("./") and path[0] != "/" and (is_marked or is_code(path)):
+            yield FileClaim(page, block, start, written, _readings(page, path), False)
+        elif is_marked and is_code(path) and re.search(r"[a-z][_A-Z-]", path) and block.kind is not Kind.SAMPLE:
+            yield FileClaim(page, block, start, written, (path,), False, True)
+
+
+def _readings(page: Page, path: str) -> tuple[str, ...]:
+    """A path starts at the doc's folder or at one above it, and a site's page is built from a doc."""
+    stem, suffix = posixpath.splitext(path)
+    spellings = (path, *(stem + each for each in _BUILT_FROM.get(suffix, ())))
+    parts = page.path.split("/")[:-1]
+    folders = ["/".join(parts[:depth]) for depth in range(len(parts), -1, -1)]
+    return tuple(
+        posixpath.normpath(posixpath.join(folder, each.lstrip("/"))) for folder in folders for each in spellings
+    )
+
+
+def _stem(path: str) -> str:
+    return path.rstrip("/").rpartition("/")[2].partition(".")[0]

@@ -1,0 +1,236 @@
+"""The claim that a default, a constant or a limit has the value that a doc states."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
+
+from tracegraph.audit.drift.claims import OUTDATED, Clue, Fault
+from tracegraph.audit.drift.claims.stated import Stated, is_unit, stated_in
+from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition, Source
+from tracegraph.audit.drift.code.versions import Version
+from tracegraph.audit.drift.docs.blocks import Block, Kind
+from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.identifiers import is_compound, split
+from tracegraph.loaders.dropped import replaced_literal
+from tracegraph.loaders.literals import literals_on
+
+_SAYS_NOTHING = set("default defaults value val of in is ms millis sec secs seconds num max min get set int".split())
+_NOT_STATED = re.compile(r"version|release|year|copyright|revision", re.IGNORECASE)
+_WORDS_IN_A_PHRASE = 3
+
+
+class Slot(NamedTuple):
+    """A place in a file where a literal has given way to another."""
+
+    trace: str
+    path: str
+    names: tuple[str, ...]
+    value: str
+
+
+class Held(NamedTuple):
+    holder: Definition | None
+    value: str
+    is_assigned: bool
+
+
+@dataclass(eq=False)
+class ValueClaim:
+    stated: Stated
+    slot: Slot
+
+    @property
+    def page(self) -> Page:
+        return self.stated.page
+
+    @property
+    def block(self) -> Block:
+        return self.stated.block
+
+    def doubt(self, today: Version) -> Clue | None:
+        source = today.source(self.slot.path)
+        if source is None or not any(self._is_about(each, today) for each in self._others(source)):
+            return None
+        return Clue((self.slot.trace,), frozenset([self.slot.path]))
+
+    def fault(self, then: Version, today: Version) -> Fault | None:
+        slot, stated = self.slot, self.stated
+        old, source = then.source(then.earlier_path(slot.path)), today.source(slot.path)
+        if old is None or source is None:
+            return None
+        holders = {_title(each) for each in _held(old, slot.names) if each.value == slot.value}
+        now = next(
+            (each for each in self._others(source) if _title(each) in holders and self._is_about(each, today)), None
+        )
+        if now is None or any(stated_in(stated.page, {now.value}, *stated.span)):
+            return None
+        name, holder = slot.names[-1] if now.is_assigned else slot.names[0], now.holder
+        is_own = holder is None or holder.name in slot.names
+        subject = f"`{holder.title if holder and is_own else name}`" + (
+            "" if holder is None or is_own else f" in `{holder.title}`"
+        )
+        written = stated.page.text[stated.start : stated.end] + f" {stated.unit}" * is_unit(stated.unit)
+        said = f"The doc says `{written}`, but {subject} changed from {_shown(slot.value)} to {_shown(now.value)}"
+        cause = f"{slot.path}: {subject.replace('`', '')} is no longer {_shown(slot.value)}"
+        return Fault(
+            OUTDATED, stated.start, stated.end, holder.element.id if holder else slot.path, said, "", cause, None, True
+        )
+
+    def _others(self, source: Source) -> list[Held]:
+        """Return what stands in the slot today, in each definition that no longer has the old value there."""
+        held = _held(source, self.slot.names)
+        kept = {each.holder for each in held if each.value in (self.slot.value, *self.stated.values)}
+        return [each for each in held if each.holder not in kept]
+
+    def _is_about(self, held: Held, today: Version) -> bool:
+        stated, names, holder = self.stated, self.slot.names, held.holder
+        if is_phrase(self.slot.value):
+            return held.is_assigned and not today.uses(self.slot.value[1:])
+        if stated.block.kind is Kind.SAMPLE and not (stated.is_default or _is_in_header(stated)):
+            return False
+        is_amount = is_unit(stated.unit) and not stated.is_example
+        context, subject = _context(stated), _subject(stated)
+        is_local = holder is not None and holder.kind in CALLABLE_KINDS and not _is_parameter(names, holder)
+        is_named = any(_names(subject, name) for name in names if name.lower() not in _SAYS_NOTHING)
+        names_holder = holder is None or any(_names(context, name) for name in _users(holder, today))
+        if is_named and (names_holder or any(map(_is_distinctive, names))):
+            is_equated = re.search(
+                r"(\bis|\bare|\bof|\bcurrently|[=:(]) ?[`*'\"]*$", stated.page.line_around(stated.start)[0]
+            )
+            is_constant = holder is not None and holder.kind == "field" and holder.name.isupper()
+            is_header = _is_in_header(stated) and re.search(
+                rf"\b{re.escape(names[-1])}\b[^,=]*= ?['\"]?$", stated.page.line_around(stated.start)[0]
+            )
+            return bool(
+                stated.is_default or is_amount or is_header or (is_constant and is_equated and not stated.is_example)
+            )
+        words = {each for name in names[:1] for each in _stems(name)} - _SAYS_NOTHING
+        shared = words & _stems(f"{subject} {stated.unit}")
+        is_number = self.slot.value[0].isdigit()
+        if holder is not None and names_holder:
+            is_counted = is_number and bool(_stems(stated.unit) & words) and not stated.is_example
+            return (
+                is_counted
+                or (is_amount and (not is_local or float(self.slot.value) > 1))
+                or (stated.is_default and not is_local and (bool(shared) or (is_number and float(self.slot.value) > 1)))
+            )
+        is_telling = len(words) > 1 or (is_number and float(self.slot.value) > 1) or self.slot.value[0] == '"'
+        return stated.is_default and not is_local and bool(words) and shared == words and is_telling
+
+
+def slots_by_value(traces: Iterable[tuple[str, str]]) -> dict[str, list[Slot]]:
+    """Group the traces of replaced literals, each with today's path of its file."""
+    slots = defaultdict(list)
+    for trace, path in sorted(set(traces)):
+        names, value = replaced_literal(trace)
+        if not any(map(_NOT_STATED.search, names)) and len(value) > (value[0] == '"'):
+            slots[value].append(Slot(trace, path, names, value))
+    return dict(slots)
+
+
+def value_claims(page: Page, slots: Mapping[str, Sequence[Slot]]) -> Iterator[ValueClaim]:
+    for stated in stated_in(page, slots) if slots else ():
+        is_plain = not (
+            stated.unit
+            or stated.is_default
+            or re.search(r"([=:(]|\bis|\bof) ?[`*'\"]*$", page.line_around(stated.start)[0])
+        )
+        if not is_plain and not page.is_in_address(stated.start):
+            yield from (ValueClaim(stated, slot) for value in stated.values for slot in slots.get(value, ()))
+    for value in filter(is_phrase, slots):
+        if (start := page.text.find(value[1:])) >= 0 and (block := page.block_at(start)):
+            stated = Stated(page, block, start, start + len(value) - 1, (value,))
+            if block.kind is Kind.SAMPLE or page.code_span(block, start):
+                yield from (ValueClaim(stated, slot) for slot in slots[value])
+
+
+def is_phrase(value: str) -> bool:
+    return value.count(" ") >= _WORDS_IN_A_PHRASE - 1
+
+
+@lru_cache(1 << 10)
+def _held(source: Source, names: tuple[str, ...]) -> list[Held]:
+    lines = ((number, line) for number, line in enumerate(source.code_lines, 1) if names[0] in line)
+    found = [(number, each) for number, line in lines for each in literals_on(line.strip()) if each.names == names]
+    return [Held(source.holder(number), each.value, each.is_assigned) for number, each in found]
+
+
+@lru_cache(1 << 10)
+def _users(holder: Definition, today: Version) -> set[str]:
+    """Return the names by which a doc may speak of a value: its holder's, and those of the functions that use it."""
+    users = [holder]
+    if holder.kind == "field":
+        word = re.compile(rf"\b{re.escape(holder.name)}\b")
+        is_shared = holder.name.isupper() or "default" in holder.name.lower()
+        sources = [each for each in today.holding(holder.name) if is_shared and each.language.parser][:8] or [
+            holder.source
+        ]
+        users += [
+            each
+            for source in sources
+            for each in source.definitions
+            if each.kind in CALLABLE_KINDS and word.search(each.code)
+        ]
+    return {each.owner if each.is_constructor else each.name for each in users} | (
+        {holder.owner} - {""} if holder.kind == "field" else set()
+    )
+
+
+def _subject(stated: Stated) -> str:
+    """Return the sentence with what it is about: the start of its item, or the entry of a reference that it is in."""
+    page, block = stated.page, stated.block
+    if block.kind is Kind.SAMPLE:
+        return stated.sentence
+    text = page.of(block)
+    if not text[:1].isalpha() and not text.startswith(("`", "**")):
+        return f"{text[:60]} {stated.sentence}"
+    return " ".join(
+        [*map(page.of, page.above(block)[:1]), page.text[max(block.start, stated.span[0] - 150) : stated.span[1]]]
+    )
+
+
+def _context(stated: Stated) -> str:
+    page, block = stated.page, stated.block
+    return stated.sentence if block.kind is Kind.SAMPLE else " ".join(map(page.of, [block, *page.above(block)[:2]]))
+
+
+def _is_in_header(stated: Stated) -> bool:
+    """Return whether the value is a default in a function's header that the doc shows."""
+    before = stated.page.line_around(stated.start)[0]
+    is_listed = stated.block.kind in (Kind.API, Kind.HEADING) or re.match(r"\s*[-*] +`+[\w. ]+\(", before)
+    return bool(is_listed or re.search(r"\b(def|function|fun|func) \w+\(", before))
+
+
+def _is_parameter(names: Sequence[str], function: Definition) -> bool:
+    parameters = " ".join(function.contract.parameters or ())
+    is_setting = function.is_constructor or any(re.search("[.-]|^default$", name) or name.isupper() for name in names)
+    return is_setting or any(re.search(rf"\b{re.escape(name)}\??=", parameters) for name in names)
+
+
+def _names(text: str, name: str) -> bool:
+    """A plain word names code only if it is marked as code, called, or the first of its line."""
+    if name not in text:
+        return False
+    word = re.escape(name)
+    marked = rf"[`.#*-]{word}(?![\w-])|\b{word}(`|\(|=|:)|^\W*(param )?{word}\b"
+    return bool(re.search(rf"(?<!\w){word}(?!\w)" if _is_distinctive(name) else marked, text))
+
+
+def _is_distinctive(name: str) -> bool:
+    return is_compound(name) or "." in name or "-" in name
+
+
+def _stems(text: str) -> set[str]:
+    words = (each.lower() for word in re.findall(r"\w+", text) for each in split(word))
+    return {each if each in _SAYS_NOTHING else re.sub(r"(ies|y|e?s|ed|ing|e)$", "", each) for each in words}
+
+
+def _title(held: Held) -> str:
+    return held.holder.title if held.holder else ""
+
+
+def _shown(value: str) -> str:
+    return f'{value}"' if value[0] == '"' else value

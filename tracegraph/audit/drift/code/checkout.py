@@ -1,0 +1,112 @@
+"""The project's files as they are on disk, and a search for words in them."""
+
+import os
+import re
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from pathlib import Path
+
+from tracegraph.audit.drift.code.sources import Source
+from tracegraph.errors import TracegraphError
+from tracegraph.git import tracked_files
+from tracegraph.loaders.code.elements import Element
+from tracegraph.loaders.files import FILE_MEGABYTES, Folder, made_by_machine
+from tracegraph.loaders.formats.text import decoded, raw_words, read_bytes
+from tracegraph.loaders.secrets import masked, syntax_of
+from tracegraph.paths import is_product_file
+
+_SEARCHES_BEFORE_INDEX = 60
+_PACKAGE_NAME = re.compile(rb"""^ {0,4}"?name"?\s*+[:=]\s*+"([^"\n]+)"|^module (\S+)""", re.MULTILINE)
+_MANIFESTS = ("package.json", "Cargo.toml", "go.mod")
+
+
+class Checkout:
+    """`known` gives the elements of a file that the graph has, which saves parsing it."""
+
+    def __init__(
+        self,
+        top: Path,
+        code: Path,
+        exclude: Sequence[str],
+        known: Callable[[str], list[Element] | None] = lambda _: None,
+    ) -> None:
+        self.top, self._known = top, known
+        self.folder = Folder(code, exclude, top)
+        self.paths = self.folder.names(lambda _: True)
+        self._own = set(self.paths)
+        self.source = cache(self._source)
+        self.holding = cache(self._holding)
+        self._searches = 0
+
+    def content(self, path: str) -> bytes:
+        try:
+            return read_bytes(self.top / path, FILE_MEGABYTES)
+        except TracegraphError:
+            return b""
+
+    @cached_property
+    def tracked(self) -> set[str]:
+        """All the repository's files, also those that are excluded or belong to another project."""
+        listed = tracked_files(self.top)
+        return {path for path in listed if path in self._own or os.path.lexists(f"{self.top}/{path}")}
+
+    @cached_property
+    def package_words(self) -> set[str]:
+        """The words in the names under which the project's packages are installed."""
+        manifests = (self.content(path) for path in self.paths if path.endswith(_MANIFESTS) and path.count("/") < 3)
+        names = [
+            b"".join(found[0]).decode(errors="replace") for each in manifests if (found := _PACKAGE_NAME.findall(each))
+        ]
+        return {
+            word for name in names for each in re.findall(r"[\w-]+", name) for word in (each, each.replace("-", "_"))
+        }
+
+    @cached_property
+    def repository_names(self) -> set[str]:
+        """The names that the project's repository may have on a forge. They come from its files, not from a remote."""
+        return {
+            each.lower()
+            for each in (*self.package_words, *(part for path in self.paths for part in path.split("/")[:-1][:7]))
+        }
+
+    def _source(self, path: str) -> Source | None:
+        return source_of(path, self.content(path), self._known) if path in self._own else None
+
+    def _holding(self, word: str) -> list[str]:
+        """Return the product's files that may have a word. Indexing them pays only if many words are asked for."""
+        self._searches += 1
+        wanted = word.encode(errors="replace")
+        if self._searches > _SEARCHES_BEFORE_INDEX and raw_words(wanted) == [wanted]:
+            return [path for path, words in self._words.items() if wanted in words]
+        return [path for path, content in self._contents.items() if wanted in content]
+
+    @cached_property
+    def _contents(self) -> dict[str, bytes]:
+        contents = ((path, self.content(path)) for path in self.paths if is_product_file(path, examples=True))
+        return {path: content for path, content in contents if b"\0" not in content[:8000]}
+
+    @cached_property
+    def _words(self) -> dict[str, set[bytes]]:
+        return {path: set(raw_words(content)) for path, content in self._contents.items()}
+
+
+def source_of(
+    path: str, content: bytes, known: Callable[[str], list[Element] | None] = lambda _: None
+) -> Source | None:
+    """Return a file with its secrets masked, as the graph has it. It is None for a minified or a binary file."""
+    if (text := text_of(content)) is None or made_by_machine(path, text) == "minified":
+        return None
+    return Source(path, masked(text, syntax_of(path)), known)
+
+
+def text_of(content: bytes) -> str | None:
+    """Decode a file. Nearly all are UTF-8, which spares loading the library that detects encodings."""
+    try:
+        if b"\0" not in content:
+            return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
+    except UnicodeDecodeError:
+        pass
+    try:
+        return decoded(content, "")
+    except TracegraphError:
+        return None

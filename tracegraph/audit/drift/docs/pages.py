@@ -1,0 +1,170 @@
+"""A doc's file, and what surrounds a place in it."""
+
+import re
+from bisect import bisect_right
+from functools import cached_property
+
+from tracegraph.audit.drift.docs.blocks import Block, Kind, blocks_of
+from tracegraph.audit.records import is_record_title
+from tracegraph.loaders.docs import FORMATS, sections_of
+from tracegraph.loaders.files import suffix_of
+
+_INLINE_CODE = re.compile(r"(`{1,3})(?!`)([^`]{1,500}+)\1(?!_)|<(code|tt)>([^\n]{1,500}?)</\3>")
+_PROSE_ROLE = re.compile(r":(ref|doc|term|abbr|guilabel|pep|rfc|issue|pr|gh):$")
+_ADDRESS = re.compile(
+    r"\b\w{2,10}://[^\s<>\"'`)\]]*+|(?<=\]\()[^\s)]++|(?<=href=\")[^\"\n]*+|^\s*+\.\. _.*", re.MULTILINE
+)
+_SAYS_SO = re.compile(
+    r"\b((was|were|been|is|are|got|be|now) (\w+ )?(removed|dropped) (in|since|as of|with|from (version|v?\d))"
+    r"|(was|were|been|got) (\w+ )?(removed|renamed|replaced|dropped|moved|changed|called|named|superseded)"
+    r"|(removed|renamed|replaced|changed) in|renamed (to|from|as)|(replaced|superseded) by|deprecat\w+|obsolete"
+    r"|no longer (exists?|available|supported|used|needed|works?|has|have|accepts?|read)|formerly|previously"
+    r"|used to (be|have)|(older|earlier|previous|prior|old) (\w+ )?(versions?|releases?|names?|api)"
+    r"|(before|prior to|until|up to) (\w+ ){0,2}v?\d+\.[\dx]|version(changed|removed))\b|\(removed\)|~~\S|弃用|废弃",
+    re.IGNORECASE,
+)
+_ABOUT_THE_PAST = re.compile(
+    r"\b(deprecat|obsolete|removed\b|migrat(ing|ion|e) (from|to|guide|notes)|upgrad(ing|e) (from|to|guide|notes)"
+    r"|breaking changes|legacy\b|backwards?.incompatible)|^\W*(migration|upgrading)\W*$",
+    re.IGNORECASE,
+)
+_NEARBY = 200
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`*\[:])")
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Page:
+    """A doc's text, with `\\n` for each line end. Places in it are offsets."""
+
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self.text = path, text
+        self.form = FORMATS[suffix_of(path)]
+        self._spans: dict[Block, list[tuple[int, int]]] = {}
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return blocks_of(self.text, self.form)
+
+    @cached_property
+    def headings(self) -> list[Block]:
+        return [each for each in self.blocks if each.kind is Kind.HEADING]
+
+    def of(self, block: Block) -> str:
+        return self.text[block.start : block.end]
+
+    def block_at(self, offset: int) -> Block | None:
+        index = bisect_right(self._starts, offset) - 1
+        return self.blocks[index] if index >= 0 and offset < self.blocks[index].end else None
+
+    def line_and_column(self, offset: int) -> tuple[int, int]:
+        """Return the line, counted from 1, and the column, counted from 0."""
+        return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset) - 1
+
+    def line_around(self, offset: int) -> tuple[str, str]:
+        """Return what stands before a place on its line, and what stands from there on. Long lines are cut."""
+        before = self.text[max(offset - _NEARBY, 0) : offset].rpartition("\n")[2]
+        return before, self.text[offset : offset + _NEARBY].partition("\n")[0]
+
+    def code_span(self, block: Block, offset: int) -> tuple[int, int] | None:
+        """Return the start and the end of the inline code that a place is in."""
+        if block not in self._spans:
+            self._spans[block] = [
+                found.span(2 if found[2] else 4)
+                for found in _INLINE_CODE.finditer(self.text, block.start, block.end)
+                if not _PROSE_ROLE.search(self.text, max(found.start() - 12, 0), found.start())
+            ]
+        spans = self._spans[block]
+        index = bisect_right(spans, (offset, len(self.text))) - 1
+        return spans[index] if index >= 0 and offset < spans[index][1] else None
+
+    def is_in_address(self, offset: int) -> bool:
+        index = bisect_right(self._addresses, (offset, len(self.text))) - 1
+        return index >= 0 and offset < self._addresses[index][1]
+
+    def sentence(self, block: Block, offset: int) -> tuple[int, int]:
+        first, last = max(block.start, offset - 1000), min(block.end, offset + 1000)
+        ends = [first, *(found.end() for found in _SENTENCE_END.finditer(self.text, first, last)), last]
+        index = bisect_right(ends, offset)
+        return ends[index - 1], ends[min(index, len(ends) - 1)]
+
+    def above(self, block: Block) -> list[Block]:
+        """Return the directives and then the headings that a block stands under, the nearest first."""
+        found, depth = [], block.depth
+        for each in self.before(block):
+            if each.depth < depth:
+                found += [each] * (each.kind is Kind.API)
+                depth = each.depth
+        level = block.depth if block.kind is Kind.HEADING else 99
+        for each in reversed(self.headings):
+            if each.start < block.start and each.depth < level:
+                found.append(each)
+                level = each.depth
+        return found
+
+    def before(self, block: Block) -> list[Block]:
+        """Return the earlier blocks of a block's section, the nearest first, without the heading."""
+        index = bisect_right(self._starts, block.start) - 1
+        start = index
+        while start and block.kind is not Kind.HEADING and self.blocks[start - 1].kind is not Kind.HEADING:
+            start -= 1
+        return self.blocks[start:index][::-1]
+
+    def section(self, block: Block) -> str:
+        index = bisect_right(self.headings, block.start, key=lambda each: each.start)
+        start = self.headings[index - 1].start if index else 0
+        return self.text[start : self.headings[index].start if index < len(self.headings) else None]
+
+    def is_about_the_past(self, block: Block, offset: int) -> bool:
+        """Return whether the doc itself says, at or above a place, that what it describes is gone or going."""
+        titles = [self.of(each) for each in (block, *self.above(block)) if each.kind is Kind.HEADING]
+        if any(_ABOUT_THE_PAST.search(title) or is_record_title(title) for title in titles):
+            return True
+        nearby = [self.text[max(offset - _NEARBY, block.start) : min(offset + _NEARBY, block.end)]]
+        index = bisect_right(self._starts, block.start) - 1
+        if block.kind in (Kind.HEADING, Kind.API):
+            nearby += [self.of(each) for each in self.blocks[index + 1 : index + 3] if each.kind is Kind.PASSAGE]
+        else:
+            # A sample or a list is introduced by the passage before it, and a directive holds what is indented.
+            earlier = [each for each in self.before(block) if each.kind is Kind.PASSAGE]
+            introductions = [each for each in earlier if self.of(each).rstrip().endswith(":") or each.label][:1]
+            is_introduced = block.kind is Kind.SAMPLE or block.depth or not self.of(block)[:1].isalpha()
+            nearby += [self.of(each)[-_NEARBY:] for each in introductions if is_introduced and self._leads(each, block)]
+            nearby += [self.of(each)[-_NEARBY:] for each in earlier[:1] if block.kind is Kind.SAMPLE]
+            nearby += [self.of(each) for each in self.blocks[index + 1 : index + 2] if each.label == "deprecated"]
+        return block.label in ("diff", "patch") or any(_SAYS_SO.search(" ".join(each.split())) for each in nearby)
+
+    def section_id(self, offset: int) -> str:
+        """Return the id that the graph has for the section at a place."""
+        index = bisect_right(self.headings, offset, key=lambda each: each.start)
+        return self._section_ids[index - 1] if index else self.path
+
+    def _leads(self, introduction: Block, block: Block) -> bool:
+        between = (each for each in self.before(block) if each.start > introduction.start)
+        return not any(each.kind is Kind.PASSAGE and self.of(each)[:1].isalpha() for each in between)
+
+    @cached_property
+    def _section_ids(self) -> list[str]:
+        """The loader reads the headings alone, which is quick and gives the same anchors as the whole text."""
+        is_whole = self.form in ("html", "asciidoc")
+        outline = self.text if is_whole else "\n\n".join(map(self._as_top_heading, self.headings))
+        waiting = [each for each in sections_of(self.path, outline) if each["id"] != self.path]
+        if len(waiting) == len(self.headings):
+            return [each["id"] for each in waiting]
+        ids = []
+        for heading in self.headings:
+            words = set(_WORD.findall(self.of(heading)))
+            index = next((at for at, each in enumerate(waiting) if set(_WORD.findall(each["title"])) <= words), None)
+            ids.append(self.path if index is None else waiting.pop(index)["id"])
+        return ids
+
+    def _as_top_heading(self, heading: Block) -> str:
+        title = self.of(heading).partition("\n")[0].strip()
+        return f"{title}\n{'=' * 2 * len(title)}" if self.form == "rst" else self.of(heading).lstrip()
+
+    @cached_property
+    def _starts(self) -> list[int]:
+        return [each.start for each in self.blocks]
+
+    @cached_property
+    def _addresses(self) -> list[tuple[int, int]]:
+        return [found.span() for found in _ADDRESS.finditer(self.text)]

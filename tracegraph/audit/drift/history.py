@@ -1,0 +1,151 @@
+"""The edits of the past, in which a claim that is false today may have been true."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice
+from typing import NamedTuple
+
+from tracegraph.audit.drift.claims import Clue
+from tracegraph.audit.drift.code.checkout import source_of
+from tracegraph.audit.drift.code.sources import Source
+from tracegraph.audit.drift.code.syntax import listed_at
+from tracegraph.audit.drift.code.versions import Version
+from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.git.diffs import edits_between
+from tracegraph.git.revisions import contents
+from tracegraph.paths import is_product_file
+
+_MOST_TRIED = 8
+_TYPE = re.compile(r"\b(?:class|interface|impl|struct|module) \w+")
+
+
+class Step(NamedTuple):
+    """One commit's edit of one file. `path` is empty if it deleted the file. `commit` is None for uncommitted edits."""
+
+    commit: str | None
+    old_path: str
+    path: str
+
+
+class History:
+    """`steps` run from the newest to the oldest, and `traces` gives the numbers of those that dropped each trace."""
+
+    def __init__(self, today: Version, steps: Sequence[Step], traces: Mapping[str, Sequence[int]]) -> None:
+        self._today, self.steps = today, steps
+        self.traces = defaultdict(list, {trace: list(numbers) for trace, numbers in traces.items()})
+        self.todays_paths: list[str] = []
+        """For each step, the name that its file has today or had last."""
+        self._by_file: dict[str, list[int]] = defaultdict(list)
+        last_names: dict[str, str] = {}
+        for number, (_, old_path, path) in enumerate(steps):
+            name = last_names.get(path, path) if path else old_path
+            self.todays_paths.append(name)
+            self._by_file[name].append(number)
+            if old_path != path:
+                last_names[old_path] = name
+                for trace in path_traces(old_path):
+                    self.traces[trace].append(number)
+        self._contents: dict[str, bytes] = {}
+        self._source = cache(lambda path, name: source_of(path, self._content(name)))
+        self.before = cache(self._before)
+        self._header_changes = cache(self._find_header_changes)
+
+    def prefetch(self, clues: Iterable[Clue]) -> None:
+        """Read the files that the clues lead to in one call of git, since starting it is what takes the time."""
+        numbers = {number for clue in set(clues) for number in (*self._dropping(clue)[:2], *self._of(clue.headers))}
+        self._fetch(
+            self._old_name(number) for number in numbers if is_product_file(self.steps[number].old_path, examples=True)
+        )
+
+    def versions(self, clue: Clue) -> Iterator[tuple[Step, Version]]:
+        """Yield today's code with one file put back as it was before an edit, the newest edit first."""
+        changes = (number for path in clue.headers for number in self._header_changes(path, clue.name))
+        for number in sorted({*self._dropping(clue), *changes}):
+            yield self.steps[number], self.before(number)
+
+    def steps_of(self, path: str) -> list[int]:
+        """Return the numbers of the steps that edited a file, which is named as it is today or was last."""
+        return self._by_file.get(path, [])
+
+    def had(self, page: Page, words: str, step: Step) -> bool:
+        """Return whether a doc had those words when the edit was made, or got them in the same commit."""
+        if step.commit is None:
+            return True
+        for path in dict.fromkeys([page.path, *(self.steps[each].old_path for each in self.steps_of(page.path))]):
+            if words.encode() in self._content(f"{step.commit}:{path}"):
+                return True
+        return False
+
+    def _dropping(self, clue: Clue) -> list[int]:
+        numbers = sorted({number for trace in clue.traces for number in self.traces.get(trace, ())})
+        kept = (each for each in numbers if clue.within is None or self.todays_paths[each] in clue.within)
+        return list(islice(kept, _MOST_TRIED))
+
+    def _of(self, paths: Iterable[str]) -> list[int]:
+        return [number for path in paths for number in self._by_file.get(path, ())]
+
+    def _find_header_changes(self, path: str, name: str) -> list[int]:
+        numbers, found = self._of([path]), []
+        self._fetch(map(self._old_name, numbers))
+        later = _sketch(self._today.checkout.content(path), name)
+        for number in numbers:
+            if (content := self._content(self._old_name(number))) and (sketch := _sketch(content, name)) != later:
+                found.append(number)
+                later = sketch
+        return found[: 2 * _MOST_TRIED]
+
+    def _before(self, number: int) -> Version:
+        (commit, old_path, path), todays = self.steps[number], self.todays_paths[number]
+        is_read = is_product_file(old_path, examples=True) and self._today.checkout.folder.would_list(old_path)
+        source = self._source(old_path, self._old_name(number)) if is_read else None
+
+        def later(_: str) -> Source | None:
+            if commit is None or not path:
+                return self._today.source(path)
+            return self._source(path, f"{commit}:{path}")
+
+        moved = {old_path: todays} if todays != old_path else {}
+        return Version(self._today.checkout, self._today, {old_path: source}, moved, moved.values(), later)
+
+    def _old_name(self, number: int) -> str:
+        commit, old_path, _ = self.steps[number]
+        return f"{commit}^:{old_path}" if commit else f"HEAD:{old_path}"
+
+    def _content(self, name: str) -> bytes:
+        self._fetch([name])
+        return self._contents[name]
+
+    def _fetch(self, names: Iterable[str]) -> None:
+        if wanted := [each for each in dict.fromkeys(names) if each not in self._contents]:
+            self._contents |= zip(wanted, contents(self._today.checkout.top, wanted), strict=True)
+
+
+def uncommitted_steps(today: Version) -> list[Step]:
+    edits = (each for each in edits_between(today.checkout.top, "HEAD") if each.old_blob)
+    return [Step(None, each.old_path, each.path if today.has_path(each.path) else "") for each in edits]
+
+
+def path_traces(path: str) -> set[str]:
+    """Return the traces of a file that was deleted or moved. Each part of its path may be a path's end or a name."""
+    stems = {part.partition(".")[0] for part in path.split("/")}
+    return stems | {f"/{each}" for each in stems}
+
+
+def _sketch(content: bytes, name: str) -> object:
+    """Return what a version of a file says around a name, so that only versions in which that differs are parsed."""
+    text, parts = content.decode(errors="replace"), []
+    for found in re.finditer(rf"{re.escape(name)}\b(?<![\w.]{re.escape(name)})", text):
+        line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
+        if not re.search(r"[=(,]|^\s*(\*|//|#|return\b)", re.sub(r"^func \(.*?\)|<.*>", "", line)):
+            listed = listed_at(text, found.end())
+            rest = text[listed.end if listed else found.end() :][:80].partition("\n")[0]
+            parts.append(
+                (line.split(), listed and listed.items, rest.split(), _TYPE.findall(text, 0, found.start())[-1:])
+            )
+    return (
+        parts,
+        text.count("eprecat") + text.count("EPRECAT") + text.count("Obsolete"),
+        re.findall(rf"\.{re.escape(name)} =.*", text),
+    )

@@ -1,0 +1,58 @@
+"""The docs gate for a range of commits. It needs no graph and no history older than the base."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from tracegraph.audit.drift.change import Change
+from tracegraph.audit.drift.claims import Claim, Fault
+from tracegraph.audit.drift.claims.values import slots_by_value
+from tracegraph.audit.drift.code.checkout import Checkout
+from tracegraph.audit.drift.code.versions import Version
+from tracegraph.audit.drift.verdicts import Drift, Verdict, claims_in, drift_from, pages_of, stands
+from tracegraph.audit.exemptions import Exemptions
+from tracegraph.loaders.collector import without_collector
+from tracegraph.loaders.docs import FORMATS, is_document
+from tracegraph.loaders.files import suffix_of
+from tracegraph.loaders.formats.text import raw_words
+from tracegraph.settings import Settings
+
+
+@without_collector()
+def since(top: Path, code: Path, base: str, settings: Settings) -> Drift:
+    """Return the claims that were true at the base and are false in the working tree, under the folder `code`."""
+    checkout = Checkout(top, code, settings.exclude)
+    today = Version(checkout)
+    change, pages = Change(today, base), pages_of(checkout, _documents(checkout, settings))
+    words = {page: {each.decode() for each in set(raw_words(page.text.encode()))} for page in pages}
+    names, slots = change.names(set().union(*words.values())), slots_by_value(change.replaced())
+    claims = [each for page in pages for each in claims_in(page, checkout, names, change.traces, slots)]
+    faults = ((claim, claim.fault(change.then, today)) for claim in claims if claim.doubt(today))
+    verdicts = [
+        Verdict(claim.page, fault, _commit_of(claim, fault, change, today))
+        for claim, fault in faults
+        if fault and stands(claim, fault)
+    ]
+    drift = drift_from(verdicts, Exemptions(settings), pages, len(claims))
+    drift.unseen = change.unseen
+    return drift
+
+
+def _documents(checkout: Checkout, settings: Settings) -> Iterable[str]:
+    """Return the project's docs, and the tracked ones that the `docs` setting names."""
+    named = [(settings.folder / each).resolve() for each in settings.docs]
+    others = (each for each in checkout.tracked if suffix_of(each) in FORMATS) if named else ()
+    inside = (each for each in others if any((checkout.top / each).is_relative_to(folder) for folder in named))
+    return {*filter(is_document, checkout.paths), *inside}
+
+
+def _commit_of(claim: Claim, fault: Fault, change: Change, today: Version) -> str | None:
+    """Return the last commit before which the claim was true, or else the last that edited the file."""
+    history, path = change.history, fault.code.partition("::")[0]
+    numbers = history.steps_of(change.then.moved.get(path, path))
+    for number in numbers[:-1]:
+        if claim.fault(history.before(number), today):
+            return history.steps[number].commit
+    latest = (
+        numbers[-1:] or [at for at, step in enumerate(history.steps) if step.old_path.startswith(f"{path}/")] or [0]
+    )
+    return history.steps[latest[0]].commit if history.steps else None
