@@ -46,7 +46,7 @@ def whole_drift(snapshot: Snapshot) -> Drift:
     pages = pages_of(checkout, (each for each in paths if suffix_of(each) in FORMATS))
     words = {word.decode() for page in pages for word in set(raw_words(page.text.encode()))}
     history = _history(snapshot, today, words)
-    replaced = ((trace, number) for trace, some in history.traces.items() if trace[0] == REPLACED for number in some)
+    replaced = ((trace, number) for trace, some in history.traces.items() if trace[:1] == REPLACED for number in some)
     slots = slots_by_value((trace, history.todays_paths[number]) for trace, number in replaced)
     names = words & (history.traces.keys() | code.names)
     claims = [each for page in pages for each in claims_in(page, checkout, names, history.traces, slots)]
