@@ -1,6 +1,8 @@
 """`check --since` reports what a change brings, and nothing that it cannot prove old is excused."""
 
 import shutil
+import subprocess
+import sys
 
 import pytest
 
@@ -141,3 +143,39 @@ def test_a_missing_base_is_refused_with_the_way_to_fetch_it(pump, tmp_path, monk
     assert check(since=base).base == base
     with pytest.raises(TracegraphError, match="cannot go with --since"):
         check(update_baseline=True)
+
+
+@pytest.fixture
+def client(repository, monkeypatch):
+    """A project with only docs, whose last commit renames a parameter that two samples pass."""
+    sample = '```python\nfrom client import fetch\n\nfetch("x", retries=5)\n```\n'
+    guide = f"# Guide\n\n{sample}\n## Again\n\n{sample}"
+    repository.commit("Begin", {"client.py": "def fetch(url, retries=3):\n    return url\n", "docs/guide.md": guide})
+    repository.commit("Rename", {"client.py": "def fetch(url, attempts=3):\n    return url\n"})
+    monkeypatch.chdir(repository.path)
+    return repository
+
+
+def test_docs_are_checked_without_a_graph_and_one_dismissal_settles_a_cause(client, run):
+    result = check(since="HEAD^")
+    assert [(row["path"], row["line"]) for row in result.rows] == [("docs/guide.md", 6), ("docs/guide.md", 14)]
+    assert (result.sections, list(result.rules)) == (2, ["removed", "outdated"]) and result.claims >= 2
+    assert "unimplemented cannot run" in run("check", "--since", "HEAD^", "--rule", "unimplemented", status=2).output
+    run("dismiss", result.rows[0]["group"], "--since", "HEAD^", "--by", "Ada")
+    assert check(since="HEAD^").passed
+    run("dismiss", result.rows[0]["group"], "--undo", "--by", "Ada")
+    assert not check(since="HEAD^").passed and not (client.path / ".tracegraph").exists()
+
+
+@pytest.mark.parametrize("since", ["HEAD^", None])
+def test_fix_edits_a_certain_rename(client, since):
+    if since is None:
+        Project().build(facts_only=True)
+    result = check(since=since, fix=True)
+    assert result.passed and result.fixed[0] == "docs/guide.md:6: `retries` is now `attempts`."
+    assert (client.path / "docs/guide.md").read_text().count("attempts=5") == 2
+
+
+def test_the_check_of_docs_imports_no_table_library(client):
+    script = "import sys, tracegraph.cli; tracegraph.Project().check(since='HEAD^'); sys.exit('polars' in sys.modules)"
+    subprocess.run([sys.executable, "-P", "-c", script], check=True)

@@ -20,6 +20,7 @@ _FOR_LOGS, _FOR_FILES = ("text", "github"), ("junit", "sarif", "gitlab", "markdo
 
 @click.command()
 @click.option("--since", metavar="REV", help="Only what is new since the merge base with REV. Needs no build.")
+@click.option("--fix", is_flag=True, help="Edit the docs where a rename is certain.")
 @click.option("--rule", "rules", multiple=True, metavar="NAME", help="Only this rule. Repeats.")
 @click.option("--baseline", type=FILE, help="Findings that do not fail.  [default: tracegraph-baseline.json]")
 @click.option("--update-baseline", is_flag=True, help="Accept today's findings as the baseline.")
@@ -33,6 +34,7 @@ _FOR_LOGS, _FOR_FILES = ("text", "github"), ("junit", "sarif", "gitlab", "markdo
 def check(
     target: Target,
     since: str | None,
+    fix: bool,
     rules: tuple[str, ...],
     baseline: Path | None,
     update_baseline: bool,
@@ -41,7 +43,7 @@ def check(
 ) -> None:
     """Exit 1 on a gap, a suspect link, a false doc or a broken rule that the baseline lacks."""
     with target.open() as project, progress_shown():
-        result = project.check(rules, since=since, baseline=baseline, update_baseline=update_baseline)
+        result = project.check(rules, since=since, baseline=baseline, update_baseline=update_baseline, fix=fix)
     for file in files:
         result.write(file, None if output in _FOR_LOGS else output)
     if output == "github":

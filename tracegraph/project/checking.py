@@ -29,22 +29,24 @@ class Checking(Auditing):
         since: str | None = None,
         baseline: str | Path | None = None,
         update_baseline: bool = False,
+        fix: bool = False,
     ) -> Check:
         """Run the named rules, or all of them. The result has `passed` if the baseline holds every finding.
 
         With `since`, it has only what is new since HEAD's merge base with that revision, and no build is needed.
+        `fix` edits the docs where a rename is certain.
         """
         path = Path(baseline) if baseline else None
         if since is None:
             from tracegraph.audit.check.whole import check
 
-            result = self._report(lambda snapshot: check(snapshot, rules, path, update_baseline), warn=False)
+            result = self._report(lambda snapshot: check(snapshot, rules, path, update_baseline, fix), warn=False)
         elif update_baseline:
             raise TracegraphError("A baseline holds all findings, so --update-baseline cannot go with --since.")
         else:
             from tracegraph.audit.check.since import check_since
 
-            result = check_since(self._checkout(), since, rules, path)
+            result = check_since(self._checkout(), since, rules, path, fix)
         if rules and not result.rules:
             raise TracegraphError(f"{rules[0]} cannot run. {result.not_run[rules[0]]}")
         return result

@@ -8,48 +8,58 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from tracegraph.audit import drift
 from tracegraph.audit.check.baseline import BASELINE, baseline_files, read_baseline
 from tracegraph.audit.check.checkout import Checkout, check_is_whole
+from tracegraph.audit.check.fixing import fixed
 from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
-from tracegraph.audit.findings import Finding
 from tracegraph.decisions.dismissals import dismissals
 from tracegraph.git.comparing import merge_base
 from tracegraph.git.revisions import commit_named, contents
 from tracegraph.loaders.formats.places import portable
+from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.settings import FILE_NAME
 from tracegraph.store import Rows
 
+_DOC_RULES = ("removed", "outdated")
 _NOTHING_TO_TRACE = "The settings name no requirements, and no link was decided."
 
 
-def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline: Path | None) -> Check:
+def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline: Path | None, fix: bool) -> Check:
     top, settings = checkout.top, checkout.settings
     rules, base = chosen_rules(settings, only), merge_base(top, revision)
     held = read_baseline(baseline_files(checkout.home, top, baseline)[0], checkout.is_ours)
     check_is_whole(checkout.code, settings.exclude)
     decisions = checkout.decisions()
-    others = [name for name in rules if name not in ("removed",)]
+    others = [name for name in rules if name not in _DOC_RULES]
     if others and (checkout.has_requirements or settings.rules or any(e.verdict != "dismiss" for e in decisions)):
         from tracegraph.audit.check.compared import new_findings
 
         result = new_findings(checkout, base, others, baseline)
     else:
         result = Check({}, Rows(COLUMNS), not_run=dict.fromkeys(others, _NOTHING_TO_TRACE))
-    found: list[Finding] = []
+    docs = drift.Drift()
+    if len(others) < len(rules):
+        named = tuple(filter(None, checkout.named.get("docs", settings.docs)))
+        docs = drift.since(top, checkout.code, base, replace(settings, docs=named))
     dismissed = dismissals(decisions)
-    kept = (each for each in found if each.rule in rules and each.group not in dismissed)
+    kept = (each for each in docs.findings if each.rule in rules and each.group not in dismissed)
     rows = Rows(COLUMNS, (row_of(each, each.place or (None, None), each.key in held) for each in kept))
     rows += result.rows
     warnings = [*_edits_to_the_gate(checkout, base, baseline), *result.warnings]
     if base == commit_named(top, "HEAD"):
         warnings.append(f"HEAD has no commit that {revision} lacks, so only uncommitted edits were checked.")
-    return replace(
+    result = replace(
         result,
         rules={name: about for name, about in rules.items() if name not in result.not_run},
         rows=rows,
         base=base,
+        sections=docs.sections,
+        claims=docs.claims,
+        unseen=[*result.unseen, *skip_note("Changed files in a language that is not parsed", sorted(docs.unseen))],
         warnings=warnings,
     )
+    return fixed(result, docs, top) if fix else result
 
 
 def _edits_to_the_gate(checkout: Checkout, base: str, baseline: Path | None) -> Iterator[str]:

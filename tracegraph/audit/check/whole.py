@@ -9,6 +9,7 @@ from tracegraph.audit import drift, status, suspect
 from tracegraph.audit.check import own_rules
 from tracegraph.audit.check.baseline import baseline_files, read_baseline, with_todays_paths, write_baseline
 from tracegraph.audit.check.checkout import check_is_whole
+from tracegraph.audit.check.fixing import fixed
 from tracegraph.audit.check.places import Places
 from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
 from tracegraph.audit.evidence import notes as undated_reports
@@ -23,7 +24,7 @@ LINK_PARTS = (status, suspect, undated_reports)
 """The packages with the rules about requirements and links. Each has `RULES` and `findings(snapshot)`."""
 
 
-def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update: bool) -> Check:
+def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update: bool, fix: bool) -> Check:
     """Check a stored graph, unless it is out of date."""
     rules = chosen_rules(snapshot.settings, only)
     if snapshot.location is None:
@@ -34,7 +35,8 @@ def check(snapshot: Snapshot, only: Sequence[str], baseline: Path | None, update
         check_is_whole(snapshot.location.code, snapshot.settings.exclude)
     if any(rule.name in rules for rule in snapshot.settings.rules):
         _check_stored_is_current(snapshot)
-    return judged(snapshot, only, baseline, update)
+    result = judged(snapshot, only, baseline, update)
+    return fixed(result, drift.drift_of(snapshot), snapshot.location.top) if fix else result
 
 
 def judged(
