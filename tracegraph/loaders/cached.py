@@ -1,5 +1,6 @@
 """Files through a parser. Each is parsed on its own, so on any machine, and again only when it changes."""
 
+import gc
 import hashlib
 import os
 from collections.abc import Callable, Mapping, Sequence
@@ -57,4 +58,9 @@ class CachedParser:
 
 def _parse_shard(parse: Callable[[str, str], bytes], files: Sequence[tuple[str, str]]) -> dict[str, bytes]:
     with without_collector():
-        return {name: parse(name, text) for name, text in files}
+        parsed = {}
+        for name, text in files:
+            parsed[name] = parse(name, text)
+            # A file's elements form cycles. Freeing them now, while they are in the processor's cache, is cheapest.
+            gc.collect(0)
+        return parsed

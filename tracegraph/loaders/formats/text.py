@@ -12,6 +12,7 @@ from tracegraph.errors import TracegraphError
 
 SOURCE_MEGABYTES = 500
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_PLAIN = bytes(range(32, 127)) + b"\t\n\r"
 _WORDS_ONLY = bytes(byte if byte > 127 or chr(byte).isalnum() or chr(byte) == "_" else 32 for byte in range(256))
 _WORD = re.compile(r"[^\W\d]\w{2,59}")
 
@@ -52,7 +53,9 @@ def encoding_of(content: bytes) -> str | None:
 
 
 def decoded(content: bytes, name: object) -> str:
-    if (encoding := encoding_of(content)) is None:
+    # Most files are plain ASCII, for which detection would take over half as long as parsing them.
+    is_plain = not content.translate(None, _PLAIN) and not content.startswith(b"%PDF")
+    if (encoding := "ascii" if is_plain else encoding_of(content)) is None:
         raise TracegraphError(f"{name} is not text. Save it as UTF-8.")
     return io.StringIO(content.decode(encoding, errors="replace"), newline=None).read()
 

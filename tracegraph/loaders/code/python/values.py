@@ -28,7 +28,7 @@ class Meaning(NamedTuple):
     target: PythonElement | None = None
 
 
-_NONE = Value("none")
+_NONE, _UNKNOWN = Value("none"), Meaning()
 _WRAPPERS = {"Optional", "Union", "ClassVar", "Final", "Awaitable"}
 _MAPPINGS = {"dict", "Dict", "Mapping", "MutableMapping", "defaultdict", "OrderedDict", "WeakKeyDictionary"}
 _CONTAINERS = {
@@ -49,13 +49,13 @@ class Values:
 
     def meaning(self, expression: Expression) -> Meaning:
         if expression is None:
-            return Meaning()
+            return _UNKNOWN
         key = id(expression)
-        if key not in self._known:
+        if (meaning := self._known.get(key)) is None:
             # A value that is defined by itself is unknown.
-            self._known[key] = Meaning()
-            self._known[key] = getattr(self, f"_{expression[0]}")(*expression[1:])
-        return self._known[key]
+            self._known[key] = _UNKNOWN
+            meaning = self._known[key] = getattr(self, f"_{expression[0]}")(*expression[1:])
+        return meaning
 
     def classes(self, expressions: Iterable[Expression]) -> list[PythonElement]:
         found = (_element_of(self.meaning(each).value, "definition") for each in expressions)
@@ -74,7 +74,7 @@ class Values:
         return self.meaning(call)
 
     def _dynamic(self, name: str) -> Meaning:
-        return Meaning()
+        return _UNKNOWN
 
     def _self(self, owner: PythonElement) -> Meaning:
         return Meaning(Value("instance", owner))
@@ -103,7 +103,7 @@ class Values:
 
     def _name(self, name: str, scope: PythonElement) -> Meaning:
         holder = scope_of(name, scope)
-        return self._bound(holder.bindings[name]) if holder.outer else self._in_file(holder, name) or Meaning()
+        return self._bound(holder.bindings[name]) if holder.outer else self._in_file(holder, name) or _UNKNOWN
 
     def _attribute(self, owner: Expression, name: str) -> Meaning:
         match self._value(owner):
@@ -111,9 +111,9 @@ class Values:
                 file = self._modules.file(stem)
                 found = self._in_file(file, name) if file else None
                 submodule = f"{stem}/{name}".lstrip("/")
-                if (found is None or found == Meaning()) and self._modules.exists(submodule):
+                if (found is None or found == _UNKNOWN) and self._modules.exists(submodule):
                     return Meaning(Value("module", submodule))
-                return found or Meaning()
+                return found or _UNKNOWN
             case Value("instance", PythonElement() as cls) if name == "__class__":
                 return Meaning(Value("definition", cls))
             case Value("definition" | "instance" | "super" as shape, PythonElement() as cls) if cls.kind in TYPE_KINDS:
@@ -122,7 +122,7 @@ class Values:
                 return Meaning(Value("result", item))
             case Value("mapping", Value() as item) if name == "values":
                 return Meaning(Value("result", Value("items", item)))
-        return Meaning()
+        return _UNKNOWN
 
     def _call(self, callee: Expression) -> Meaning:
         match self._value(callee):
@@ -135,7 +135,7 @@ class Values:
                 return Meaning(self._result(method, None), method)
             case Value("result", Value() as result):
                 return Meaning(result)
-        return Meaning()
+        return _UNKNOWN
 
     def _entered(self, manager: Expression) -> Meaning:
         value = self._value(manager)
@@ -151,7 +151,7 @@ class Values:
                 return Meaning(item)
             case Value("definition", _) as generic_class if by_key:
                 return Meaning(generic_class)
-        return Meaning()
+        return _UNKNOWN
 
     def _items(self, item: Expression) -> Meaning:
         value = self._value(item)
@@ -216,7 +216,7 @@ class Values:
             return Meaning(
                 next(declared, None) if found[0].target and found[0].target.kind == "field" else None, found[0].target
             )
-        return found[0] if found else Meaning()
+        return found[0] if found else _UNKNOWN
 
     def order(self, cls: PythonElement) -> list[PythonElement]:
         """Return the method resolution order: depth first, with a shared base at its last position."""
