@@ -52,8 +52,9 @@ def main(shout, **kwargs):
         """def start(settings, row):
     c = load_config()
     return settings.getint("RETRIES", 2), c["main"].as_bool("vi"), row["name"], row.get("age"), settings.DEBUG
+getattr(settings, "THEME", None), getattr(row, "height")
 """,
-        "key RETRIES=2, key vi, key DEBUG",
+        "key RETRIES=2, key vi, key DEBUG, key THEME=None",
     ),
     "ini.py": ('import configparser\nport = config.getint("net", "port", fallback=80)\n', "key port=80"),
     "cli.js": (
@@ -62,9 +63,10 @@ program.addOption(new Option('--size <s>').default('big').env('APP_SIZE'));
 yargs.option('retries', { alias: 'r', type: 'number', default: 3 });
 const { APP_HOME } = process.env, level = process.env.APP_LEVEL || 'info';
 emitter.on('close', stop);
+yargs.options({ 'dry-run': { alias: 'n', default: false } });
 """,
         "flag -p=80, flag --port=80, flag --no-colour, flag --size='big', variable APP_SIZE, flag --retries=3, "
-        "flag -r=3, variable APP_HOME, variable APP_LEVEL='info'",
+        "flag -r=3, variable APP_HOME, variable APP_LEVEL='info', flag --dry-run=false, flag -n=false",
     ),
     "server.ts": (
         """const defaultOptions = { strict: true };
@@ -207,6 +209,28 @@ def test_a_name_and_a_default_are_followed_to_constants_in_another_file():
         ("shop.unused", "key", "a/Keys.java::Keys.UNUSED_PROPERTY", 3, None, False),
     ]
     assert constants_in(parsed("b/Server.java", SERVER)[0]) >= {"PORT", "FIRST"}
+
+
+def test_a_read_belongs_to_the_method_around_it_even_where_that_defines_a_field():
+    text = """class Shop:
+    home = os.getenv("HOME")
+    def __init__(self):
+        c = load_config()
+        self.port = c["port"]
+        print(c["owner"])
+os.getenv("USER")
+"""
+    assert [(each.name, each.element) for each in reads({"a.py": text})] == [
+        ("HOME", "a.py::Shop.home"),
+        ("port", "a.py::Shop.__init__"),
+        ("owner", "a.py::Shop.__init__"),
+        ("USER", "a.py"),
+    ]
+
+
+def test_a_constant_in_the_family_of_the_keys_that_are_read_is_a_key():
+    text = 'LATE = "shop.late"\nOTHER = "text.plain"\n' + "".join(f'conf["shop.k{at}"]\n' for at in range(5))
+    assert [each.name for each in reads({"a.py": text}) if not each.is_read] == ["shop.late"]
 
 
 def test_constants_that_refer_to_each_other_name_nothing():

@@ -18,6 +18,7 @@ _FINDERS = (
     comparisons.getopt_tables,
     members.accesses,
     members.objects,
+    members.flag_tables,
     fields.go_tags,
     fields.attributes,
     fields.deserialized,

@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from tracegraph.loaders.code.elements import Element
 from tracegraph.loaders.code.settings import flags, getters
 from tracegraph.loaders.code.settings.source import (
     CONFIGURATION,
@@ -23,13 +24,14 @@ from tracegraph.loaders.code.settings.source import (
 _TYPE = r"(?:string|str|bool|boolean|u?int(?:eger)?\d*|long|float\d*|double|duration|list|dict|count|ip|text|func)"
 _GET = r"(?:get\w*|as_\w+|has(?:_key|_path|_option|_own_property)?|contains(?:_key)?|is_set|fetch|pop|lookup|key|\[\])"
 _READ = r"(?:get|read|lookup|load|parse|require|must|fetch|has|is)"
-_WRITES = re.compile(r"^(\w_)?(set|unset|put|remove|clear|delete|with|add|append|write|save)(env)?(_|$)")
+_WRITES = re.compile(r"(\w_)?(set|unset|put|remove|clear|delete|with|add|append|write|save)(?=\w*env)")
 _ANY, _NONE = "", "^"
 _TABLE = (
     # The receiver's last name, the callee, and what reads the arguments.
     (r"env", r"var|var_os", getters.getter(VARIABLE)),
     (r"env|environ|environment", rf"{_GET}|setdefault", getters.environment),
     (_ANY, r"(\w+_)?w?getenv(_s)?|lookup_env|get_environment_variable", getters.getter(VARIABLE)),
+    (_NONE, r"getattr", getters.attribute),
     (_ANY, r"bind_env", getters.bound_variables),
     (_ANY, r"(\w+_)?(env|envvar|environment)(_\w+)?|get\w*env\w*", getters.variable_in_capitals),
     (r"integer|boolean|long", r"get_(integer|boolean|long)", getters.getter(KEY)),
@@ -51,30 +53,30 @@ _RULES = [(re.compile(receiver) if receiver else None, re.compile(callee), read)
 _ANY_CALLEE = re.compile("|".join(callee for _, callee, _ in _TABLE))
 
 # These two match the reversed text, since a search can skip quickly to a bracket but not to the word before one.
-_CALLEE = re.compile(rb"\((?:>[\w?\[\] ]{1,40}<)?\w{2,60}+|\[[\w\])]|\{galF\w{1,40}")
-_RECEIVER = re.compile(rb"\s*+(?:\.\??|>-|::)?\s*+(?:\][^\[\n]{0,80}\[|\)[^(\n]{0,80}\()*+(\w{0,60})")
-_SUBSCRIPT = re.compile(rb"""\[\s*(?:["'`]|:\w|(?:\w+\.)*[A-Z][A-Z_])""")
+_CALLEE = re.compile(rb"\((?<!\)\()(?:>[\w?\[\] ]{1,40}<)?\w{2,60}+|\{galF\w{1,40}")
+_RECEIVER = re.compile(rb"(\.\??|>-|::)?\s*+(?:\][^\[\n]{0,80}\[|\)[^(\n]{0,80}\()*+(\w{0,60})")
+_SUBSCRIPT = re.compile(rb"""\[(?<=[\w\])]\[)\s*(?:["'`]|:\w|(?:\w+\.)*[A-Z][A-Z_])""")
 _LITERAL = re.compile(rb"""[(\[]\s*["'`:]""")
+_WORD_BEGINS, _WORD_GOES_ON = re.compile(rb"(?<![\w.])"), re.compile(rb"\w")
+_FARTHEST_DECLARATION = 20_000
 _DECLARED_AS = re.compile(r"\b(\w++)[>?*& ]* $")
 _DECLARED_WITH = re.compile(r"\s*(?::?=|:| )\s*([\w.*&=: ]+)")
 
 
 def reads(source: Source) -> Iterator[Found]:
     backwards, size = source.text[::-1], len(source.text)
-    for found in _CALLEE.finditer(backwards):
-        callee, is_known = _callee(found[0] if found[0][0] != ord("[") else b"[")
-        if not is_known:
-            continue
-        bracket, end = size - 1 - found.start(), found.end()
-        if callee == "[]":
-            if not _SUBSCRIPT.match(source.text, bracket):
-                continue
-            end = found.start() + 1
+    # A place is a callee in plain words, its bracket, and where its receiver begins in the reversed text.
+    places = [("[]", found.start(), size - found.start()) for found in _SUBSCRIPT.finditer(source.text)]
+    places += [
+        (callee, size - 1 - found.start(), found.end())
+        for found in _CALLEE.finditer(backwards)
+        if (callee := _known_callee(found[0]))
+    ]
+    for callee, bracket, end in places:
         owner = _RECEIVER.match(backwards, end)
         assert owner is not None
-        is_bare = callee != "[]" and not owner[0][: owner.start(1) - end].strip()
-        name = "" if is_bare else owner[1][::-1].decode()
-        read = _reader(callee, words_of(name))
+        name = owner[2][::-1].decode() if owner[1] or callee == "[]" else ""
+        read = _reader(callee, name)
         if not read and _reader(callee, "config") and _holds_configuration(source, name, bracket):
             read = getters.configuration
         if read and (arguments := source.arguments(bracket)):
@@ -82,20 +84,21 @@ def reads(source: Source) -> Iterator[Found]:
 
 
 @lru_cache(1 << 16)
-def _callee(backwards: bytes) -> tuple[str, bool]:
-    """Return a callee in plain words, and whether any row of the table has it."""
-    name = backwards[:0:-1].decode().partition("<")[0]
-    callee = {ord("["): "[]", ord("{"): f"{words_of(name)}{{"}.get(backwards[0]) or words_of(name)
-    is_write = _WRITES.search(callee) and re.search("env|prop|conf|setting", callee)
-    return callee, not is_write and _ANY_CALLEE.fullmatch(callee) is not None
+def _known_callee(backwards: bytes) -> str | None:
+    """Return a callee in plain words, if any row of the table has it."""
+    callee = words_of(backwards[:0:-1].decode().partition("<")[0]) + "{" * backwards.startswith(b"{")
+    return callee if _ANY_CALLEE.fullmatch(callee) and not _WRITES.match(callee) else None
 
 
 @lru_cache(1 << 16)
 def _reader(callee: str, receiver: str) -> getters.Reader | None:
-    for owner, name, read in _RULES:
-        if (owner is None or owner.fullmatch(receiver)) and name.fullmatch(callee):
-            return read
-    return None
+    fitting = (read for owner, read in _rules_for(callee) if not owner or owner.fullmatch(words_of(receiver)))
+    return next(fitting, None)
+
+
+@lru_cache(1 << 14)
+def _rules_for(callee: str) -> list[tuple[re.Pattern[str] | None, getters.Reader]]:
+    return [(owner, read) for owner, name, read in _RULES if name.fullmatch(callee)]
 
 
 def _holds_configuration(source: Source, name: str, bracket: int) -> bool:
@@ -105,11 +108,19 @@ def _holds_configuration(source: Source, name: str, bracket: int) -> bool:
         return bool(owner and owner.kind == "class" and is_about_configuration(owner.name))
     if not _LITERAL.match(source.text, bracket):
         return False
-    node = source.nodes.get(source.element(bracket))
-    at, word = max(node.start_byte if node else 0, bracket - 20_000), name.encode()
-    while (at := source.text.find(word, at + 1, bracket)) > 0:
+    key = source.element(bracket), name
+    if key not in source.declared_as_configuration:
+        source.declared_as_configuration[key] = _is_declared_as_configuration(source, *key, bracket)
+    return source.declared_as_configuration[key]
+
+
+def _is_declared_as_configuration(source: Source, element: Element, name: str, bracket: int) -> bool:
+    """The first place where a definition has the name is taken to declare it."""
+    node = source.nodes.get(element)
+    at, word = max(node.start_byte if node else 0, bracket - _FARTHEST_DECLARATION) - 1, name.encode()
+    while (at := source.text.find(word, at + 1, bracket)) >= 0:
         end = at + len(word)
-        if not re.search(rb"[\w.]", source.text[at - 1 : at]) and not re.match(rb"\w", source.text[end : end + 1]):
+        if _WORD_BEGINS.match(source.text, at) and not _WORD_GOES_ON.match(source.text, end):
             declaration = _DECLARED_WITH.match(source.after(end)), _DECLARED_AS.search(source.before(at)[-80:])
             return any(each and is_about_configuration(each[1]) for each in declaration)
     return False

@@ -21,7 +21,7 @@ _KEY_COMPARED = re.compile(
     rf"""\b{_SUBJECT}(?:\s*[=!]==?\s*|\.[eE]quals\w*\()({_NAME})"""
     rf"""|cmp\({_SUBJECT},\s*({_NAME})|(?<![\w.])({_NAME})(?:\s*[=!]==?\s*|\.[eE]quals\w*\(){_SUBJECT}\b""".encode()
 )
-_SWITCH = re.compile(rf"\b(?:switch|match|case|when)\s*\(?\s*\$?{_SUBJECT}\b(?:\.\w+\(\))*\)?\s*[{{:\n]".encode())
+_SWITCH = re.compile(rf"\b(?:switch|match|case|when)\s*+\(?\s*+\$?{_SUBJECT}\b(?:\.\w+\(\))*\)?\s*[{{:\n]".encode())
 _LABEL = re.compile(rb"""^([ \t]*+)(?:(?:case|when) ([^\n]*?)(?::\s|->|then|$)|("[^\n]*?)(?:=>|->))""", re.MULTILINE)
 _HOLDER = re.compile(
     rb" in (?:self\.|this\.)?(?:(?P<variable>os\.environ|process\.env)|(?P<option>options|opts|kwargs)"

@@ -1,7 +1,7 @@
 """Works out the names and defaults that code gives through constants, which may be in other files."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import PurePosixPath
 
@@ -24,6 +24,7 @@ _DECLARATIONS = (
 """A constant declares a setting of a kind if its own name and its value look like these."""
 _FILE_OR_CLASS = re.compile(r".*\.(xml|json|ya?ml|toml|ini|cfg|conf|config|properties|txt|[jt]s|py|[A-Z]\w*)")
 _DEEPEST = 8
+_FEWEST_IN_A_FAMILY = 5
 
 
 def template(expression: str) -> str | None:
@@ -52,7 +53,9 @@ def resolved(reads: Iterable[Read], elements: Iterable[Element]) -> list[Read]:
         if name := _spelled(read.kind, constants.filled(read.name, path)):
             found.append(read._replace(name=name, default=read.default and constants.value(read.default, path)))
     names = {read.name for read in found}
-    return [*found, *(each for each in constants.declared() if each.name not in names)]
+    prefixes = Counter(name.partition(".")[0] for name in names if "." in name)
+    own = {prefix for prefix, count in prefixes.items() if count >= _FEWEST_IN_A_FAMILY}
+    return [*found, *(each for each in constants.declared(own) if each.name not in names)]
 
 
 def _spelled(kind: str, name: str | None) -> str | None:
@@ -91,14 +94,15 @@ class _Constants:
             written, path = constant.contract.value or written, constant.path
         return written
 
-    def declared(self) -> Iterator[Read]:
+    def declared(self, prefixes: set[str]) -> Iterator[Read]:
+        """A constant looks like a key by its own name, its class's, or a first part that many keys have."""
         for each in (each for namesakes in self._named.values() for each in namesakes if _is_constant(each)):
             if (each.contract.value or "")[-1] not in "\"'`" or is_test_file(each.path):
                 continue
             if not (name := self._text(each, 0)) or _FILE_OR_CLASS.fullmatch(name):
                 continue
             words = words_of(each.name)
-            if each.container and is_about_configuration(each.container.name):
+            if name.partition(".")[0] in prefixes or (each.container and is_about_configuration(each.container.name)):
                 words += "_config"
             for kind, own_name, value in _DECLARATIONS:
                 if value.fullmatch(name) and own_name.search(words) and "default" not in words:

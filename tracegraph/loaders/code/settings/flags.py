@@ -14,6 +14,8 @@ _NAMES = ("name", "names", "alias", "aliases", "flags", "short", "long")
 _VARIABLES = ("env", "envvar", "env_var", "env_vars", "sources")
 _CHAINED = re.compile(rb"\s*+\.\s*+(\w+)(?=\()")
 _CHAINED_DEFAULTS = (b"default", b"Default", b"default_value", b"default_val", b"setDefault", b"defaultValue")
+_NEXT_FLAG = re.compile(rb"[oO]ption$|rgument$")
+_LONGEST_CHAIN = 20
 _WITHOUT_DASHES = ("Java", "C#", "Kotlin", "PHP", "Go", "Ruby")
 
 
@@ -113,8 +115,9 @@ def _is_annotation(call: Call) -> bool:
 def _chained_default(call: Call) -> str | None:
     """Follow the calls that are chained to a definition, up to the one that defines the next flag."""
     end = call.end
-    while (found := _CHAINED.match(call.source.text, end)) and not re.search(rb"[oO]ption$|rgument$", found[1]):
-        if (arguments := call.source.arguments(found.end())) is None:
+    for _ in range(_LONGEST_CHAIN):
+        found = _CHAINED.match(call.source.text, end)
+        if not found or _NEXT_FLAG.search(found[1]) or not (arguments := call.source.arguments(found.end())):
             break
         if found[1] in _CHAINED_DEFAULTS:
             return next(iter(arguments.plain), None)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
 from tracegraph.loaders.code.settings.constants import template
-from tracegraph.loaders.code.settings.source import KEY, VARIABLE, Found, Source
+from tracegraph.loaders.code.settings.source import KEY, VARIABLE, Found, Source, is_about_configuration
 
 _DEFAULTS = ("default", "default_value", "default_value_t", "default_val", "fallback", "def")
 _CAPITALS = re.compile(r"[A-Z][A-Z\d_]*|.*\{.*")
@@ -53,7 +53,7 @@ def configuration(call: Call) -> Iterable[Found]:
     if _GOES_DEEPER.match(call.source.after(call.end)):
         return ()
     may_have_section = call.source.language == "Python" and template(call.argument(1) or "")
-    has_section = may_have_section and ("fallback" in call.named or re.search(rb"onfig[pP]arser", call.source.text))
+    has_section = may_have_section and ("fallback" in call.named or call.source.uses_configparser)
     is_in_section = re.search(r"\]\.\w+$", call.source.before(call.at))
     return looked_up(call, KEY, 1 if has_section and not is_in_section else 0)
 
@@ -73,6 +73,11 @@ def variable_in_capitals(call: Call) -> Iterable[Found]:
     if call.callee == "env" and len(call.plain) > 1 and call.source.before(call.at).endswith(".env"):
         return ()
     return (found for found in looked_up(call, VARIABLE) if _CAPITALS.fullmatch(found.name))
+
+
+def attribute(call: Call) -> Iterable[Found]:
+    """This is Python's `getattr(settings, "DEBUG", False)`."""
+    return looked_up(call, KEY, 1) if is_about_configuration((call.argument(0) or "").rpartition(".")[2]) else ()
 
 
 def bound_variables(call: Call) -> Iterator[Found]:

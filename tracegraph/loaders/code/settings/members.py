@@ -6,7 +6,7 @@ In a language with declared fields, an option is a field, and so a code element 
 import re
 from collections.abc import Iterator
 
-from tracegraph.loaders.code.settings.source import KEY, OPTION, SCRIPTS, VARIABLE, Found, Source
+from tracegraph.loaders.code.settings.source import FLAG, KEY, OPTION, SCRIPTS, VARIABLE, Found, Source
 
 _HOLDER = rb"(?:ptions|pts|onfig|ettings|env)"
 _ACCESS = re.compile(_HOLDER + rb"(?:\??\.|->)([A-Za-z]\w*+)(?![(?!]\(|\(|`)")
@@ -26,6 +26,8 @@ _DEFAULTS = re.compile(
     rb"(?:\s*:\s*[\w<>]+)?\s*=\s*(?:Object\.freeze\()?\{"
 )
 _MEMBER = re.compile(r"""["':]?([A-Za-z]\w*)["']?(?:\s*(?:=>|:)\s*(.*)|\s*=\s*(.*))?""", re.DOTALL)
+_FLAG_TABLE = re.compile(rb"(?:\.options?\(|parseArgs\(\{[^{}]{0,200}?options:)\s*+\{")
+_FLAG_ROW = re.compile(rb"""["']?([\w-]+)["']?\s*+:\s*+\{""")
 _LANGUAGES = (*SCRIPTS, "Python", "Ruby", "PHP")
 
 
@@ -52,8 +54,7 @@ def objects(source: Source) -> Iterator[Found]:
         return
     for found in _DESTRUCTURED.finditer(source.text):
         yield from _members(source, _opening(source, found.start()), found[1].decode())
-    for found in _MERGED.finditer(source.text):
-        opening = _opening(source, found.start())
+    for opening, found in {_opening(source, each.start()): each for each in _MERGED.finditer(source.text)}.items():
         if found[0].startswith(b".") or source.before(opening).rstrip().endswith(("assign(", "extend(", "{},")):
             yield from (each for each in _members(source, opening) if each.at < found.start())
     for element, node in source.nodes.items():
@@ -62,6 +63,16 @@ def objects(source: Source) -> Iterator[Found]:
             braces = re.compile(rb"\{").finditer(source.text, node.start_byte, node.end_byte)
             patterns = (at for each in braces if _parent_type(source, at := each.start()) == "object_pattern")
             yield from _members(source, next(patterns, -1), "options")
+
+
+def flag_tables(source: Source) -> Iterator[Found]:
+    """Yargs and Node's `parseArgs` take an object with a member for each flag."""
+    for found in _FLAG_TABLE.finditer(source.text) if source.language in SCRIPTS else ():
+        for start, end in source.parts(found.end() - 1):
+            row = _FLAG_ROW.match(source.text, start, end)
+            if row and (about := source.arguments(row.end() - 1)):
+                others = re.findall(r"[\w-]+", f"{about.named.get('alias', '')} {about.named.get('short', '')}")
+                yield from (Found(FLAG, name, start, about.named.get("default")) for name in (row[1].decode(), *others))
 
 
 def _kind(holder: str, name: str) -> str | None:
@@ -85,7 +96,7 @@ def _members(source: Source, brace: int, taken_from: str | None = None) -> Itera
     """Read an object's members. In a pattern, which is `taken_from` an object, a colon renames and gives no value."""
     for start, end in source.parts(brace) if brace >= 0 else ():
         if (member := _MEMBER.fullmatch(source.between(start, end))) and (
-            kind := _kind(taken_from, member[1]) if taken_from else OPTION
+            kind := _kind(taken_from, member[1]) if taken_from else member[1][0].islower() and OPTION
         ):
             value = (member[2] or "").partition("=")[2].strip() if taken_from else member[2]
             yield Found(kind, member[1], start, value or member[3])

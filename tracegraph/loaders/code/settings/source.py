@@ -28,6 +28,7 @@ _FALLBACK = re.compile(
     rb"""\)?\s*(?:\|\||\?\?|\?:|or\b|\.(?:unwrap_or|orElse)\()\s*"""
     rb"""("[^"\n]*"|'[^'\n]*'|-?\d[\w.]*+|[tT]rue\b|[fF]alse\b|(?:\w+\.)*[A-Z][A-Z\d_]++\b)(?![ \t]*[-+*/(\[<>=])"""
 )
+_ASSIGNMENT = re.compile(rb"[ \t]*+=(?![=>~])")
 _LONGEST_LINE = 300
 _MOST_ARGUMENTS = 200
 
@@ -55,6 +56,7 @@ def words_of(name: str) -> str:
     return "_".join(split(name)).lower()
 
 
+@lru_cache(1 << 14)
 def is_about_configuration(name: str) -> bool:
     return bool(_CONFIGURATION.search(words_of(name)))
 
@@ -63,6 +65,12 @@ class Source:
     def __init__(self, definitions: Definitions, root: Node, language: str) -> None:
         self.text, self.nodes, self.root, self.language = definitions.source, definitions.nodes, root, language
         self.file, self._is_dead = definitions.elements[0], definitions.is_dead
+
+        self.declared_as_configuration: dict[tuple[Element, str], bool] = {}
+
+    @cached_property
+    def uses_configparser(self) -> bool:
+        return b"configparser" in self.text.lower()
 
     def token(self, at: int) -> Node:
         return self.root.descendant_for_byte_range(at, at + 1) or self.root
@@ -118,7 +126,7 @@ class Source:
         return self.text[at : at + _LONGEST_LINE].partition(b"\n")[0].decode(errors="replace")
 
     def is_assigned(self, end: int) -> bool:
-        return bool(re.match(r"\s*=(?![=>~])", self.after(end)))
+        return bool(_ASSIGNMENT.match(self.text, end))
 
     def fallback(self, end: int) -> str | None:
         """Return the value that replaces a missing one right after a read, as in `options.tries ?? 3`."""
@@ -127,11 +135,8 @@ class Source:
 
     def element(self, at: int) -> Element:
         """Return the innermost definition around a byte."""
-        starts, elements = self._in_order
-        element = elements[bisect_right(starts, at) - 1]
-        while element in self.nodes and self.nodes[element].end_byte <= at:
-            element = element.container or self.file
-        return element
+        starts, elements = self._stretches
+        return elements[bisect_right(starts, at) - 1]
 
     def located(self, found: Iterable[Found]) -> list[Read]:
         reads, line, last = [], 1, 0
@@ -142,6 +147,19 @@ class Source:
         return list(dict.fromkeys(reads))
 
     @cached_property
-    def _in_order(self) -> tuple[list[int], list[Element]]:
-        elements = sorted(self.nodes, key=lambda each: self.nodes[each].start_byte)
-        return [-1, *(self.nodes[each].start_byte for each in elements)], [self.file, *elements]
+    def _stretches(self) -> tuple[list[int], list[Element]]:
+        """List each byte at which the innermost definition changes, and to which one.
+
+        Python defines a field by an assignment in a method, and what that reads belongs to the method.
+        """
+        starts, elements, around = [0], [self.file], [(len(self.text) + 2, self.file)]
+        spans = [(node.start_byte, node.end_byte, element) for element, node in self.nodes.items()]
+        for start, end, element in [*sorted(spans, key=lambda each: each[0]), (len(self.text) + 1, 0, self.file)]:
+            while around[-1][0] <= start:
+                starts.append(max(around.pop()[0], starts[-1]))
+                elements.append(around[-1][1])
+            if element.kind != "field" or around[-1][1].kind not in ("method", "function"):
+                around.append((end, element))
+                starts.append(start)
+                elements.append(element)
+        return starts, elements
