@@ -12,8 +12,6 @@ from contextvars import ContextVar
 from pathlib import Path
 from typing import Any
 
-import platformdirs
-
 from tracegraph.errors import TracegraphError
 
 _FORMAT = 2
@@ -78,6 +76,8 @@ def cached_in(folder: Path) -> Iterator[None]:
 
 
 def cache_folder() -> Path:
+    import platformdirs
+
     folder = Path(
         _chosen_folder.get() or os.environ.get("TRACEGRAPH_CACHE") or platformdirs.user_cache_dir("tracegraph")
     )

@@ -6,7 +6,6 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
-from importlib.metadata import version
 from pathlib import Path
 
 from tracegraph.cache import open_cache
@@ -46,6 +45,8 @@ class CachedParser:
 
     @cached_property
     def _version(self) -> bytes:
+        from importlib.metadata import version
+
         here = Path(__file__).parent
         files = [
             *sorted((here / self.package).rglob("*.py")),

@@ -8,8 +8,7 @@ from collections.abc import Callable, Iterator, Sequence
 from copy import copy
 from functools import cache
 from pathlib import Path
-
-import pathspec
+from typing import TYPE_CHECKING
 
 from tracegraph.errors import TracegraphError
 from tracegraph.git import git, repository_of
@@ -17,6 +16,9 @@ from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.skipped import Skipped, skip_note
 from tracegraph.loaders.formats.text import read_bytes, read_text
 from tracegraph.loaders.secrets import SECRET_FILE, masked, syntax_of
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 FILE_MEGABYTES = 5
 # Under a JVM source root, a folder called `vendor` is a package of the project's own.
@@ -62,6 +64,13 @@ def made_by_machine(name: str, text: str) -> str | None:
     return "generated" if any(map(_GENERATED.search, _OPENING_COMMENTS.findall(text[:3000]))) else None
 
 
+def _patterns(lines: Sequence[str]) -> "GitIgnoreSpec":
+    """Most checkouts exclude nothing, and are spared the import."""
+    from pathspec import GitIgnoreSpec
+
+    return GitIgnoreSpec.from_lines(lines)
+
+
 class Folder:
     """The files under a path. They are named from the checkout's top, as commits name them."""
 
@@ -78,7 +87,7 @@ class Folder:
         self.repository = repository_of(self.path)
         around = project if project and self.path.is_relative_to(project) else None
         self.base = self.repository or around or (self.path if self.path.is_dir() else self.path.parent)
-        self._exclude = pathspec.GitIgnoreSpec.from_lines(exclude)
+        self._exclude = _patterns(exclude) if exclude else None
         self._is_linked: Callable[[str], bool] = cache(self._passes_a_link)
         self._inside = len(os.fspath(self.path).removeprefix(os.fspath(self.base)).lstrip("/"))
         self._named = named or self.path.is_file()
@@ -164,14 +173,14 @@ class Folder:
 
     def _asked_for(self, name: str) -> bool:
         """Say whether a `!pattern` in the `exclude` setting brings the file back."""
-        return bool(self._exclude.patterns) and self._exclude.check_file(name).include is False
+        return self._exclude is not None and self._exclude.check_file(name).include is False
 
     def _reason_to_skip(self, name: str, mode: int) -> str | None:
         if stat.S_ISLNK(mode) or self._is_linked(name.rpartition("/")[0]):
             return "symbolic links"
         if name != name.encode(errors="replace").decode():
             return "having a name that is not UTF-8"
-        if self._exclude.patterns and self._exclude.match_file(name):
+        if self._exclude and self._exclude.match_file(name):
             return "excluded in the settings"
         if _VENDORED.search(name[self._inside :].lstrip("/")) and not self._asked_for(name):
             return "vendored"
@@ -197,10 +206,10 @@ class Folder:
         else:
             self.skip(self.path.name, "lying in a bare repository, of which only the history is read")
 
-    def _walked(self, folder: Path, ignores: list[tuple[Path, pathspec.GitIgnoreSpec]]) -> Iterator[str]:
+    def _walked(self, folder: Path, ignores: list[tuple[Path, "GitIgnoreSpec"]]) -> Iterator[str]:
         if (folder / ".gitignore").is_file():
             lines = read_text(folder / ".gitignore", FILE_MEGABYTES).splitlines()
-            ignores = [*ignores, (folder, pathspec.GitIgnoreSpec.from_lines(lines))]
+            ignores = [*ignores, (folder, _patterns(lines))]
         for path in folder.iterdir():
             is_folder = path.is_dir() and not path.is_symlink()
             slash = "/" if is_folder else ""
