@@ -52,6 +52,9 @@ if ! base=$(git rev-parse --quiet --verify --end-of-options "$since^{commit}"); 
   base=$(git rev-parse "FETCH_HEAD^{commit}")
 fi
 
+# A partial clone fetches the old versions of the changed files when git is asked for them.
+git diff --stat "$base...HEAD" > /dev/null 2>&1 || true
+
 options=(--since "$base" --format github)
 add() {
   while read -r value; do

@@ -176,6 +176,16 @@ def test_fix_edits_a_certain_rename(client, since):
     assert (client.path / "docs/guide.md").read_text().count("attempts=5") == 2
 
 
+def test_a_partial_clone_without_the_old_files_is_refused(client, tmp_path, monkeypatch):
+    client.git("config", "uploadpack.allowFilter", "true")
+    client.git("clone", "--quiet", "--filter=blob:none", client.path.as_uri(), str(tmp_path / "clone"))
+    monkeypatch.chdir(tmp_path / "clone")
+    with pytest.raises(TracegraphError, match="git diff --stat"):
+        check(since="HEAD^")
+    client.git("-C", str(tmp_path / "clone"), "diff", "--stat", "HEAD^")
+    assert not check(since="HEAD^").passed
+
+
 def test_the_check_of_docs_imports_no_table_library(client):
     script = "import sys, tracegraph.cli; tracegraph.Project().check(since='HEAD^'); sys.exit('polars' in sys.modules)"
     subprocess.run([sys.executable, "-P", "-c", script], check=True)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from tracegraph.errors import TracegraphError, first_line
 from tracegraph.git import GitError, git, is_shallow
-from tracegraph.git.revisions import commit_named
+from tracegraph.git.revisions import commit_named, count_present
 
 
 def merge_base(repository: Path, revision: str) -> str:
@@ -38,6 +38,16 @@ def _cut_off_parents(repository: Path) -> set[str]:
     oldest = git(repository, "rev-list", "--max-parents=0", "HEAD", "--").decode().split()
     headers = (git(repository, "cat-file", "commit", each).partition(b"\n\n")[0] for each in oldest)
     return {parent.decode() for header in headers for parent in re.findall(rb"(?m)^parent (\w+)$", header)}
+
+
+def check_has_changed_files(repository: Path, base: str) -> None:
+    """Refuse a partial clone that lacks the base's version of a changed file, which would look empty."""
+    listing = git(repository, "diff-index", "--raw", "--no-renames", "--ignore-submodules", base, "--")
+    blobs = {each.decode() for each in re.findall(rb"(?m)^:1[02]\d+ \d+ (\w+)", listing)}
+    if blobs and count_present(repository, blobs) < len(blobs):
+        raise TracegraphError(
+            f"The partial clone lacks files of {base[:10]}. Fetch them by running `git diff --stat {base[:10]}`."
+        )
 
 
 def check_out(repository: Path, commit: str, folder: Path) -> None:

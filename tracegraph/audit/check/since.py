@@ -14,8 +14,9 @@ from tracegraph.audit.check.checkout import Checkout, check_is_whole
 from tracegraph.audit.check.fixing import fixed
 from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
 from tracegraph.decisions.dismissals import dismissals
-from tracegraph.git.comparing import merge_base
-from tracegraph.git.revisions import commit_named, contents
+from tracegraph.decisions.file import FILE_NAME as DECISIONS
+from tracegraph.git.comparing import check_has_changed_files, merge_base
+from tracegraph.git.revisions import changed_paths, commit_named, contents
 from tracegraph.loaders.formats.places import portable
 from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.settings import FILE_NAME
@@ -30,6 +31,7 @@ def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline
     rules, base = chosen_rules(settings, only), merge_base(top, revision)
     held = read_baseline(baseline_files(checkout.home, top, baseline)[0], checkout.is_ours)
     check_is_whole(checkout.code, settings.exclude)
+    check_has_changed_files(top, base)
     decisions = checkout.decisions()
     others = [name for name in rules if name not in _DOC_RULES]
     if others and (checkout.has_requirements or settings.rules or any(e.verdict != "dismiss" for e in decisions)):
@@ -63,17 +65,22 @@ def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline
 
 
 def _edits_to_the_gate(checkout: Checkout, base: str, baseline: Path | None) -> Iterator[str]:
-    """A change is checked under its own settings and baseline, so its reviewer must hear if it edits them."""
-    files = [checkout.settings.folder / FILE_NAME, (baseline or checkout.home / BASELINE).resolve()]
-    names = [portable(file, checkout.top) for file in files]
-    before = contents(checkout.top, [f"{base}:{name}" for name in names])
-    now = [file.read_bytes() if file.is_file() else b"" for file in files]
-    if before[0] and before[0] != now[0]:
-        old, new = _values(before[0]), _values(now[0])
+    """A change is checked under its own settings, baseline and decisions, so its reviewer must hear of edits there."""
+
+    def edits(file: Path) -> Iterator[tuple[str, bytes, bytes]]:
+        if file.is_relative_to(checkout.top) and (name := portable(file, checkout.top)) in changed:
+            yield name, contents(checkout.top, [f"{base}:{name}"])[0], file.read_bytes() if file.is_file() else b""
+
+    changed = changed_paths(checkout.top, base)
+    for name, before, now in edits(checkout.settings.folder / FILE_NAME):
+        old, new = _values(before), _values(now)
         if keys := [key for key in old | new if old.get(key) != new.get(key)]:
-            yield f"This change edits {', '.join(keys)} in {names[0]}, and was checked under the new settings."
-    if files[1].is_relative_to(checkout.top) and before[1].split() != now[1].split():
-        yield f"This change edits the baseline {names[1]}, and the findings in the new one do not fail."
+            yield f"This change edits {', '.join(keys)} in {name}, and was checked under the new settings."
+    for name, *_ in edits(baseline.resolve() if baseline else checkout.home / BASELINE):
+        yield f"This change edits the baseline {name}, and the findings in the new one do not fail."
+    for name, before, now in edits(checkout.home / DECISIONS):
+        if set(before.splitlines()) - set(now.splitlines()):
+            yield f"This change removes or rewrites decisions in {name}, whose links are then no longer watched."
 
 
 def _values(settings: bytes) -> dict[str, object]:
