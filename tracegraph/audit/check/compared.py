@@ -6,6 +6,7 @@ if the change brought its rule or took away what excused it. Wherever the base c
 
 import re
 import shutil
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -16,7 +17,7 @@ from typing import Any
 from tracegraph.audit import status
 from tracegraph.audit.check.baseline import with_todays_paths
 from tracegraph.audit.check.checkout import Checkout
-from tracegraph.audit.check.result import Check
+from tracegraph.audit.check.result import Check, chosen_rules
 from tracegraph.audit.check.whole import LINK_PARTS, judged
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.coverage import coverage_rows
@@ -45,45 +46,39 @@ def new_findings(checkout: Checkout, base: str, rules: Sequence[str], baseline: 
         with _facts(checkout, Graph(), scratch / "head") as snapshot:
             result = replace(judged(snapshot, rules, baseline, parts=LINK_PARTS), settled=[])
             if not snapshot.graph.count("Requirement"):
-                result.not_run.update(
-                    {name: "The project has no requirements." for name in rules if name in status.RULES}
-                )
+                idle = status.RULES - {row["rule"] for row in result.rows}
+                result.not_run.update((name, "The project has no requirements.") for name in rules if name in idle)
             if not result.rows:
                 return result
-            sources = _Sources(checkout, snapshot.stored, base)
-            is_about_results = _about_results(snapshot)
-        folder = scratch / "checkout" / checkout.top.name
-        check_out(checkout.top, base, folder)
+            sources, is_about_results = _Sources(checkout, snapshot.stored, base), _about_results(snapshot)
+        check_out(checkout.top, base, folder := scratch / "checkout" / checkout.top.name)
         try:
-            before = sources.checkout_at(folder)
-            known = [
-                *(rule.name for rule in before.settings.rules),
-                *(name for part in LINK_PARTS for name in part.RULES),
-            ]
-            with _facts(before, snapshot.stored, scratch / "base") as earlier:
-                own = _moved(baseline.resolve(), checkout.top, folder) if baseline else None
-                shared = [name for name in rules if name in known]
-                old = (
-                    judged(earlier, shared, own if own and own.is_file() else None, parts=LINK_PARTS).rows
-                    if shared
-                    else []
-                )
+            with _facts(sources.checkout_at(folder), snapshot.stored, scratch / "base") as earlier:
+                old = _rows_at_the_base(earlier, rules, baseline and _moved(baseline.resolve(), checkout.top, folder))
         except TracegraphError as error:
             reason = str(error).replace(f"{folder}/", "").replace(str(folder), ".")
             return replace(result, warnings=[f"Every finding counts as new, as the base cannot be checked: {reason}"])
     renamed = {each.old_path: each.path for each in edits_between(checkout.top, base) if each.old_path != each.path}
-    by_key: dict[str, list[Row]] = {}
+    by_key = defaultdict(list)
     for row in old:
-        by_key.setdefault(with_todays_paths(row["key"], renamed.get), []).append(row)
+        by_key[with_todays_paths(row["key"], renamed.get)].append(row)
 
     def is_old(row: Row) -> bool:
-        same = [each for each in by_key.get(row["key"], ()) if each["new"] or not row["new"]]
+        same = [each for each in by_key[row["key"]] if each["new"] or not row["new"]]
         if row["new"] and is_about_results(row):
             return sources.has_reports_of_the_base and any(each["message"] == row["message"] for each in same)
         return bool(same)
 
     result.rows[:] = [row for row in result.rows if not is_old(row)]
     return result
+
+
+def _rows_at_the_base(snapshot: Snapshot, rules: Sequence[str], baseline: Path | None) -> list[Row]:
+    """Run those of the rules that the base has. It may also lack the baseline that was named."""
+    known = chosen_rules(snapshot.settings, ())
+    if not (shared := [name for name in rules if name in known]):
+        return []
+    return judged(snapshot, shared, baseline if baseline and baseline.is_file() else None, parts=LINK_PARTS).rows
 
 
 @contextmanager

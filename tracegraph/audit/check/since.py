@@ -23,6 +23,7 @@ from tracegraph.settings import FILE_NAME
 from tracegraph.store import Rows
 
 _DOC_RULES = ("removed", "outdated")
+_NOT_PARSED = "Changed files in a language that is not parsed"
 _NOTHING_TO_TRACE = "The settings name no requirements, and no link was decided."
 
 
@@ -58,7 +59,7 @@ def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline
         base=base,
         sections=docs.sections,
         claims=docs.claims,
-        unseen=[*result.unseen, *skip_note("Changed files in a language that is not parsed", sorted(docs.unseen))],
+        unseen=[*result.unseen, *(f"{each}." for each in skip_note(_NOT_PARSED, docs.unseen))],
         warnings=warnings,
     )
     return fixed(result, docs, top) if fix else result
