@@ -138,8 +138,14 @@ def test_a_suite_gives_its_properties_and_its_error_to_the_tests_in_it(reached):
             "/ci/tests/test_pump.c:1:test_on:PASS\n/ci/tests/test_pump.c:2:test_off:IGNORE: later",
             {"test_on": "passed", "test_off": "skipped"},
         ),
+        (
+            "pump",
+            "fail",
+            "Func:RunTests Test test_on result = Succeeded.\nFunc:RunTests Test test_off result = !!! FAILED !!!",
+            {"test_on": "passed", "test_off": "failed"},
+        ),
     ],
-    ids=range(12),
+    ids=range(13),
 )
 def test_an_executable_gives_each_test_the_outcome_that_it_had(reached, name, status, output, expected):
     assert reached(ctest(name, output, status)) == expected

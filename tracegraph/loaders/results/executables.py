@@ -13,6 +13,8 @@ _LINES = (
         r"(?m)^(?P<path>(?:\w:)?[^:\n]{1,500}):\d+:(?P<name>\w+(?:\(.{0,200}?\))?):(?P<outcome>PASS|FAIL|IGNORE)"
     ),
     re.compile(r"(?m)^(?P<name>TEST\(\w+, \w+\)) (?P<outcome>PASS)$"),
+    # Azure's CTest.
+    re.compile(r"Test (?P<name>\w+) result = (?:!!! )?(?P<outcome>Succeeded|FAILED)"),
     # Qt Test.
     re.compile(r"(?m)^(?P<outcome>PASS|FAIL|SKIP|XFAIL)!? +: (?P<name>[\w:]+)\("),
 )
