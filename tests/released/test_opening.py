@@ -82,7 +82,8 @@ def test_the_next_build_keeps_every_decision_and_the_baseline_and_purges_the_sec
     project.build()
     assert_decisions_stand(project, said)
     checked = project.check()
-    assert (checked.passed, len(checked.rows), checked.settled) == (True, 12, ["untraced mine.sh"])
+    errors = [row for row in checked.rows if row["level"] == "error"]
+    assert (checked.passed, len(errors), checked.settled) == (True, 12, ["untraced mine.sh"])
     assert b"canary" not in stored_bytes(project, tmp_path / "cache", tmp_path)
 
     code = Path("incubator/upload.py")

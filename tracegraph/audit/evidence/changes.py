@@ -29,6 +29,10 @@ class Changes:
     parts: dict[str, str] = field(default_factory=dict)
     emptied: dict[str, str] = field(default_factory=dict)
 
+    @property
+    def is_empty(self) -> bool:
+        return not self.parts and not self.emptied
+
 
 class Code:
     """The code in a graph. `source` returns a file's text with its secrets unmasked."""

@@ -31,7 +31,7 @@ class Freshness:
     def __init__(self, project: DecidedGraph, outline: Outline, runs: Iterable[Run]) -> None:
         self._project, self._outline, self._runs = project, outline, runs
         self._top = project.location.top if project.location else None
-        self.stamp = cache(self._stamp)
+        self.stamp, self._for_any_code = cache(self._stamp), cache(self._if_nothing_changed)
         self._tested = cache(lambda checkout, run: checkout.commits.tested(run))
         self._since_stamp = cache(lambda stamp: self._code.since_stamp(stamp))
         self._since_commit = cache(
@@ -40,8 +40,20 @@ class Freshness:
 
     def of(self, run: Run, tests: Sequence[str], code: Sequence[str]) -> tuple[str, str]:
         """Return `stale`, `undated` or `passed`, with the reason. `tests` are the result's code elements."""
+        return self._for_any_code(run) or self._judged(run, tests, code)
+
+    def _if_nothing_changed(self, run: Run) -> tuple[str, str] | None:
+        """Return the verdict on all tests of a run, unless some code has changed since. That is the usual case."""
         if stamp := self.stamp(run.report, run.digest):
-            if change := self._change(self._since_stamp(stamp), tests, code):
+            changes: list[Changes | None] = [self._since_stamp(stamp)]
+        else:
+            tested = [(each, one.commit) for each in self._checkouts for one in self._tested(each, run)]
+            changes = [self._since_commit(each, commit) if commit else None for each, commit in tested]
+        return self._judged(run, (), ()) if all(each and each.is_empty for each in changes) else None
+
+    def _judged(self, run: Run, tests: Sequence[str], code: Sequence[str]) -> tuple[str, str]:
+        if stamp := self.stamp(run.report, run.digest):
+            if change := self._watching.change(self._since_stamp(stamp), tests, code):
                 return STALE, f"{change} after {run.report} was stamped. {_RUN_AGAIN}"
             return PASSED, f"It passed on this code, as the stamp of {run.report} shows."
         if reason := self.why_undated(run):
@@ -80,13 +92,10 @@ class Freshness:
             if checkout.commits.is_shallow:
                 return f"{run.report} is older than this shallow clone. Run `git fetch --unshallow`, or the tests."
             return f"{run.report} is from {_shown(run.time)}, before the first commit. {_RUN_AGAIN}"
-        change = self._change(self._since_commit(checkout, tested.commit), tests, code)
+        change = self._watching.change(self._since_commit(checkout, tested.commit), tests, code)
         if change and tested.commit == checkout.commits.head and not tested.is_assumed:
             return f"{change} since the last commit, and only a stamp can show that the test ran after that. {_STAMP}"
         return change and f"{change} after {tested.commit[:7]}, on which {run.report} ran. {_RUN_AGAIN}"
-
-    def _change(self, changes: Changes, tests: Sequence[str], code: Sequence[str]) -> str | None:
-        return self._watching.change(changes, tests, code)
 
     def _stamp(self, report: str, digest: str) -> Stamp | None:
         found = self._stamps.of(self._top / report, digest) if self._top and report else None

@@ -84,6 +84,8 @@ class Results:
             return any(each in self._of_code for each in self._outline.within(due.test))
         if due.heir:
             return any(due.heir in each.code for each in results)
+        if any(len(each.code) == 1 for each in results):
+            return True
         # Where only heirs ran it, its own class did not.
         heirs = {each.heir for each in self._outline.tests_in(due.test)}
         return any(heirs.isdisjoint(each.code) for each in results)

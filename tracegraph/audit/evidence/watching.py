@@ -29,7 +29,7 @@ class Watching:
 
         The search does not stop at code with links of its own, because the test ran on that code too.
         """
-        if not changes.parts and not changes.emptied:
+        if changes.is_empty:
             return None
         for each in code:
             if found := self._in_reach(changes, each, True):
