@@ -39,6 +39,17 @@ class Rule:
 
 
 @dataclass(frozen=True)
+class Policy:
+    """A policy says what the requirements need that meet all of its other keys."""
+
+    needs: tuple[str, ...]
+    level: tuple[int, ...] = ()
+    type: tuple[str, ...] = ()
+    status: tuple[str, ...] = ()
+    attributes: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
 class Patterns:
     """The user's own conventions.
 
@@ -88,6 +99,7 @@ class Settings:
     patterns: Patterns = Patterns()
     watch_attributes: tuple[str, ...] = ()
     ignore_attributes: tuple[str, ...] = ()
+    policy: tuple[Policy, ...] = ()
     exempt: tuple[Exemption, ...] = ()
     rules: tuple[Rule, ...] = ()
 
@@ -113,6 +125,9 @@ class Settings:
             exclude += [pattern, f"{sign}{under}/{path.lstrip('/')}"] if "/" in path.rstrip("/") else [pattern]
         exempt = (replace(each, ids=(*each.ids, *(f"{under}/{name}" for name in each.ids))) for each in self.exempt)
         return replace(self, exclude=tuple(exclude), exempt=tuple(exempt))
+
+
+_TABLES = {"exempt": Exemption, "rules": Rule, "policy": Policy}
 
 
 def find_root(start: Path) -> Path:
@@ -179,6 +194,8 @@ def _validator() -> "SchemaValidator":
         if get_origin(shape) is tuple:
             items = core.tuple_schema([schema(get_args(shape)[0])], variadic_item_index=0)
             return core.no_info_before_validator_function(_as_list, items)
+        if shape is int:
+            return core.int_schema(strict=True, ge=1, le=1_000_000)
         return core.str_schema(strict=True, pattern=r"^[^\x00]*$")
 
     def table(shape: Any) -> "CoreSchema":
@@ -207,8 +224,8 @@ def _message(path: Path, error: "ErrorDetails") -> str:
     place, value = str(path), error["input"]
     table: type = Settings
     match error["loc"]:
-        case ("exempt" | "rules" as name, int(index), *steps) if steps:
-            place, table = f"{path}, [[{name}]] {index + 1}", Exemption if name == "exempt" else Rule
+        case ("exempt" | "rules" | "policy" as name, int(index), *steps) if steps:
+            place, table = f"{path}, [[{name}]] {index + 1}", _TABLES[name]
         case ("patterns",) if error["type"] == "value_error":
             return f"{path}, [patterns]: {error['ctx']['error']}."
         case ("patterns", *steps) if steps:
@@ -220,6 +237,7 @@ def _message(path: Path, error: "ErrorDetails") -> str:
     faults = {
         "extra_forbidden": f"there is no setting '{key}'. Use {' or '.join(close)}.",
         "string_type": f"'{key}' must be text in quotes, not {value!r}.",
+        **dict.fromkeys(("int_type", "greater_than_equal", "less_than_equal"), f"'{key}' must be a number from 1."),
         "string_pattern_mismatch": f"'{key}' holds a NUL character. Remove it.",
         "dict_type": f"'{key}' must be a table, under [{key}], not {value!r}."
         if len(steps) == 1

@@ -26,7 +26,8 @@ def test_predictions_stand_apart_and_the_stamp_names_the_inputs(incubator):
         ("tests/test_sensors.py", "declared", "passed", None),
     ]
     assert [row["target"] for row in matrix.rows if row["requirement"] == "SW-4"] == [None]
-    assert [row["requirement"] for row in matrix.predictions] == ["SW-3"]
+    assert matrix.predictions == [] and "redict" not in matrix.html() and "shipped models" not in matrix.stamp
+    assert [row["requirement"] for row in incubator.project.matrix(predictions=True).predictions] == ["SW-3"]
     digest = sha256((incubator.path / "spec/system.csv").read_bytes()).hexdigest()
     assert matrix.stamp["requirements spec/system.csv"] == f"sha256:{digest}"
     assert [name for name in matrix.stamp if "vectors" in name or "mentions" in name] == []
@@ -59,6 +60,9 @@ def test_changes_since_an_earlier_matrix_of_any_format(incubator, run):
         }
         assert changes == {
             ("SW-1", "incubator/thermostat.py", "content changed"),
+            ("SW-1", "tests/test_thermostat.py", "result changed"),
+            ("SW-1", None, "verified changed"),
+            ("SW-1", None, "status changed"),
             ("SW-2", "tests/test_sensors.py", "link removed"),
             ("SW-2", None, "verified changed"),
             ("SYS-1", None, "verified changed"),

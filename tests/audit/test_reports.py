@@ -47,7 +47,7 @@ def test_results_reach_requirements_through_test_cases_and_refinements(incubator
     incubator.build()
     verified = {name: each for name, (each,) in coverage(incubator, "verified").items()}
     assert [verified[name] for name in ("SW-1", "SYS-1", "SW-2", "SW-5", "SW-4", "TC-1")] == [
-        *("failed", "failed", "not run", "not run", "passed", "passed")
+        *("failed", "failed", "not run", "not run", "undated", "undated")
     ]
     gaps = coverage(incubator, "gaps")
     assert (gaps["TC-1"], gaps["TC-2"]) == (([],), (["unverified", "untraced"],))
@@ -56,7 +56,7 @@ def test_results_reach_requirements_through_test_cases_and_refinements(incubator
 
 def test_a_test_with_one_skipped_parameter_has_not_passed(incubator):
     case = '<testcase classname="tests.test_sensors" name="test_one_faulty_sensor_is_outvoted[{}]">{}</testcase>'
-    for second, expected in (("", "passed"), ("<skipped/>", "not run")):
+    for second, expected in (("", "undated"), ("<skipped/>", "not run")):
         write(
             incubator.path,
             {"reports/junit.xml": f"<testsuite>{case.format(1, '')}{case.format(2, second)}</testsuite>"},

@@ -71,7 +71,7 @@ class Change(NamedTuple):
 class Impact:
     def __init__(self, snapshot: Snapshot, change: Change, depth: int) -> None:
         """Follow at most `depth` calls or other uses back from changed code. Tests are found at any depth."""
-        self._snapshot, self._change, self._depth, self._traces = snapshot, change, depth, Traces(snapshot)
+        self._snapshot, self._change, self._depth, self._traces = snapshot, change, depth, Traces(snapshot.graph)
         self._adjacency = cache(partial(Adjacency, snapshot.graph))
         self._loaded: set[tuple[Ref, Effect, int]] = set()
         self._found: _Found = {}
@@ -167,16 +167,16 @@ class Impact:
             return
         label, is_changed = node.label, effect in (Effect.CHANGED, Effect.EDITED)
         for link in self._traces.up[node]:
-            is_passing = link["kind"] == "references" or link["source_label"] == "Doc"
-            is_aside = link["source_label"] == "Issue" and label == "CodeElement" and not is_changed
-            if not is_aside and not is_record(link["from"]):
-                yield Step("<-TRACES-", link["from"], Effect.END if is_passing else Effect.ABOVE, link["origin"])
+            is_passing = link.kind == "references" or link.source.label == "Doc"
+            is_aside = link.source.label == "Issue" and label == "CodeElement" and not is_changed
+            if not is_aside and not is_record(link.source):
+                yield Step("<-TRACES-", link.source, Effect.END if is_passing else Effect.ABOVE, link.origin)
         for link in self._traces.down[node]:
-            if is_changed and link["kind"] != "references":
-                onward = Effect.END if label == "Doc" or link["kind"] == "documents" else Effect.CHANGED
-                yield Step("-TRACES->", link["to"], onward, link["origin"])
-            elif link["kind"] in ("verifies", "documents") and label == "Requirement":
-                yield Step("-TRACES->", link["to"], Effect.END, link["origin"])
+            if is_changed and link.kind != "references":
+                onward = Effect.END if label == "Doc" or link.kind == "documents" else Effect.CHANGED
+                yield Step("-TRACES->", link.target, onward, link.origin)
+            elif link.kind in ("verifies", "documents") and label == "Requirement":
+                yield Step("-TRACES->", link.target, Effect.END, link.origin)
         for relationship, backwards, onward in self._edges_to_follow(node, effect, uses):
             edge = f"<-{relationship}-" if backwards else f"-{relationship}->"
             for other in self._adjacency(relationship, backwards).of(node):

@@ -11,12 +11,14 @@ from typing import Any
 import click
 
 from tracegraph.cli.options import FILE, Target, format_option
-from tracegraph.cli.output import print_rows, short_id
+from tracegraph.cli.output import print_rows, printable, short_id
 from tracegraph.store import Rows
 
 
 @click.command()
-@click.option("--of", type=click.Choice(["requirements", "issues"]), help="[default: requirements, if there are any]")
+@click.option(
+    "--of", type=click.Choice(["requirements", "functions", "issues"]), help="[default: requirements, if there are any]"
+)
 @click.option("--gaps", is_flag=True, help="Only the rows with a gap.")
 @format_option
 @click.pass_obj
@@ -32,13 +34,21 @@ def coverage(target: Target, of: str | None, gaps: bool, output: str) -> None:
         print_rows(shown, output)
         return
     for _, group in groupby(shown, lambda row: row["label"]):
-        counted = [row | {name: len(row[name]) or None for name in ("links", "predicted")} for row in group]
-        _print_brief(counted, rows.columns[1:])
+        counted: list[dict[str, Any]] = [
+            row | {name: len(row[name]) or None for name in ("links", "predicted")} for row in group
+        ]
+        _print_brief(counted, [name for name in rows.columns[1:] if name not in ("needs", "reasons")])
         click.echo()
+        # The table says all there is to say of an artifact that has no link.
+        explained = [row for row in counted if row["reasons"] and (row["links"] or row["label"] == "Requirement")]
+        for row in explained:
+            click.echo(printable(f"{row['id']}: {' '.join(row['reasons'])}"))
+        click.echo(nl=bool(explained))
     for label, group in groupby(rows, lambda row: row["label"]):
         statuses = Counter(row["status"] for row in group)
+        noun = label if label != "CodeElement" else "Function" if of == "functions" else "File"
         click.echo(
-            f"{'File' if label == 'CodeElement' else label}s: {statuses['covered']:,} of {statuses.total():,} covered, "
+            f"{noun}s: {statuses['covered']:,} of {statuses.total():,} covered, "
             f"{statuses['gap']:,} with gaps, {statuses['exempt']:,} exempt."
         )
     if with_predictions := sum(bool(row["gaps"] and row["predicted"]) for row in rows):
@@ -50,14 +60,15 @@ def coverage(target: Target, of: str | None, gaps: bool, output: str) -> None:
 @click.command()
 @click.option("-o", "--output", "files", type=FILE, multiple=True, help="A .html, .xlsx, .csv or .json file. Repeats.")
 @click.option("--since", type=FILE, help="An earlier matrix, to show what changed.")
+@click.option("--predictions", is_flag=True, help="Also list the links that a model suggests.")
 @click.option(
     "--format", "output", type=click.Choice(["table", "json", "csv", "html", "xlsx"]), help="[default: table]"
 )
 @click.pass_obj
-def matrix(target: Target, files: tuple[Path, ...], since: Path | None, output: str | None) -> None:
+def matrix(target: Target, files: tuple[Path, ...], since: Path | None, predictions: bool, output: str | None) -> None:
     """Write the trace matrix, stamped with the commit, the inputs and the versions."""
     with target.open() as project:
-        made = project.matrix(since)
+        made = project.matrix(since, predictions=predictions)
     form = None if output == "table" else output
     for file in files:
         made.write(file, form)

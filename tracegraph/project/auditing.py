@@ -85,17 +85,19 @@ class Auditing(Workspace):
         return self._report(lambda snapshot: suspect_rows(snapshot, rules, origins))
 
     def coverage(self, of: str | None = None) -> Rows:
-        """Return a row for each requirement and file, or with `of="issues"` for each finished issue and commit."""
+        """Return a row for each requirement and file, or for each of the `functions`, or `issues` and commits."""
         from tracegraph.audit.status.coverage import coverage_rows
-        from tracegraph.audit.status.traces import Traces
 
-        return self._report(lambda snapshot: coverage_rows(snapshot, Traces(snapshot), of))
+        return self._report(lambda snapshot: coverage_rows(snapshot, of))
 
-    def matrix(self, since: str | Path | None = None) -> Matrix:
-        """Return the trace matrix. If `since` is the file of an earlier matrix, `changes` lists the differences."""
+    def matrix(self, since: str | Path | None = None, *, predictions: bool = False) -> Matrix:
+        """Return the trace matrix. If `since` is the file of an earlier matrix, `changes` lists the differences.
+
+        The matrix holds only facts, unless `predictions` asks for the links that a model suggests too.
+        """
         from tracegraph.audit.matrix import matrix_of
 
-        return self._report(lambda snapshot: matrix_of(snapshot, Path(since) if since else None))
+        return self._report(lambda snapshot: matrix_of(snapshot, Path(since) if since else None, predictions))
 
     def impact(self, artifact: str | None = None, *, diff: str | None = None, depth: int = 2) -> Rows:
         """Return what a change to one artifact affects, or what the commits in `diff` affect, with the path to each.

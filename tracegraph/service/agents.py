@@ -74,6 +74,15 @@ def create_server(project: Project, limits: Limits) -> MCPServer:
         return answers.noted_table(project.impact(id, diff=diff, depth=depth), _MOST_LINKS)
 
     @tool
+    def coverage(id: str | None = None) -> Table:
+        """Give a requirement's status with its reasons. Without an id, list the requirements and files with gaps."""
+        rows = project.coverage()
+        rows[:] = [row for row in rows if (row["id"] == id if id else row["gaps"])]
+        if id and not rows:
+            raise TracegraphError(f"No requirement or file has the id {id}. Find it with `search`.")
+        return answers.table(rows, limits.rows)
+
+    @tool
     def query(cypher: str, params: dict[str, Any] | None = None) -> Table:
         """Run one Cypher statement that only reads. $project is this project's name.
 

@@ -78,21 +78,22 @@ def routes(served: ServedProject, shared_review: SharedReview, limits: Limits) -
         return await asyncio.shield(asyncio.wrap_future(suspects.of(revision)))
 
     @router.get("/coverage")
-    def coverage(of: Literal["requirements", "issues"] | None = None) -> Table:
+    def coverage(of: Literal["requirements", "functions", "issues"] | None = None) -> Table:
         """List each requirement and file, or each finished issue and commit, with its gaps."""
         return answers.table(project.coverage(of))
 
     @router.get("/matrix")
     def matrix() -> MatrixTables:
         """Return the trace matrix: each requirement beside its links."""
-        made = project.matrix()
+        made = project.matrix(predictions=True)
         return MatrixTables(made.stamp, *map(answers.table, (made.rows, made.coverage, made.predictions)))
 
     @router.get("/matrix.{form}", response_class=Response)
-    def matrix_file(form: Literal["html", "xlsx", "csv"]) -> Response:
+    def matrix_file(form: Literal["html", "xlsx", "csv"], predictions: bool = False) -> Response:
         """Download the trace matrix as a file."""
         saved_as = {"content-disposition": f'attachment; filename="matrix.{form}"'}
-        return Response(project.matrix().content(form), media_type="application/octet-stream", headers=saved_as)
+        content = project.matrix(predictions=predictions).content(form)
+        return Response(content, media_type="application/octet-stream", headers=saved_as)
 
     @router.get("/impact")
     def impact(id: Name, depth: Annotated[int, Query(ge=0, le=5)] = 2) -> answers.NotedTable:

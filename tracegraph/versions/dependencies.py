@@ -102,6 +102,11 @@ class Dependencies:
         calls = self._unresolved
         return [(each, name) for each in (*reach.own, *reach.dependencies) if each in calls for name in calls[each]]
 
+    @property
+    def following(self) -> Mapping[str, list[str]]:
+        """What each element rests on directly."""
+        return self._following
+
     def path(self, element: str) -> str:
         return self._paths[element]
 

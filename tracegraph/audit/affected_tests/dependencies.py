@@ -71,6 +71,30 @@ class Dependencies:
         prototypes = self._elements[nodes].filter(kind="prototype").select("family", "name", prototype="node")
         return sorted(prototypes.join(self._functions, on=["family", "name"]).select("prototype", "node").iter_rows())
 
+    def without_calls(self) -> Iterator[tuple[str, str]]:
+        """Yield the ids of what is needed and of its user, where the graph has no call or use between the two.
+
+        A class needs its constructors, its fields, its bases and what a library calls. A member needs its class.
+        A call that is known only by its name goes through a step `?name` to each function of that name.
+        """
+        elements = self._elements.with_columns(outer=self._elements["id"].gather(self._elements["parent"]))
+        members = elements.filter("is_member")
+        is_constructor = (pl.col("outer_name") == _NAME) | _NAME.is_in(["new", "initialize", "__construct"])
+        is_called_back = _NAME.str.contains(_CALLED_BACK) | pl.col("node").is_in(self._overriding_a_library())
+        yield from (
+            members.filter(is_constructor | is_called_back | (_KIND == "field")).select("id", "outer").iter_rows()
+        )
+        yield from members.select("outer", "id").iter_rows()
+        yield from self._graph.select("INHERITS", "target", "source").iter_rows()
+        later = elements.filter(pl.col("id").str.contains(r"#\d+$"))
+        yield from later.select("id", first=pl.col("id").str.replace(r"#\d+$", "")).iter_rows()
+        step = pl.format("?{}.{}", "family", "name")
+        yield from elements.filter(_KIND.is_in(FUNCTIONS)).select("id", step=step).drop_nulls().iter_rows()
+        abstract = elements.filter(pl.col("family").is_in(_STRUCTURAL), outer_kind="interface")
+        unresolved = elements.select("id", "family", name="unresolved").explode("name")
+        callers = pl.concat([unresolved, abstract.select(unresolved.columns)]).drop_nulls()
+        yield from callers.select(step.alias("step"), "id").iter_rows()
+
     @cached_property
     def _functions(self) -> pl.DataFrame:
         """Return the functions, each with the class or the file that a test must reach to call it indirectly.

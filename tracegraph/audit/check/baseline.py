@@ -34,6 +34,11 @@ def baseline_files(home: Path, top: Path, named: Path | None, update: bool = Fal
     return path if path.exists() else top / BASELINE, path
 
 
+def wider_key(key: str) -> str:
+    """Return the entry that accepts a finding too. One for an untraced file accepts each untraced function in it."""
+    return key.partition("::")[0] if key.startswith("untraced ") else key
+
+
 def with_todays_paths(key: str, renamed: Callable[[str], str | None]) -> str:
     """Follow the files in a finding's key through renames. A path with a space in it is not followed."""
     return re.sub(r"(?<= )[^\s#:]+\.[A-Za-z]\w*(?=::|#| |$)", lambda path: renamed(path[0]) or path[0], key)

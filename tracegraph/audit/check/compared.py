@@ -15,13 +15,12 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tracegraph.audit import status
-from tracegraph.audit.check.baseline import with_todays_paths
+from tracegraph.audit.check.baseline import wider_key, with_todays_paths
 from tracegraph.audit.check.checkout import Checkout
 from tracegraph.audit.check.result import Check, chosen_rules
 from tracegraph.audit.check.whole import LINK_PARTS, judged
 from tracegraph.audit.snapshot import Snapshot
-from tracegraph.audit.status.coverage import coverage_rows
-from tracegraph.audit.status.traces import Traces
+from tracegraph.audit.status.statuses import Statuses
 from tracegraph.cache import cached_in
 from tracegraph.errors import TracegraphError
 from tracegraph.git import tracked_files
@@ -64,7 +63,8 @@ def new_findings(checkout: Checkout, base: str, rules: Sequence[str], baseline: 
         by_key[with_todays_paths(row["key"], renamed.get)].append(row)
 
     def is_old(row: Row) -> bool:
-        same = [each for each in by_key[row["key"]] if each["new"] or not row["new"]]
+        earlier = by_key[row["key"]] or by_key[wider_key(row["key"])]
+        same = [each for each in earlier if each["new"] or not row["new"]]
         if row["new"] and is_about_results(row):
             return sources.has_reports_of_the_base and any(each["message"] == row["message"] for each in same)
         return bool(same)
@@ -97,8 +97,8 @@ def _facts(checkout: Checkout, known: Graph, store_folder: Path) -> Iterator[Sna
 def _about_results(snapshot: Snapshot) -> Callable[[Row], bool]:
     """Return a test of whether a finding could go away with another test report."""
     own = {rule.name for rule in snapshot.settings.rules if _ASKS_FOR_RESULTS.search(rule.cypher)}
-    rows = coverage_rows(snapshot, Traces(snapshot)) if snapshot.graph.count("Requirement") else []
-    untested = {row["id"] for row in rows if row["verified"] == "no test"}
+    verdicts = snapshot.once(Statuses).verdicts.of if snapshot.graph.count("Requirement") else {}
+    untested = {each.id for each, verdict in verdicts.items() if verdict.verified == "no test"}
     return lambda row: (
         row["rule"] in {"failing", "stale", *own} or (row["rule"] == "unverified" and row["subject"] not in untested)
     )

@@ -7,7 +7,7 @@ from types import ModuleType
 
 from tracegraph.audit import drift, status, suspect
 from tracegraph.audit.check import own_rules
-from tracegraph.audit.check.baseline import baseline_files, read_baseline, with_todays_paths, write_baseline
+from tracegraph.audit.check.baseline import baseline_files, read_baseline, wider_key, with_todays_paths, write_baseline
 from tracegraph.audit.check.checkout import check_is_whole
 from tracegraph.audit.check.fixing import fixed
 from tracegraph.audit.check.places import Places
@@ -68,6 +68,8 @@ def judged(
 
     if keys - held:
         held = {key if key in keys or key in others else with_todays_paths(key, renamed) for key in held}
+    wider = {key: whole for key in keys - held if (whole := wider_key(key)) in held}
+    held = (held - set(wider.values())) | wider.keys()
     if update:
         held = keys | others
         write_baseline(target, held, ownership.scope(), ownership.is_ours)

@@ -1,5 +1,6 @@
 """Lists the differences between two trace matrices."""
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
@@ -8,27 +9,33 @@ from tracegraph.store import Rows
 from tracegraph.versions.fingerprints import text_tokens
 
 COLUMNS = ("requirement", "target", "change", "before", "after")
-OF_REQUIREMENT = ("title", "text", "status", "implemented", "verified", "exemption")
+ADDED = ("type", "source_status", "attributes")
+"""A matrix of the first release lacks these columns, which are then not compared."""
+OF_REQUIREMENT = ("title", "text", "status", "implemented", "verified", "exemption", *ADDED)
 OF_LINK = ("kind", "origin", "result", "suspect", "decided_by", "reason", "target_hash")
 LONGEST_CELL = 32_767
-_NAMES = {"target_hash": "content", "decided_by": "decider"}
+_NAMES = {"target_hash": "content", "decided_by": "decider", "source_status": "source status"}
 Row = Mapping[str, Any]
 
 
 def changes_since(earlier: Sequence[Row], now: Sequence[Row]) -> Rows:
+    sides = [[row for row in side if row["requirement"]] for side in (earlier, now)]
+    faults = ({_fault(row): row for row in side if not row["requirement"]} for side in (earlier, now))
     changes = [
-        *_differences(
-            "requirement", OF_REQUIREMENT, *({(r["requirement"], "", ""): r for r in s} for s in (earlier, now))
-        ),
-        *_differences(
-            "link", OF_LINK, *({_link(row): row for row in side if row["target"]} for side in (earlier, now))
-        ),
+        *_differences("fault", ["text"], *faults),
+        *_differences("requirement", OF_REQUIREMENT, *({(r["requirement"], "", ""): r for r in s} for s in sides)),
+        *_differences("link", OF_LINK, *({_link(row): row for row in side if row["target"]} for side in sides)),
     ]
     return Rows(COLUMNS, sorted(changes, key=lambda row: (in_natural_order(row[0]), row[1] or "")))
 
 
 def _link(row: Row) -> tuple[str, str, str]:
     return row["requirement"], row["target"], row["target_label"]
+
+
+def _fault(row: Row) -> tuple[str, str, str]:
+    """A broken link or a loss stays the same when its line moves."""
+    return "", re.sub(r":\d+$", "", row["target"]), " ".join(_comparable(row["text"]))
 
 
 def _differences(
@@ -42,10 +49,14 @@ def _differences(
         if old is None or new is None:
             yield *ends, f"{what} {'removed' if old else 'added'}", *(row and row[columns[0]] for row in (old, new))
             continue
-        for column in (column for column in columns if _comparable(old[column]) != _comparable(new[column])):
-            yield *ends, f"{_NAMES.get(column, column)} changed", old[column] or None, new[column] or None
+        for column in (each for each in columns if each in old and _comparable(old[each]) != _comparable(new[each])):
+            yield *ends, f"{_NAMES.get(column, column)} changed", _text(old[column]) or None, _text(new[column]) or None
 
 
-def _comparable(value: str | None) -> list[str]:
+def _text(value: object) -> str:
+    return "\n".join(value) if isinstance(value, list) else str(value or "")
+
+
+def _comparable(value: object) -> list[str]:
     """Return a cell's words, without the layout and the excess length that some formats lose."""
-    return text_tokens((value or "")[:LONGEST_CELL])
+    return text_tokens(_text(value)[:LONGEST_CELL])

@@ -12,7 +12,7 @@ from itertools import groupby
 from pathlib import Path
 from typing import Any
 
-from tracegraph.audit.matrix.changes import LONGEST_CELL, OF_LINK, OF_REQUIREMENT
+from tracegraph.audit.matrix.changes import ADDED, LONGEST_CELL, OF_LINK, OF_REQUIREMENT
 from tracegraph.cells import csv_cell, jsonable, original_cell
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.formats.containers import archive_members
@@ -23,7 +23,7 @@ from tracegraph.store import Rows
 _MOST_ROWS = 1_048_575
 _COLOURS = {
     "#fde2e1": ("gap", "no", "failed"),
-    "#fff1c9": ("partly", "not run", "no test"),
+    "#fff1c9": ("partly", "not run", "no test", "stale", "undated"),
     "#dff3e3": ("covered", "yes", "passed"),
 }
 _COLOURED = ("status", "implemented", "verified", "result")
@@ -34,7 +34,8 @@ _EMBEDDED = re.compile(r'<script type="application/json" id="matrix">(.*?)</scri
 class Matrix:
     """A trace matrix. `rows` has a row for each link that counts, and one for each requirement without a link.
 
-    Predicted links are only in `predictions`.
+    After those comes a row with no requirement for each broken link and each loss in reading. Predicted links are only
+    in `predictions`, and only if they were asked for.
     """
 
     stamp: dict[str, str]
@@ -42,7 +43,13 @@ class Matrix:
     coverage: Rows
     predictions: Rows
     rejections: Rows
-    changes: Rows | None = None
+    changes: Rows | None
+    functions: Rows
+    with_predictions: bool
+
+    @property
+    def faults(self) -> list[dict[str, Any]]:
+        return [row for row in self.rows if not row["requirement"]]
 
     def html(self) -> str:
         """Return the matrix as one HTML page that needs no other file and no network."""
@@ -67,9 +74,11 @@ def summary_of(matrix: Matrix) -> dict[str, int]:
         "with gaps": statuses["gap"],
         "exempt": statuses["exempt"],
         "suspect links": sum(bool(row["suspect"]) for row in matrix.rows),
+        "broken links and losses": sum(row["status"] == "gap" for row in matrix.faults),
         "files without a requirement": sum(
-            r["label"] != "Requirement" and r["status"] == "gap" for r in matrix.coverage
+            r["label"] != "Requirement" and r["status"] == "gap" and not r["links"] for r in matrix.coverage
         ),
+        "functions without a requirement": sum(row["status"] == "gap" for row in matrix.functions),
     }
 
 
@@ -104,7 +113,8 @@ def _html(matrix: Matrix) -> bytes:
     pages.finalize = lambda value: "" if value is None else value
     pages.policies["json.dumps_kwargs"] = {"default": jsonable}
     coverage = {row["id"]: row for row in matrix.coverage if row["label"] == "Requirement"}
-    requirements = [(coverage[name], list(rows)) for name, rows in groupby(matrix.rows, lambda row: row["requirement"])]
+    groups = groupby(matrix.rows, lambda row: row["requirement"])
+    requirements = [(coverage[name], list(rows)) for name, rows in groups if name]
     page = pages.get_template("matrix.html.jinja")
     return page.render(
         matrix=matrix, summary=summary_of(matrix), requirements=requirements, data=_stamped(matrix)
@@ -119,7 +129,8 @@ def _xlsx(matrix: Matrix) -> bytes:
         "Changes": matrix.changes,
         "Matrix": matrix.rows,
         "Coverage": matrix.coverage,
-        "Predictions": matrix.predictions,
+        "Functions": matrix.functions,
+        "Predictions": matrix.predictions if matrix.with_predictions else None,
         "Rejected": matrix.rejections,
     }
     output = io.BytesIO()
@@ -142,6 +153,8 @@ def _fill(book: Any, sheet: Any, rows: Rows) -> None:
         sheet.write_string(0, column, name, heading)
         width = len(name) + 2
         for number, value in ((n, row[name]) for n, row in enumerate(rows, 1) if row[name] not in (None, "", [])):
+            if isinstance(value, bool):
+                value = "yes" if value else "no"
             if isinstance(value, int | float):
                 sheet.write_number(number, column, value, plain)
                 continue
@@ -178,7 +191,8 @@ def read_matrix(path: Path) -> tuple[dict[str, str], list[dict[str, Any]]]:
         else:
             rows = _text_rows(decoded(content, str(path)))
             lines = "".join(row.get("stamp") or "" for row in rows).splitlines()
-        rows = [{name: str(row[name] or "") for name in (*columns, *OF_REQUIREMENT, *OF_LINK)} for row in rows]
+        wanted = (*columns, *OF_REQUIREMENT, *OF_LINK)
+        rows = [{name: row[name] or "" for name in wanted if name in row or name not in ADDED} for row in rows]
         if not rows:
             raise ValueError
     except (CalamineError, ValueError, KeyError, TypeError, AttributeError, csv.Error) as error:
@@ -192,4 +206,5 @@ def _text_rows(text: str) -> Any:
         return json.loads(embedded[1] if embedded else text)
     csv.field_size_limit(len(text) + csv.field_size_limit())
     rows = csv.DictReader(io.StringIO(text), delimiter=text[len("requirement") :][:1] or ",")
-    return [{name: original_cell(value) for name, value in row.items()} for row in rows]
+    found: list[dict[str, Any]] = [{name: original_cell(value) for name, value in row.items()} for row in rows]
+    return [row | {"attributes": json.loads(row["attributes"])} if row.get("attributes") else row for row in found]

@@ -15,7 +15,7 @@ from tracegraph.settings import FILE_NAME as SETTINGS
 _INPUTS = ("requirements", "links", "tests", "issues")
 
 
-def stamp_of(snapshot: Snapshot) -> dict[str, str]:
+def stamp_of(snapshot: Snapshot, with_predictions: bool) -> dict[str, str]:
     graph, history = snapshot.graph, snapshot.history
     code = graph.select("CodeElement", "id", "text", kind="file")
     stamp = {"project": snapshot.name, "commit": snapshot.commit or "none"}
@@ -41,7 +41,7 @@ def stamp_of(snapshot: Snapshot) -> dict[str, str]:
         stamp["settings"] = _hashed(settings.read_bytes().replace(b"\r\n", b"\n"))
     # The matrix's rows are facts. Models shape only its list of predictions.
     predicted = graph["TRACES"].filter(source_label="Requirement", origin="predicted")
-    for layer in graph.sources.keys() & set(predicted["layer"]):
+    for layer in graph.sources.keys() & set(predicted["layer"]) if with_predictions else ():
         from tracegraph.jobs.embed import encoder_of
         from tracegraph.linking.shipped import model_path
 

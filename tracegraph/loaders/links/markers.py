@@ -65,7 +65,9 @@ def add_markers(
     path = repository / BuildState.of(graph).code_folder_of(graph.sources) if repository else None
     is_there = path and path.is_dir() and "code" in graph.sources
     others = other_files(Folder(path, exclude, repository)) if path and is_there else code.clear()
-    others = others.join(code, on="id", how="anti", maintain_order="left")
+    # A report quotes the markers of the tests that failed.
+    known = pl.concat([code["id"], graph.select("TestResult", "report")["report"].drop_nulls().unique()])
+    others = others.filter(~pl.col("id").is_in(known.implode()))
     loaded, unloaded = list(_marked_files(code, patterns)), list(_marked_files(others, patterns))
     for file in (*loaded, *unloaded):
         for marker in (each for each in file.markers if each.defines and not each.is_example and not each.is_dead):

@@ -9,11 +9,17 @@ const TONES = {
   passed: "confirmed",
   partly: "predicted",
   "not run": "predicted",
+  stale: "predicted",
+  undated: "predicted",
   exempt: "declared",
+  "not needed": "declared",
 };
 const LISTS = { Requirement: "Requirements", CodeElement: "Files", Issue: "Issues", Commit: "Commits" };
+const RECORDED = ["Inspection", "Analysis", "Demonstration"];
 const MOST_CELLS = 12000;
 const state = (word) => word && h(`span.badge.${TONES[word] ?? "REJECTED"}`, word);
+const status = (row) =>
+  h("span", { title: [...row.reasons, row.reason ?? ""].join("\n").trim() }, (row.gaps.length ? row.gaps : [row.status]).map(state));
 
 export async function coverage(view, query) {
   const { nodes } = await get("/overview");
@@ -65,8 +71,15 @@ export async function coverage(view, query) {
       ),
       chip(`Only the ${number(open.length)} gaps`, { gaps: gaps ? null : 1 }, Boolean(gaps)),
     ),
+    made && faults(made.rows.rows.filter((row) => !row.requirement && row.status === "gap")),
     !rows.length ? notice(gaps ? "No gaps" : `No ${noun}`) : made ? grid(rows, made) : list(rows, of),
   );
+}
+
+/** The broken links and the losses in reading, which the grid cannot hold. */
+function faults(rows) {
+  const cells = (row) => [row.target, row.text, row.gaps.map(state), row.reasons.join(" ")];
+  return rows.length > 0 && pagedTable(["Broken or lost", "What stands there", "Status", ""], rows, cells);
 }
 
 function list(rows, of) {
@@ -74,7 +87,7 @@ function list(rows, of) {
   const cells = (row) => [
     idLink(row.label, row.id),
     row.title || row.id,
-    row.gaps.length ? row.gaps.map(state) : h("span", { title: row.reason }, state(row.status)),
+    [status(row), [...row.reasons, row.reason].map((reason) => reason && h(".muted", reason))],
     ids(row.links),
     ids(row.predicted),
   ];
@@ -86,19 +99,20 @@ function grid(requirements, { rows, predictions }) {
   const shown = new Set(requirements.map((row) => row.id));
   const links = [...rows.rows, ...predictions.rows].filter((link) => link.target && shown.has(link.requirement));
   const columnOf = ({ target_label: label, target }) =>
-    label === "TestResult" ? "TestResult:" : keyOf(label, target.split("::")[0]);
+    label === "TestResult" || RECORDED.includes(label) ? `${label}:` : keyOf(label, target.split("::")[0]);
   const order = (key) =>
-    ["Requirement", "Issue", "Commit", "Doc", "CodeElement", "TestResult"].indexOf(key.split(":")[0]);
+    ["Requirement", "Issue", "Commit", "Doc", "CodeElement", "TestResult", ...RECORDED].indexOf(key.split(":")[0]);
   const columns = [...new Set(links.map(columnOf))].sort(
     (a, b) => order(a) - order(b) || a.localeCompare(b, "en", { numeric: true }),
   );
   const own = Map.groupBy(links, (link) => link.requirement);
   const lead = (row) => [
     h(".requirement", idLink(row.label, row.id), h("span", { title: row.title }, row.title)),
+    status(row),
     state(row.implemented),
     state(row.verified),
   ];
-  const titles = ["Requirement", "Implemented", "Verified"];
+  const titles = ["Requirement", "Status", "Implemented", "Verified"];
   const legend = h(
     "p.muted.legend",
     ["declared", "confirmed", "predicted", "suspect", "passed", "failed"].map((each) =>
@@ -114,7 +128,7 @@ function grid(requirements, { rows, predictions }) {
   }
   const title = (key) => {
     const [, label, id] = key.match(/^(\w+):(.*)/s);
-    return h(".upright", id ? idLink(label, id) : "Test results");
+    return h(".upright", id ? idLink(label, id) : label.replace("TestResult", "Test results"));
   };
   const cells = (row) => {
     const held = Map.groupBy(own.get(row.id) ?? [], columnOf);
@@ -126,19 +140,19 @@ function grid(requirements, { rows, predictions }) {
 /** The worst news among the links of one cell. */
 function dot(links) {
   const word = (link) =>
-    link.suspect ? "suspect" : ["passed", "failed"].includes(link.result) ? link.result : (link.origin ?? "predicted");
+    link.suspect || link.result === "stale" ? "suspect" : ["passed", "failed"].includes(link.result) ? link.result : (link.origin ?? "predicted");
   const [first] = ["failed", "suspect", "passed", "confirmed", "declared", "predicted"].flatMap((each) =>
     links.filter((link) => word(link) === each),
   );
   const title = links
     .map(
       (link) =>
-        `${shortId(link.target)}: ${link.kind ?? "link"}, ${word(link)}${link.score ? ` ${percent(link.score)}` : ""}`,
+        `${shortId(link.target)}: ${link.kind ?? "link"}, ${link.result === "stale" ? "stale" : word(link)}${link.score ? ` ${percent(link.score)}` : ""}`,
     )
     .join("\n");
   const href = address("/graph", {
     id: keyOf("Requirement", first.requirement),
-    at: keyOf(first.target_label, first.target),
+    at: RECORDED.includes(first.target_label) ? null : keyOf(first.target_label, first.target),
   });
   return h(`a.dot.${word(first)}`, { href, title, "aria-label": title });
 }
