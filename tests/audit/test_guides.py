@@ -74,7 +74,17 @@ def test_a_guide_runs_as_written(guide, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    "page", ["ci.md", "decisions.md", "reports.md", "requirements.md", "test-reports.md", "export.md", "security.md"]
+    "page",
+    [
+        "ci.md",
+        "decisions.md",
+        "reports.md",
+        "requirement-status.md",
+        "requirements.md",
+        "test-reports.md",
+        "export.md",
+        "security.md",
+    ],
 )
 def test_a_page_shows_what_its_commands_print(page, built, tmp_path, monkeypatch):
     start_in(shutil.copytree(built, tmp_path / "incubator"), monkeypatch)

@@ -18,7 +18,7 @@ def test_an_agent_reads_the_graph_over_stdio_and_nothing_else(built, shop, tmp_p
                 return result.content[0].text if result.is_error else result.structured_content
 
             tools = {tool.name: tool for tool in (await client.list_tools()).tools}
-            assert set(tools) == {"search", "show", "why", "impact", "query"}
+            assert set(tools) == {"search", "show", "why", "impact", "coverage", "query"}
             assert all(tool.annotations.read_only_hint for tool in tools.values())
             assert "TRACES(origin" in tools["query"].description
             assert (await answer("search", text="ShoppingCart"))["rows"][0]["id"] == "shop/cart.py::ShoppingCart"

@@ -152,7 +152,7 @@ def test_the_console_runs_the_cookbook_as_a_table_or_a_graph_and_refuses_a_write
 def test_the_matrix_shows_links_and_gaps_and_can_be_saved(page):
     page.goto("/coverage")
     expect(page.locator("tbody tr").first.locator(".dot.declared")).to_have_attribute("title", re.compile("^cart.py"))
-    expect(page.locator("tbody tr").last).to_contain_text("REQ-2Giftsno")
+    expect(page.locator("tbody tr").last).to_contain_text("REQ-2Giftsunimplementedunverifiedno")
     with page.expect_download() as download:
         page.get_by_text("CSV").click()
     assert "REQ-1" in download.value.path().read_text()
