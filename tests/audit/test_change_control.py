@@ -1,6 +1,7 @@
 """A confirmed link watches what it rests on, and nothing else."""
 
 import json
+import re
 import shutil
 
 import pytest
@@ -96,6 +97,23 @@ def test_layout_comments_moves_and_bookkeeping_raise_nothing(unit):
     assert unit.suspects() == []
     culprit = unit.change("heat.c", "t > LIMIT", "t < LIMIT")
     assert unit.suspects() == [f"R-1: `hot` changed in {culprit}"]
+
+
+@pytest.mark.parametrize("is_old", [False, True], ids=["recorded", "first release"])
+def test_renames_raise_nothing_but_another_constant_does(unit, is_old):
+    unit.change("fan.c", "int spin", "// @satisfies R-2\nint spin")
+    unit.build()
+    unit.confirm(("R-1", "trip"))
+    if is_old:
+        unit.as_first_release()
+    names = {"LIMIT": "MOST", "hot": "is_hot", "t": "heat", "spin": "turn"}
+    code = {path: (unit.path / path).read_text() for path in ("limits.h", "trip.c", "fan.c")}
+    unit.commit(
+        "Rename", {path: re.sub(r"\w+", lambda word: names.get(word[0], word[0]), text) for path, text in code.items()}
+    )
+    assert unit.suspects() == []
+    unit.change("trip.c", "> MOST", "> SPEED")
+    assert len(unit.suspects()) == 1
 
 
 def test_dead_code_and_new_or_lost_dependencies_are_changes(unit):

@@ -3,7 +3,7 @@
 import pytest
 
 from tracegraph.versions.dependencies import Dependencies
-from tracegraph.versions.parts import name_in_file
+from tracegraph.versions.parts import name_in_file, parts_of
 
 FILES = {
     "limits.h": "#define BASE 3 // units\n#define LIMIT (BASE + 1)\n#define FEATURE 2\n#define UNUSED 1\n"
@@ -71,6 +71,7 @@ def test_the_way_back_finds_all_that_rests_on_a_constant(folder):
         ("limits.h", "int spare;", "long spare; int more[2];", set()),
         ("limits.h", "FAST }", "FAST, FASTER, }", set()),
         ("trip.c", "static int hot", "int\nhot", set()),
+        ("limits.h", "int spare;", "\n#if FEATURE\nint spare;\n#endif\n", set()),
         ("pump.py", "'", '"', set()),
         ("pump.py", "Pumps.", "It pumps.", set()),
         (
@@ -85,3 +86,26 @@ def test_an_edit_changes_just_the_parts_that_it_concerns(first, folder, path, ol
     assert old in FILES[path]
     edited = state_of(FILES | {path: FILES[path].replace(old, new)}, folder)
     assert {name for name, _ in first ^ edited} == changed
+
+
+@pytest.mark.parametrize(
+    ("path", "one", "other", "is_same"),
+    [
+        ("a.c", "void f(void) { g();; return; /* end */ }", "void f(void) { g(); }", True),
+        ("a.c", "void f(void) { g(); h(); return; }", "void f(void) { g(); h(); }", True),
+        ("a.c", "void f(int a) { if (a) { return; } g(); }", "void f(int a) { if (a) { } g(); }", False),
+        ("a.c", "void f(int a) { if (a); g(); }", "void f(int a) { if (a) g(); }", False),
+        ("a.c", "int f(int a) { int *b = &a; return *b; }", "int f(int x) { int *y = &x; return *y; }", True),
+        ("a.c", "int f(int a, int b) { return a - b; }", "int f(int b, int a) { return a - b; }", False),
+        ("a.c", "void f(int a) { s.a = a; }", "void f(int b) { s.b = b; }", False),
+        ("a.c", "int f(void) { { int a; } return a; }", "int f(void) { { int b; } return b; }", False),
+        ("a.c", "int f(void) { extern int a; return a; }", "int f(void) { extern int b; return b; }", False),
+        ("A.java", "class A { int f(int a) { return a; } }", "class A { int f(int b) { return b; } }", True),
+        ("A.java", "class A { void f(int a) { s.a = a; } }", "class A { void f(int b) { s.b = b; } }", False),
+        ("a.py", "def f(a): return a", "def f(b): return b", False),
+        ("a.py", "@public\ndef f(): ...", "@private\ndef f(): ...", False),
+    ],
+)
+def test_only_what_cannot_change_behaviour_is_tidying(path, one, other, is_same):
+    before, after = (list(parts_of(path, each).values())[-1].hash for each in (one, other))
+    assert (before == after) == is_same

@@ -69,7 +69,7 @@ class Bases:
 
     def _seal(self, element: str) -> str:
         reach = self.dependencies.reach_of_all([element], self.linked, with_members=False)
-        return digest([*self.entries(reach), *((name_in_file(each), "") for each in reach.stops)]) or "-"
+        return digest([*self.entries(reach, is_end=True), *((name_in_file(each), "") for each in reach.stops)]) or "-"
 
 
 def digest(entries: Iterable[Entry]) -> str | None:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -20,9 +20,10 @@ from tracegraph.loaders.code.families import load_families
 from tracegraph.loaders.code.parsing import PARSER
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.secrets import masked, syntax_of
-from tracegraph.versions.parts import parts_of
+from tracegraph.versions.parts import Part, name_in_file, parts_of
 
 _WHOLES = ("package", "file", *TYPE_KINDS)
+_PARSED_KEPT = 100
 _ENDS = ("source", "target")
 _CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 
@@ -53,6 +54,7 @@ class Dependencies:
     def __init__(self, graph: Graph, source: Callable[[str], str]) -> None:
         self._graph, self._source = graph, source
         self._hashes: dict[str, str] = {}
+        self._parts = lru_cache(_PARSED_KEPT)(lambda path: parts_of(path, source(path)))
 
     @classmethod
     def of_texts(cls, texts: Mapping[str, str], checkout: Path) -> Self:
@@ -110,10 +112,14 @@ class Dependencies:
     def path(self, element: str) -> str:
         return self._paths[element]
 
-    def text(self, element: str) -> str:
-        """Return an element's lines. They may hold secrets, and so must not be shown."""
-        path, start, end = self._elements.filter(id=element).select("path", "start_line", "end_line").row(0)
-        return "\n".join(self._source(path).split("\n")[start - 1 : end])
+    def part(self, element: str) -> Part | None:
+        """Parse an element's file for its part. That may hold secrets, and so must not be shown."""
+        return self._parts(self._paths[element]).get(element)
+
+    @cached_property
+    def names(self) -> set[str]:
+        """The names of all definitions, without their files and parameters."""
+        return {name_in_file(each).partition("(")[0] for each in self._paths}
 
     def hashes(self, elements: Iterable[str]) -> dict[str, str]:
         """Return the hash of each element's `Part`. That parses their files, so it is cached by each file's text.
@@ -137,7 +143,7 @@ class Dependencies:
     @cached_property
     def _elements(self) -> pl.DataFrame:
         columns = ("id", "kind", "name", "qualified_name", "path", "value", "conditions", "traits", "parameters")
-        return self._graph.select("CodeElement", *columns, "start_line", "end_line")
+        return self._graph.select("CodeElement", *columns)
 
     @cached_property
     def _paths(self) -> dict[str, str]:

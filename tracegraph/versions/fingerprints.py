@@ -6,7 +6,7 @@ format of the decisions file.
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from hashlib import sha256
 from itertools import groupby
 
@@ -64,11 +64,11 @@ def indented_tokens(source: str) -> Tokens:
     return [token for width, line in lines for token in ("\t" * depths[width], *plain_code_tokens(line))]
 
 
-def code_tokens(root: Node, language: str) -> Tokens:
+def code_tokens(root: Node, language: str, replaced: Mapping[int, str | None] | None = None) -> Tokens:
     """Return the leaves of a syntax tree, with brackets for its shape.
 
     Comments, docstrings, the style of quotes, the order of imports, and optional parentheses, braces and separators are
-    ignored.
+    ignored. `replaced` has a token to stand for some nodes, by their ids, or None to leave one out.
     """
     if language in ("C", "C++") and root.has_error:
         return unparsed_c_tokens(text_of(root))
@@ -81,6 +81,8 @@ def code_tokens(root: Node, language: str) -> Tokens:
             if not stack:
                 return parts[0][1]
             stack[-1][2].append((node.type, _joined(node, parts)))
+        elif replaced and child.id in replaced:
+            parts += [(child.type, [token])] if (token := replaced[child.id]) else []
         elif child.type in _STRINGS:
             parts.append((child.type, [_string(child)]))
         elif (

@@ -6,7 +6,7 @@ file would change. Decisions store these hashes, so a change to them needs a hig
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,11 +17,13 @@ from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import TYPE_KINDS, Definitions, Element, text_of
 from tracegraph.loaders.code.languages import language_of
 from tracegraph.versions.fingerprints import SHAPE, Tokens, code_tokens, hash_of, plain_code_tokens, unparsed_c_tokens
+from tracegraph.versions.tidying import tidied
 
 HASH_LENGTH = 10
 _LINKAGE = {"static", "inline", "extern", "export", "pub", "public", "protected", "internal", "private"}
 _BETWEEN_MEMBERS = {",", ";", ":", "{", "}", "pass", *_LINKAGE}
 _NAMESAKE = re.compile(r"#\d+(?=$|\.)")
+_LITERAL = re.compile(r"-?\d[\w.]*|\"[^\"]*\"|'[^']*'")
 _FIRST_WORD = re.compile(rb"\w*")
 
 
@@ -44,12 +46,28 @@ class Part:
 
     @cached_property
     def hash(self) -> str:
+        return self.hash_under({})
+
+    def hash_under(self, names: Mapping[str, str]) -> str:
+        """Return the hash that it would have with other names in place of some."""
+        return hash_of([names.get(each, each) for each in self._hashed])[:HASH_LENGTH]
+
+    @property
+    def is_stateless(self) -> bool:
+        """Return whether any other definition with the same hash would do as well, which is not so for a variable."""
+        contract = self.element.contract
+        is_literal = bool(_LITERAL.fullmatch(contract.value or "")) and "constant" in contract.traits
+        return self.element.kind != "field" or is_literal or not {"macro", "enum member"}.isdisjoint(contract.traits)
+
+    @cached_property
+    def _hashed(self) -> Tokens:
         contract = self.element.contract
         conditions = plain_code_tokens(" ; ".join(contract.conditions).replace("'", '"'))
         # An enum's member may have its number only from its place among the others.
-        number = re.findall(r"-?\w+", (contract.value or "").lower()) if "enum member" in contract.traits else []
+        number = re.findall(r"-?\w+", contract.value or "") if "enum member" in contract.traits else []
+        number = [each.lower() if each[0].isdigit() else each for each in number]
         later = [token for each in self.statements for token in code_tokens(each, self.language)]
-        return hash_of([*conditions, "", *number, "", *self._tokens(), *later])[:HASH_LENGTH]
+        return [*conditions, "", *number, "", *self._tokens(), *later]
 
     @property
     def is_dead(self) -> bool:
@@ -75,10 +93,11 @@ class Part:
         elif self.element.kind in TYPE_KINDS:
             tokens = list(self._outside_members(self.node))
         else:
-            tokens = code_tokens(self.node, self.language)
+            is_function = self.element.kind in ("function", "method")
+            tokens = code_tokens(self.node, self.language, tidied(self.node, self.language) if is_function else None)
         at = tokens.index(self.element.name) if self.element.name in tokens else 0
-        head = [each for each in tokens[:at] if each not in _LINKAGE and each not in SHAPE]
-        return head + ["" if each == self.element.name else each for each in tokens[at:]]
+        rest = ["" if each == self.element.name else each for each in tokens[at:]]
+        return [*_without_linkage(tokens[:at]), *rest]
 
     def _outside_members(self, root: Node) -> Iterator[str]:
         """Yield the tokens of a type without its members, each of which counts only for the code that uses it."""
@@ -88,10 +107,24 @@ class Part:
             is_docstring = node.type == "expression_statement" and node.children[0].type == "string"
             if node in self.members or "comment" in node.type or is_docstring:
                 continue
-            if node.child_count and "string" not in node.type:
+            if node.type.startswith(("preproc_if", "preproc_el")):
+                # The members under a condition have it in their own hashes.
+                tested = (node.child_by_field_name("condition"), node.child_by_field_name("name"))
+                waiting += reversed([each for each in node.named_children if each not in tested])
+            elif node.child_count and "string" not in node.type:
                 waiting += reversed(node.children)
             else:
                 yield from (each for each in code_tokens(node, self.language) if each not in _BETWEEN_MEMBERS)
+
+
+def _without_linkage(header: Tokens) -> Iterator[str]:
+    """Drop words such as `static` from what stands before a name, except in a decorator."""
+    depth, last = 0, ""
+    for token in header:
+        depth += (token == "(") - (token == ")")
+        if (depth or last in ("@", ".")) or (token not in _LINKAGE and token not in SHAPE):
+            yield token
+        last = last if token in SHAPE else token
 
 
 def _lines_of(node: Node) -> range:

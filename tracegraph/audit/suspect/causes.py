@@ -148,13 +148,10 @@ def _what(kind: str, old: Part | None, new: Part | None) -> str:
         return "changed"
     was, now = old.element.contract, new.element.contract
     if was.conditions != now.conditions:
-        return f"is compiled {_when(now.conditions)}, and was {_when(was.conditions)}. That changed"
+        before, after = (" && ".join(each.conditions) or "none" for each in (was, now))
+        return f"had its condition changed from {before} to {after}"
     is_short = all(each and len(each) <= _LONGEST_VALUE for each in (was.value, now.value))
     return f"changed from {was.value} to {now.value}" if is_short and was.value != now.value else "changed"
-
-
-def _when(conditions: tuple[str, ...]) -> str:
-    return f"if {' && '.join(conditions)}" if conditions else "always"
 
 
 def diff_of(before: str, after: str) -> str | None:

@@ -101,6 +101,11 @@ class ConfirmedLinks:
             return
         then = getattr(decision, f"{name}_hash")
         is_changed = then not in (None, now) and not _is_only_read_anew(snapshot, end, decision)
+        found = self._differences(decision, name, end) if has_dependencies(end) else []
+        if is_changed and has_dependencies(end):
+            own = set(self._reach(end.id).own)
+            is_changed = not self._is_judged_by_record(link, name, end) or any(each.element in own for each in found)
+            found = [each for each in found if not is_changed or (each.kind == "changed" and each.element not in own)]
         if is_changed:
             yield self._of_end(end, _first_change(snapshot, self._timeline, end, then, decision.commit)), now
         if end.label == "Requirement" and (held := self._records.attributes(decision, name, end)) is not None:
@@ -108,20 +113,20 @@ class ConfirmedLinks:
             for each in attribute_changes(held, attributes):
                 state = hash_of([each, *text_tokens(attributes.get(each, ""))])
                 yield self.causes.of_attribute(end, held, each, decision.commit, attributes), state
-        elif has_dependencies(end):
-            for found in self._differences(decision, name, end, is_changed):
-                cause = self.causes.of_code(found._replace(state=None), decision.commit)
-                yield cause, found.state and hash_of([found.name, found.state])
+        for difference in found:
+            cause = self.causes.of_code(difference._replace(state=None), decision.commit)
+            yield cause, difference.state and hash_of([difference.name, difference.state])
 
-    def _differences(self, decision: Decision, name: str, end: Ref, is_changed: bool) -> list[Difference]:
+    def _differences(self, decision: Decision, name: str, end: Ref) -> list[Difference]:
         if (basis := self._records.basis(decision, name)) is None:
             return []
         recall = partial(self._records.recall, decision.commit, Ref(getattr(decision, name)).id)
-        found = self.compare([end.id], basis, recall, is_end=True)
-        if not is_changed:
-            return found
-        own = set(self._reach(end.id).own)
-        return [each for each in found if each.kind == "changed" and each.element not in own]
+        return self.compare([end.id], basis, recall, is_end=True)
+
+    def _is_judged_by_record(self, link: DecidedLink, name: str, end: Ref) -> bool:
+        """Return whether the end may be tidied up without a new confirmation. A doc may quote any of its words."""
+        is_function = self._snapshot.artifacts[end]["kind"] in ("function", "method")
+        return is_function and link.source.label == "Requirement" and self._records.is_exact(link.latest, name)
 
     def _of_end(self, end: Ref, change: Change | None) -> Cause:
         artifacts, commit = self._snapshot.artifacts, self._timeline.commit_of(change) if change else None

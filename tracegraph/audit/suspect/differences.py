@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from tracegraph.audit.suspect.renamed import Renames, under_old_names, with_renamed_stops
 from tracegraph.versions.basis import ITSELF, Bases, Basis, Entry, RecordedStops, digest, last_name
 from tracegraph.versions.dependencies import Reach
 from tracegraph.versions.parts import name_in_file
@@ -38,7 +39,9 @@ class Comparison:
     watched_by: Callable[[str], Collection[Entry]]
 
     def __call__(self, roots: Sequence[str], basis: Basis, recall: Recall, is_end: bool = False) -> list[Difference]:
-        bases, then, doubts = self.bases, basis.entries, []
+        bases, then, doubts, renames = self.bases, basis.entries, [], Renames()
+        if basis.stops:
+            basis, renames = with_renamed_stops(bases, basis, bases.dependencies.reach_of_all(roots, bases.linked))
         reach = bases.dependencies.reach_of_all(roots, RecordedStops(basis, bases.linked))
         now = bases.entries(reach, is_end)
         if basis.more and basis.more == digest(each for each in now if each[0] not in basis.code):
@@ -55,24 +58,24 @@ class Comparison:
             wider = replace(basis, stops={name: seal for name, seal in basis.stops.items() if name not in unlinked})
             if (recalled := recall(RecordedStops(wider, bases.linked))) is None:
                 now = {each: element for each, element in now.items() if each[0] in basis.code or not basis.more}
-                return [*self._differences(roots, basis.entries, now, reach), *doubts]
+                return [*self._differences(roots, basis.entries, now, reach, renames), *doubts]
             then = basis.entries | {each for each in recalled if each[0] not in basis.code}
             reach = bases.dependencies.reach_of_all(roots, RecordedStops(wider, bases.linked))
             if then == (now := bases.entries(reach, is_end)).keys():
                 # The commit may lack what was confirmed. It then cannot show that nothing changed.
                 return [each for each in doubts if each.name == ITSELF]
-        found = self._differences(roots, then, now, reach)
+        found = self._differences(roots, then, now, reach, renames)
         if found or len(reach.stops) >= len(basis.stops) or then != now.keys():
             return found
         reached = {last_name(name_in_file(each)) for each in (*reach.stops, *reach.dependencies, *reach.own)}
         return [Difference("gone", name) for name in basis.stops if last_name(name) not in reached]
 
     def _differences(
-        self, roots: Sequence[str], then: set[Entry], now: dict[Entry, str], reach: Reach
+        self, roots: Sequence[str], then: set[Entry], now: dict[Entry, str], reach: Reach, renames: Renames
     ) -> list[Difference]:
         if then == now.keys():
             return []
-        found = _paired(then, now)
+        found = _paired(then, under_old_names(self.bases, then, now, renames))
         near = self.bases.dependencies.reach_of_all(roots, self.bases.linked)
         own = {*near.own, *near.dependencies}
         others = {entry for each in reach.dependencies if each in self.bases.linked for entry in self.watched_by(each)}
@@ -93,20 +96,20 @@ class Comparison:
         return [each._replace(state=digest([(each.name, each.state or ""), *rest])) for each in changed]
 
     def _is_named(self, name: str, elements: Iterable[str]) -> bool:
-        dependencies = self.bases.dependencies
-        return any(last_name(name) in dependencies.text(each) for each in elements)
+        parts = map(self.bases.dependencies.part, elements)
+        return any(last_name(name) in each.text for each in parts if each)
 
 
 def _paired(then: set[Entry], now: dict[Entry, str]) -> list[Difference]:
     """Match the entries that differ by name. One that only has another class than before is no difference."""
     lost, gained = then - now.keys(), now.keys() - then
     moved = {(last_name(name), value) for name, value in lost} & {(last_name(name), value) for name, value in gained}
-    before, known = defaultdict(set), {name for name, _ in then}
+    before = defaultdict(set)
     for name, value in lost:
         if (last_name(name), value) not in moved:
             before[name].add(value)
     found = [
-        Difference("changed" if name in known else "new", name, frozenset(before.get(name, ())), element, value)
+        Difference("changed" if name in before else "new", name, frozenset(before.get(name, ())), element, value)
         for (name, value), element in now.items()
         if (name, value) in gained and (last_name(name), value) not in moved
     ]

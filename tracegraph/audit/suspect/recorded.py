@@ -31,6 +31,17 @@ class Records:
         held = Basis(record["code"], record.get("stops", {}), record.get("more")) if "code" in record else None
         return held if held and decision.reader == READER else self._worked_out.get((decision.id, end), held)
 
+    def is_exact(self, decision: Decision, end: str) -> bool:
+        """Return whether `basis` is certainly of the version that was confirmed, which a commit may not have."""
+        if decision.rests_on and decision.reader == READER:
+            return "code" in decision.rests_on.get(end, {})
+        code = Ref(getattr(decision, end))
+        commit = self._commit_with(decision, end, code)
+        if commit is None or (decision.id, end) not in self._worked_out:
+            return False
+        then = self._snapshot.history.versions(code.label, code.path, f"{commit}:{code.path}").get(code.fragment)
+        return then is not None and then.hash == getattr(decision, f"{end}_hash")
+
     def recall(self, commit: str | None, element: str, stops: Container[str]) -> set[Entry] | None:
         """Return all that an end rested on at a commit, up to the stops."""
         code = self._earlier.at(commit, Ref.of("CodeElement", element).path)
