@@ -5,7 +5,8 @@
 --peers   has a folder for each tool, named like its module here: a virtual environment, or the tool's jar
 --clones  has the repositories that the modules name, each under its own name
 
-Each other module in this folder is a tool, except the `*_dump.py` scripts, which run in a tool's own Python. It has:
+Each other module in this folder is a tool, except the `*_dump.py` scripts, which run in a tool's own Python, and
+`openfasttrace_verdicts.py`, which runs by itself. It has:
 
     projects(clones) -> Iterable[Project]
     read(project, peer) -> Reading | None     None if the tool itself refuses the project
@@ -23,7 +24,7 @@ import speed
 TOOLS = sorted(
     file.stem
     for file in Path(__file__).parent.glob("*.py")
-    if file.stem not in ("__main__", "comparison", "speed") and not file.stem.endswith("_dump")
+    if file.stem not in ("__main__", "comparison", "speed") and not file.stem.endswith(("_dump", "_verdicts"))
 )
 
 parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)

@@ -13,6 +13,7 @@ import polars as pl
 from tracegraph.errors import TracegraphError
 from tracegraph.git.revisions import commit_named, count_commits, history_digest, is_ancestor, messages_in
 from tracegraph.graph import Graph, Layer, conformed
+from tracegraph.graph.refs import Ref
 from tracegraph.graph.state import BuildState
 from tracegraph.jobs import ingest, repositories
 from tracegraph.jobs.masking import without_secrets
@@ -77,7 +78,10 @@ def _code(graph: Graph, location: Location, settings: Settings) -> list[str]:
     files = ingest.source_files(folder, others, graph, settings.patterns)
     if files.digest() == graph.digests["code"]:
         return []
-    return [path for path, _ in file_texts(graph).items() ^ files.texts(graph).items()]
+    # A tag in a document is a comment, which the document's text in the graph lacks.
+    tagged = graph.select("TRACES", "target", "covers_as", target_label="Doc").drop_nulls()["target"]
+    changed = [path for path, _ in file_texts(graph).items() ^ files.texts(graph).items()]
+    return changed or sorted({Ref.of("Doc", each).path for each in tagged})
 
 
 def _docs(graph: Graph, location: Location, settings: Settings) -> list[str]:

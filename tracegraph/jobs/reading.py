@@ -61,7 +61,7 @@ def read_sources(draft: Draft, path: Path, named: Named) -> None:
     coverage = [ingest.coverage_input(each, base, draft.graph) for each in sources["coverage"]]
     is_same_code = is_current and not (coverage and draft.graph.differs(draft.before, "CodeElement"))
     draft.put(_changed(draft, {"coverage": coverage}, is_same_code))
-    is_current = is_current and not draft.graph.differs(draft.before, *ARTIFACT_LABELS)
+    is_current = is_current and not draft.graph.differs(draft.before, *ARTIFACT_LABELS, "Unread")
     links = [ingest.link_input(each, base, draft.graph, columns) for each in sources["links"]]
     draft.put(_changed(draft, {"links": links}, is_current))
     if not is_current or any(

@@ -21,7 +21,8 @@ PARENT_DOCUMENT = "parent document: "
 class Link(NamedTuple):
     """A link `counts` as coverage if it is declared or confirmed, and no mere reference or documentation.
 
-    `label` is the target's. `covers_as` and `needs` come from OpenFastTrace's tags.
+    `label` is the target's. `covers_as` and `needs` come from OpenFastTrace's tags, and such a tag counts even in a
+    document.
     """
 
     source: Ref
@@ -46,15 +47,15 @@ class Traces:
             counts=pl.col("origin").is_in(TRUSTED) & ~pl.col("kind").fill_null("").is_in(["references", "documents"]),
         )
         ends = (map(Ref, table[name].to_list()) for name in ("source", "target"))
-        self._links = list(
-            map(Link, *ends, *(table[name].to_list() for name in (*columns[2:3], *columns[4:], "counts")))
-        )
+        others = (table[name].to_list() for name in ("target_label", "kind", "origin", "counts"))
+        self._links = list(map(Link, *ends, *others))
         typed = table.with_row_index().filter(pl.any_horizontal(pl.col("covers_as", "displaced").list.len() > 0))
         for index, types, needs, displaced in typed.select("index", "covers_as", "needs", "displaced").iter_rows():
             # Confirming a link leaves the meaning of its tags as it was.
             for earlier in map(json.loads, displaced or ()):
                 types, needs = types or earlier.get("covers_as"), needs or earlier.get("needs")
-            self._links[index] = self._links[index]._replace(covers_as=types or (), needs=needs or ())
+            if types:
+                self._links[index] = self._links[index]._replace(counts=True, covers_as=types, needs=needs or ())
         self.down: dict[Ref, list[Link]] = defaultdict(list)
         for link in self._links:
             self.down[link.source].append(link)

@@ -56,7 +56,7 @@ class MarkedFile:
         if marker.scope not in ("", "function") or not self.leads_in(marker.line):
             return ""
         first = self._first_code(marker.line)
-        lines = self._lines[first - 1 : first + 19]
+        lines = self.lines[first - 1 : first + 19]
         return " ".join(lines)[:1000] if lines and lines[0].strip() else ""
 
     def _markers(self, styles: Sequence[Style]) -> Iterator[Marker]:
@@ -95,33 +95,33 @@ class MarkedFile:
         self.unpaired |= {id(marker) for same in started.values() for marker in same}
 
     def _end_of(self, marker: Marker) -> int:
-        return len(self._lines) if marker.scope == "file" else self._range_ends.get(id(marker), marker.line)
+        return len(self.lines) if marker.scope == "file" else self._range_ends.get(id(marker), marker.line)
 
     def leads_in(self, line: int) -> bool:
         """Say whether a line is a comment or a decorator, as those above a definition are."""
-        return bool(_LEADS_IN.match(self._lines[line - 1])) or line in self._comment_lines
+        return bool(_LEADS_IN.match(self.lines[line - 1])) or line in self._comment_lines
 
     def _first_code(self, line: int) -> int:
         """Return the first line from there that does not lead in. The last run is kept, since markers come in rows."""
         if line not in self._run:
-            end = next((each for each in range(line, len(self._lines) + 1) if not self.leads_in(each)), None)
-            self._run = range(line, (end or len(self._lines) + 1) + 1)
+            end = next((each for each in range(line, len(self.lines) + 1) if not self.leads_in(each)), None)
+            self._run = range(line, (end or len(self.lines) + 1) + 1)
         return self._run[-1]
 
     def _line_at(self, position: int) -> int:
         return bisect_right(self._line_starts, position)
 
     @cached_property
-    def _lines(self) -> list[str]:
+    def lines(self) -> list[str]:
         return self._text.split("\n")
 
     @cached_property
     def _dead(self) -> DeadCode:
-        return DeadCode(self.path, self._lines)
+        return DeadCode(self.path, self.lines)
 
     @cached_property
     def _line_starts(self) -> list[int]:
-        return list(accumulate((len(line) + 1 for line in self._lines), initial=0))
+        return list(accumulate((len(line) + 1 for line in self.lines), initial=0))
 
     @cached_property
     def _tokens(self) -> list[re.Match[str]]:

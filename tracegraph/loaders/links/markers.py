@@ -13,6 +13,7 @@ from tracegraph.graph.refs import Ref
 from tracegraph.graph.state import BuildState
 from tracegraph.loaders.code.languages import is_code
 from tracegraph.loaders.files import Folder
+from tracegraph.loaders.formats.fences import with_fences
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.links.bodies import Bodies
 from tracegraph.loaders.links.declared import DeclaredLinks, kind_of, stem_of
@@ -26,6 +27,7 @@ from tracegraph.settings import Patterns
 _WHERE = "the code's markers"
 _LOOK_ALIKES = "Texts that look like markers, but name no one requirement"
 DEAD_MARKERS = "Markers in dead or commented-out code, which count for nothing"
+_TAG_IN_A_DOCUMENT = re.compile(r"\s*(<!--\s*\[[^]]+\]\s*-->|\.\.\s+\[[^]]+\])\s*")
 _TEST_DATA = re.compile(r"(^|/)(tests?/resources|test[-_]?data|(__)?fixtures(__)?)/")
 
 
@@ -90,12 +92,26 @@ def add_markers(
                 needs=[f"{each} of {marker.own_id(name)}" for each in marker.needs],
             )
     for file in unloaded:
-        for marker, _, requirements in _resolved(declared, file):
-            for each in requirements:
+        for marker, name, requirements in _resolved(declared, file):
+            if section := _tagged_section(graph, file, marker):
+                evidence, kind = f"{file.path} says {marker.written}.", declared.type_towards(name, marker.covers_as)
+                declared.add(requirements, [section], evidence, role=marker.role, covers_as=kind)
+            for each in () if section else requirements:
                 place = Place(file.path, marker.line)
                 declared.skipped.guess("Markers in files that are not loaded as code", marker.written, place, each)
     scripts = others.filter(pl.col("id").str.contains(SCRIPTS))
     record_bare_ids(declared, graph, pl.concat([code, scripts]), [*loaded, *unloaded])
+
+
+def _tagged_section(graph: Graph, file: MarkedFile, marker: Marker) -> Ref | None:
+    """Return the section that holds a tag. OpenFastTrace reads one that is a whole comment in Markdown or reST."""
+    if not marker.covers_as or not _TAG_IN_A_DOCUMENT.fullmatch(file.lines[marker.line - 1]):
+        return None
+    *above, (_, is_example) = with_fences(file.lines[: marker.line])
+    sections = dict(graph.select("Doc", "title", "id", path=file.path).iter_rows())
+    headings = (line.strip("# ") for line, is_code in reversed(above) if not is_code and line.strip("# "))
+    found = next((sections[each] for each in headings if each in sections), min(sections.values(), default=None))
+    return Ref.of("Doc", found) if found and not is_example else None
 
 
 def _marked_files(files: pl.DataFrame, patterns: Patterns) -> Iterator[MarkedFile]:

@@ -9,12 +9,12 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
+from tracegraph.loaders.formats.fences import with_fences
 from tracegraph.loaders.formats.inline import inline_text
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.links.named import Link
 from tracegraph.loaders.links.styles import OPENFASTTRACE_ID as _ID
 from tracegraph.loaders.links.styles import openfasttrace_ids
-from tracegraph.loaders.requirements.fences import with_fences
 from tracegraph.loaders.requirements.items import Item, ReadContext
 
 _OPENING = re.compile(rf"`?({_ID})`?(.*)")

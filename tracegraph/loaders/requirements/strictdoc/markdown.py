@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from tracegraph.loaders.formats.fences import with_fences
 from tracegraph.loaders.formats.inline import inline_text
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.skipped import Skipped
-from tracegraph.loaders.requirements.fences import with_fences
 from tracegraph.loaders.requirements.strictdoc.nodes import Node
 
 _SIGN = re.compile(r"^\*\*(UID|MID|Grammar)\*\*:|^Grammar: |^\*\*Type\*\*: [A-Z_]+( \\)?$", re.MULTILINE)
