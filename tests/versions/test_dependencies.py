@@ -16,11 +16,23 @@ FILES = {
     "def run(pump: Pump):\n    return pump.rate() + TABLE[NAME]\n",
     "rates.py": "try:\n    RATE = 1\nexcept OSError:\n    RATE = 2\n",
     "Valve.java": "class Valve { static final int MOST; static { MOST = 7; } int open() { return MOST; } }",
+    "heat.py": "BAND = 2\nclass Heat:\n    def __init__(self, top=37, low=1):\n        self.top = top + BAND\n"
+    "        self.low = low\n    def is_hot(self, t):\n        return t > self.top\n",
+    "Lid.java": "class Lid { static final int WIDE = 9; int angle; int age; Lid() { this.angle = 4 * WIDE; age = 0; }"
+    " int open() { return angle; } }",
     "fan.go": "package fan\nconst (\n\tLow = iota\n\tHigh\n)\nfunc Spin() int { return High }\n",
     "door.hpp": "int wait(int seconds = 30);\n",
     "door.cpp": '#include "door.hpp"\nint wait(int seconds) { return seconds; }\nint shut() { return wait(); }\n',
 }
-ROOTS = ("trip.c::trip", "pump.py::run", "Valve.java::Valve.open()", "fan.go::Spin", "door.cpp::shut()")
+ROOTS = (
+    "heat.py::Heat.is_hot",
+    "Lid.java::Lid.open()",
+    "trip.c::trip",
+    "pump.py::run",
+    "Valve.java::Valve.open()",
+    "fan.go::Spin",
+    "door.cpp::shut()",
+)
 
 
 def state_of(files, folder):
@@ -63,6 +75,12 @@ def test_the_way_back_finds_all_that_rests_on_a_constant(folder):
         ("pump.py", "return 9", "return 8", {"Fast.rate"}),
         ("rates.py", "RATE = 2", "RATE = 3", {"RATE"}),
         ("Valve.java", "= 7", "= 8", {"Valve", "Valve.MOST"}),
+        ("heat.py", "top=37", "top=42", {"Heat.top"}),
+        ("heat.py", "BAND = 2", "BAND = 3", {"BAND"}),
+        ("heat.py", "low=1", "low=2", set()),
+        ("Lid.java", "4 *", "5 *", {"Lid.angle"}),
+        ("Lid.java", "= 9", "= 8", {"Lid.WIDE"}),
+        ("Lid.java", "age = 0", "age = 1", set()),
         ("fan.go", "\tHigh", "\tMiddle\n\tHigh", {"High"}),
         ("door.hpp", "30", "3", {"wait(int)"}),
         ("limits.h", "3 // units", "  3 /* degrees */", set()),

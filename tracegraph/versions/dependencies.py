@@ -20,12 +20,11 @@ from tracegraph.loaders.code.families import load_families
 from tracegraph.loaders.code.parsing import PARSER
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.secrets import masked, syntax_of
-from tracegraph.versions.parts import Part, name_in_file, parts_of
+from tracegraph.versions.parts import CONSTRUCTORS, Part, name_in_file, parts_of
 
 _WHOLES = ("package", "file", *TYPE_KINDS)
 _PARSED_KEPT = 100
 _ENDS = ("source", "target")
-_CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
 
 
 class Reach(NamedTuple):
@@ -171,7 +170,7 @@ class Dependencies:
         wholes = self._elements.filter(pl.col("kind").is_in(_WHOLES))["id"].implode()
         nested = self._edges("CONTAINS").filter(~pl.col("source").is_in(wholes))
         written = (self._edges("CALLS"), self._edges("USES"), nested)
-        implied = (self._named_around(), self._overrides(), self._completions())
+        implied = (self._named_around(), self._overrides(), self._completions(), self._initial_values())
         return pl.concat([*written, *implied]).unique().sort(_ENDS)
 
     def _edges(self, name: str) -> pl.DataFrame:
@@ -199,12 +198,26 @@ class Dependencies:
             known = below.height
             further = below.join(steps.rename({"base": "type", "type": "next"}), on="type").select("base", type="next")
             below = below.vstack(further).unique()
-        is_inherited = pl.col("kind").is_in(["method", "prototype"]) & ~pl.col("name").is_in(_CONSTRUCTORS)
+        is_inherited = pl.col("kind").is_in(["method", "prototype"]) & ~pl.col("name").is_in(CONSTRUCTORS)
         methods = self._elements.filter(is_inherited).select("name", target="id")
         methods = methods.join(self._edges("CONTAINS").rename({"source": "type"}), on="target")
         declared = below.join(methods.rename({"type": "base", "target": "source"}), on="base")
         pairs = declared.join(methods, on=["type", "name"]).select(_ENDS)
         return pairs.filter(is_test_code(pl.col("source")) | ~is_test_code(pl.col("target")))
+
+    def _initial_values(self) -> pl.DataFrame:
+        """Lead from a field to all constants in the constructors that set it, since the graph tells no more."""
+        elements, uses = self._elements, self._edges("USES")
+        members = self._edges("CONTAINS").rename({"source": "type", "target": "id"})
+        members = members.join(elements.select("id", "kind", "name"), on="id")
+        methods = members.filter(kind="method").join(elements.select(type="id", owner="name"), on="type")
+        makers = methods.filter(pl.col("name").is_in(CONSTRUCTORS) | (pl.col("name") == pl.col("owner")))
+        used = makers.select("type", source="id").join(uses, on="source")
+        is_fixed = has_trait("constant", "macro", "enum member")
+        constants = used.join(elements.filter(is_fixed).select(target="id"), on="target")
+        fields = used.join(members.filter(kind="field").select("type", target="id"), on=["type", "target"])
+        fields = fields.join(constants, on="target", how="anti").select("source", field="target")
+        return fields.join(constants, on="source").select(source="field", target="target")
 
     def _completions(self) -> pl.DataFrame:
         """Lead to where the rest of a definition stands.

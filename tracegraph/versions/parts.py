@@ -20,10 +20,15 @@ from tracegraph.versions.fingerprints import SHAPE, Tokens, code_tokens, hash_of
 from tracegraph.versions.tidying import tidied
 
 HASH_LENGTH = 10
+CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "__construct")
+"""A constructor has one of these names, or that of its class."""
 _LINKAGE = {"static", "inline", "extern", "export", "pub", "public", "protected", "internal", "private"}
 _BETWEEN_MEMBERS = {",", ";", ":", "{", "}", "pass", *_LINKAGE}
 _NAMESAKE = re.compile(r"#\d+(?=$|\.)")
 _LITERAL = re.compile(r"-?\d[\w.]*|\"[^\"]*\"|'[^']*'")
+_SETTING = ("expression_statement", "field_initializer")
+_FIELD_SET = re.compile(rb"(?:\$?(?:this|self)\s*(?:\.|->)\s*)?(#?\w+)")
+_WORD = re.compile(rb"\w+")
 _FIRST_WORD = re.compile(rb"\w*")
 
 
@@ -34,7 +39,7 @@ def name_in_file(element_id: str) -> str:
 
 @dataclass(frozen=True)
 class Part:
-    """A definition at one time. `statements` are those beside it that go on to set it, such as `LIMITS["a"] = 3`."""
+    """A definition at one time. `statements` go on to set it: `LIMITS["a"] = 3` beside it, or a constructor's."""
 
     element: Element
     node: Node | None
@@ -144,17 +149,42 @@ def parts_of(path: str, text: str) -> dict[str, Part]:
     for element, each_node in nodes.items():
         members[element.container].add(each_node)
     statements = _loose_statements(definitions) if any(each.kind == "field" for each in nodes) else {}
+    set_up = _set_by_constructors(definitions)
     return {
         each.id: Part(
             each,
             node := nodes.get(each),
             language.name,
             members[each] - {node} if each.kind in TYPE_KINDS else (),
-            statements.get(each.name.encode(), ()) if each.kind == "field" else (),
+            [*statements.get(name, ()), *set_up.get((each.container, name), ())] if each.kind == "field" else (),
             text,
         )
         for each in definitions.elements
+        for name in [each.name.encode()]
     }
+
+
+def _set_by_constructors(definitions: Definitions) -> dict[tuple[Element | None, bytes], list[Node]]:
+    """Return the statements in which constructors set each field, with the parameters' defaults that those name."""
+    found = defaultdict[tuple[Element | None, bytes], list[Node]](list)
+    for element, node in definitions.nodes.items():
+        owner = element.container
+        if element.kind != "method" or owner is None or element.name not in (*CONSTRUCTORS, owner.name):
+            continue
+        inside = [node]
+        for each in inside:
+            inside += each.named_children
+        defaults = [
+            (each, _WORD.findall((each.text or b"").partition(b"=")[0]))
+            for each in inside
+            if "parameter" in each.type and any(child.type == "=" for child in each.children)
+        ]
+        for each in inside:
+            if each.type in _SETTING and (field := _FIELD_SET.match(each.text or b"")):
+                words = set(_WORD.findall(each.text or b""))
+                named = [one for one, header in defaults if not words.isdisjoint(header)]
+                found[owner, field[1]] += [each, *named]
+    return found
 
 
 def _loose_statements(definitions: Definitions) -> dict[bytes, list[Node]]:
