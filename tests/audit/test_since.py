@@ -73,6 +73,22 @@ def test_an_untracked_report_excuses_nothing_at_the_base(pump, outcome, rule):
     assert new(check()) == [(rule, "REQ-1")]
 
 
+def test_a_deleted_test_is_not_excused_by_the_bases_lack_of_a_report(pump):
+    pump.commit("Drop the test", {"test_pump.py": FILES["test_pump.py"].replace("@verifies REQ-1", "")})
+    assert new(check("unverified")) == [("unverified", "REQ-1")]
+
+
+def test_where_only_the_report_names_requirements_no_lack_of_a_test_is_old(pump):
+    pump.commit("Nothing", {"junit.xml": report('</testcase><testcase name="REQ-3 hums">')["junit.xml"]})
+    assert new(check("unverified")) == [("unverified", "REQ-2")]
+
+
+def test_an_untracked_report_that_is_older_than_the_code_is_stale(pump):
+    pump.commit("Change", {"pump.py": PUMP.replace("return 0", "return 1")})
+    pump.commit("Nothing", {"junit.xml": report()["junit.xml"].replace("2100-01-01T00", "2024-01-01T01")})
+    assert new(check("stale", since="HEAD^")) == [("stale", "REQ-1")]
+
+
 def test_a_tracked_report_that_failed_at_the_base_is_old(pump):
     base = pump.commit("Keep the report", {".gitignore": None} | report("<failure/>"))
     pump.commit("Nothing")

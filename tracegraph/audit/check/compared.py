@@ -54,6 +54,7 @@ def new_findings(checkout: Checkout, base: str, rules: Sequence[str], baseline: 
         try:
             with _facts(sources.checkout_at(folder), snapshot.stored, scratch / "base") as earlier:
                 old = _rows_at_the_base(earlier, rules, baseline and _moved(baseline.resolve(), checkout.top, folder))
+                was_about_results = _about_results(earlier)
         except TracegraphError as error:
             reason = str(error).replace(f"{folder}/", "").replace(str(folder), ".")
             return replace(result, warnings=[f"Every finding counts as new, as the base cannot be checked: {reason}"])
@@ -67,7 +68,8 @@ def new_findings(checkout: Checkout, base: str, rules: Sequence[str], baseline: 
         same = [each for each in earlier if each["new"] or not row["new"]]
         if row["new"] and is_about_results(row):
             return sources.has_reports_of_the_base and any(each["message"] == row["message"] for each in same)
-        return bool(same)
+        # Without the report, the base has no result for a test that the change then deletes.
+        return any(not (each["new"] and was_about_results(each)) or not row["new"] for each in same)
 
     result.rows[:] = [row for row in result.rows if not is_old(row)]
     return result
@@ -97,8 +99,12 @@ def _facts(checkout: Checkout, known: Graph, store_folder: Path) -> Iterator[Sna
 def _about_results(snapshot: Snapshot) -> Callable[[Row], bool]:
     """Return a test of whether a finding could go away with another test report."""
     own = {rule.name for rule in snapshot.settings.rules if _ASKS_FOR_RESULTS.search(rule.cypher)}
-    verdicts = snapshot.once(Statuses).verdicts.of if snapshot.graph.count("Requirement") else {}
-    untested = {each.id for each, verdict in verdicts.items() if verdict.verified == "no test"}
+    untested = set()
+    if snapshot.graph.count("Requirement"):
+        verdicts = snapshot.once(Statuses).verdicts
+        # Where only a report ties tests to requirements, any requirement may have had a test in the base's report.
+        if not any(snapshot.evidence.results(each) and not parts.tests for each, parts in verdicts.parts.items()):
+            untested = {each.id for each, verdict in verdicts.of.items() if verdict.verified == "no test"}
     return lambda row: (
         row["rule"] in {"failing", "stale", *own} or (row["rule"] == "unverified" and row["subject"] not in untested)
     )
