@@ -17,14 +17,17 @@ from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import Definitions
 from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.code.layer import SourceFiles
+from tracegraph.loaders.code.settings import reads_in
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.files import Folder
+from tracegraph.paths import is_test_file
 
 STEPS = {
     "bare parsing": lambda language, file: language.parser().parse(file.source),
     "definitions and bodies": lambda language, file: language.parse(file, file.source),
     "terms": lambda language, file: file.add_terms(),
     "contracts": lambda language, file: add_contracts(file, language.name, language.parser),
+    "settings": lambda language, file: is_test_file(file.path) or reads_in(file, language.name),
     "packing": lambda language, file: language.packing.packed(file.elements, file.elements),
 }
 

@@ -122,7 +122,7 @@ func main() {
     ),
     "main.rs": (
         """struct Args {
-    #[arg(short, long, default_value_t = 1, env = "APP_RUNS")]
+    #[arg(short, long, aliases = ["runs"], default_value_t = 1, env = "APP_RUNS")]
     /// How many.
     pub max_runs: u8,
 }
@@ -135,7 +135,7 @@ fn main() {
     Command::new("git").arg("--no-pager").env("WRITTEN", "1");
     match arg { "-h" | "--help" => help(), _ => () }
 }""",
-        "flag --max-runs=1, flag -m=1, variable APP_RUNS=1, key line-width, key tabs, "
+        "flag --runs=1, flag --max-runs=1, flag -m=1, variable APP_RUNS=1, key line-width, key tabs, "
         'flag --style="auto", flag -s="auto", variable APP_HOME, flag -h, flag --help',
     ),
     "main.c": (

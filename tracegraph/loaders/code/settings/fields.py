@@ -28,6 +28,7 @@ _NEXT_FIELD = re.compile(
     rb"\]?(?:\s++|//[^\n]*+|#\[[^\]]*+\])*+(?:(?:pub(?:\(\w+\))?|public|private|var) )*(?:r#)?(\w+)"
     rb"(?:\s*:[^=\n]*)?(?:\s*=[ \t]*([^\n]+))?"
 )
+_NAMES_A_FLAG = re.compile(r"long|short|(visible_)?(short_)?alias(es)?")
 _DERIVED = re.compile(rb"\bDeserialize\b[^{};]{0,500}?\bstruct (\w+)")
 _RENAMED = re.compile(r'\brename(_all)?\s*=\s*"([\w.-]+)"')
 
@@ -57,7 +58,7 @@ def attributes(source: Source) -> Iterator[Found]:
             given = call.named.get("name", ".long")
             wanted, names = re.findall("long|short", given.replace("AndLong", "long")), re.findall('"(.+?)"', given)
         else:
-            given = " ".join(call.named.get(each, "") for each in ("long", "short", "alias", "visible_alias"))
+            given = " ".join(value for key, value in call.named.items() if _NAMES_A_FLAG.fullmatch(key))
             wanted, names = call.plain, re.findall(r"""["']([\w-]+)["']""", given)
         names += [name for word, name in (("long", own), ("short", own[:1])) if word in wanted]
         yield from with_variables(call, names, call.default() or (field[2] or b"").decode().strip() or None)

@@ -17,7 +17,6 @@ _KINDS = (
     (re.compile(r"(?:(?<![a-zA-Z])[osc]|[a-z][OSC])(?:ptions|pts|onfig|ettings)$"), re.compile(r"[a-z]\w+"), OPTION),
 )
 """The end of an object's name, the members that count, and their kind."""
-_OF_ANY_OBJECT = ("length", "prototype", "constructor", "size", "dup", "each", "keys", "merge", "delete", "fetch")
 _IMPORT = re.compile(r"\s*(?:from|import) [\w.]*$")
 _DESTRUCTURED = re.compile(rb"\}(?:\s*:\s*\w+)?\s*=\s*([\w.]*" + _HOLDER + rb")\b(?![.(\[])")
 _MERGED = re.compile(rb"\.\.\.(?:this\.)?_?(?:options|opts)\b|\},\s*(?:options|opts)\s*\)")
@@ -77,7 +76,7 @@ def flag_tables(source: Source) -> Iterator[Found]:
 
 def _kind(holder: str, name: str) -> str | None:
     kinds = (kind for ending, member, kind in _KINDS if ending.search(holder) and member.fullmatch(name))
-    return None if name in _OF_ANY_OBJECT else next(kinds, None)
+    return next(kinds, None)
 
 
 def _parent_type(source: Source, at: int) -> str | None:

@@ -29,6 +29,9 @@ _FALLBACK = re.compile(
     rb"""("[^"\n]*"|'[^'\n]*'|-?\d[\w.]*+|[tT]rue\b|[fF]alse\b|(?:\w+\.)*[A-Z][A-Z\d_]++\b)(?![ \t]*[-+*/(\[<>=])"""
 )
 _ASSIGNMENT = re.compile(rb"[ \t]*+=(?![=>~])")
+_OF_ANY_OBJECT = ("__proto__", "prototype", "constructor", "length", "dup", "each", "keys", "merge", "delete", "fetch")
+"""These are members of any object in JavaScript or Ruby."""
+_LONGEST_DEFAULT = 200
 _LONGEST_LINE = 300
 _MOST_ARGUMENTS = 200
 
@@ -142,8 +145,10 @@ class Source:
         reads, line, last = [], 1, 0
         for kind, name, at, default in sorted(found, key=lambda each: each.at):
             line, last, element = line + self.text.count(b"\n", last, at), at, self.element(at)
-            if "test" not in element.contract.traits and not self._is_dead(at):
-                reads.append(Read(name, kind, element.id, line, default))
+            is_built_in = kind != FLAG and name in _OF_ANY_OBJECT
+            if "test" not in element.contract.traits and not self._is_dead(at) and not is_built_in:
+                is_short = len(default or "") <= _LONGEST_DEFAULT
+                reads.append(Read(name, kind, element.id, line, default if is_short else None))
         return list(dict.fromkeys(reads))
 
     @cached_property
