@@ -192,7 +192,7 @@ _LABELS = (
         Property("kind", "`key`, `option`, `flag` or `variable`."),
         Property("default_value", "Its default as written, if all code that states one agrees."),
         Property("path", "The first file that reads it."),
-        _PLACE[0],
+        *_PLACE,
     ),
     _label(
         "Unread",

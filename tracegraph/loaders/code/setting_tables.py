@@ -23,5 +23,6 @@ def setting_tables(tables: Sequence[pl.DataFrame]) -> dict[str, pl.DataFrame]:
     settings = reads.group_by(id="target").agg(
         pl.col("kind", "path", "line").first(), pl.when(defaults.n_unique() == 1).then(defaults.first())
     )
+    settings = settings.with_columns(place=pl.format("line {}", "line"))
     pairs = reads.group_by("source", "target").agg(pl.col("line").min(), defaults.first())
     return {"Setting": settings, "READS": edges("CodeElement", "Setting", pairs)}

@@ -13,7 +13,8 @@ export function heading({ node, properties }) {
   const times = Object.entries(TIMES).map(
     ([name, verb]) => properties[name] && `${verb} ${properties[name].slice(0, 10)}`,
   );
-  const facts = [...FACTS.map((name) => properties[name]), ...times].filter(Boolean);
+  const preset = properties.default_value && `default ${properties.default_value}`;
+  const facts = [...FACTS.map((name) => properties[name]), preset, ...times].filter(Boolean);
   const tracker = /^https?:\/\//i.test(properties.url ?? "") && {
     href: properties.url,
     target: "_blank",
