@@ -11,7 +11,7 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.integrity import BROKEN, Fault, faults_in
 from tracegraph.audit.status.needs import needs_of
 from tracegraph.audit.status.traces import Traces
-from tracegraph.audit.status.verdicts import Verdicts
+from tracegraph.audit.status.verdicts import NOT_NEEDED, Verdicts
 from tracegraph.audit.status.watched import attestations, undated
 from tracegraph.audit.status.way_back import WayBack
 from tracegraph.audit.suspect import link_suspects, unwatched
@@ -54,6 +54,8 @@ class Statuses:
         breaches = [*verdict.gaps.items(), *self._faults[requirement], *self._doubts[requirement]]
         status = judged(self._snapshot, requirement, breaches, self.needs[requirement].excuse)
         reasons = list(dict.fromkeys([*status.reasons, *self._remarks(requirement)]))
+        if self.needs[requirement].excuse:
+            return status._replace(implemented=NOT_NEEDED, verified=NOT_NEEDED)
         return status._replace(reasons=reasons, implemented=verdict.implemented, verified=verdict.verified)
 
     def in_order(self, requirements: list[Ref] | None = None) -> list[Ref]:

@@ -9,7 +9,7 @@ from tracegraph.audit.status.needs import OWN_TEST, RECORDED, TEST, VERIFICATION
 from tracegraph.audit.status.parts import Parts, Sorter, is_test_type
 from tracegraph.audit.status.traces import Traces
 from tracegraph.audit.status.watched import attestations
-from tracegraph.graph.refs import Ref
+from tracegraph.graph.refs import Ref, in_natural_order
 
 NOT_NEEDED = "not needed"
 _RULES = {"failed": "failing", "no test": "unverified", "not run": "unverified", "stale": "stale"}
@@ -171,7 +171,7 @@ class Verdicts:
 
 def listed(names: Sequence[str]) -> str:
     more = len(names) - _MOST_NAMED
-    return ", ".join(names[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
+    return ", ".join(sorted(names, key=in_natural_order)[:_MOST_NAMED]) + (f" and {more:,} more" if more > 0 else "")
 
 
 def _lack_of(types: Sequence[str]) -> str:
