@@ -14,6 +14,7 @@ from tracegraph.cells import shortened
 from tracegraph.graph import Graph
 from tracegraph.graph.refs import Ref
 from tracegraph.loaders.links.declared import OUTDATED
+from tracegraph.loaders.links.markers import DEAD_MARKERS
 from tracegraph.loaders.links.revisions import Revisions
 from tracegraph.loaders.requirements.verbs import MODAL
 
@@ -27,6 +28,8 @@ _BROKEN_LINKS = {
     "objects that their file lacks": "An end of this relation is missing. Load the file that has it.",
 }
 _LONGEST_SUBJECT = 100
+_MOST_ALIKE = 5
+"""More guesses of one cause in one file make a single note."""
 
 
 class Fault(NamedTuple):
@@ -63,8 +66,10 @@ def _records(graph: Graph, needs: Mapping[Ref, Needs]) -> Iterator[tuple[Finding
     rows = graph.select("Requirement", "path", "place", "line", "id")
     at = rows.filter(pl.struct("path", "line").is_unique()).rows_by_key(["path", "line"], unique=True)
     revisions, seen = Revisions(rows["id"]), Counter[tuple[str, ...]]()
-    table = table.sort("path", "line", "id").select(*columns, fails=is_of_the_trace & is_lost)
-    for key, _, cause, text, named, path, line, fails in table.iter_rows():
+    table = table.sort("path", "line", "id").select(
+        *columns, fails=is_of_the_trace & is_lost, alike=pl.len().over("kind", "cause", "path")
+    )
+    for key, _, cause, text, named, path, line, fails, alike in table.iter_rows():
         concerned = [Ref(named)] if named else []
         concerned += [Ref.of("Requirement", at[path, line][-1])] if fails and (path, line) in at else []
         concerned += revisions.of(text.partition(" ")[0]) if cause.endswith(OUTDATED) else []
@@ -72,16 +77,19 @@ def _records(graph: Graph, needs: Mapping[Ref, Needs]) -> Iterator[tuple[Finding
         if advice and (owner := needs.get(Ref(named or ""))) and owner.excuse and "markers" not in cause:
             continue  # A withdrawn requirement may well name others that are gone.
         subject, place = shortened(" ".join(text.split()), _LONGEST_SUBJECT), (path, line) if path else None
-        if not fails:
-            yield Finding(UNREAD, subject, f"{cause}.", None, None, place, True, f"{subject} ({key})"), concerned
-            continue
-        # The file and the count keep a baseline from excusing the same fault in another place.
         file = PurePosixPath(path).name if PurePosixPath(path or "").is_absolute() else path or ""
         rule = BROKEN if advice else UNREAD
-        seen[rule, subject, file] += 1
-        state = f"{file} {count}" if (count := seen[rule, subject, file]) > 1 else file
-        message = advice or f"This was lost in reading ({cause[0].lower()}{cause[1:]}). Mend the source."
-        yield Finding(rule, subject, message, None, state, place), concerned
+        seen[same := (rule, subject, file) if fails else (cause, file)] += 1
+        if fails:
+            # The file and the count keep a baseline from excusing the same fault in another place.
+            state = f"{file} {seen[same]}" if seen[same] > 1 else file
+            message = advice or f"This was lost in reading ({cause[0].lower()}{cause[1:]}). Mend the source."
+            yield Finding(rule, subject, message, None, state, place), concerned
+        elif alike <= _MOST_ALIKE or cause == DEAD_MARKERS:
+            yield Finding(UNREAD, subject, f"{cause}.", None, file, place, True, f"{subject} ({key})"), concerned
+        elif seen[same] == 1:
+            message = f"{cause}. `tracegraph unread` lists the {alike:,} in this file."
+            yield Finding(UNREAD, subject, message, None, file, place, True, f"{cause} in {file}"), concerned
 
 
 def _without_text(graph: Graph, needs: Mapping[Ref, Needs]) -> Iterator[tuple[Finding, list[Ref]]]:
