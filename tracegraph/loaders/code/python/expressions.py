@@ -31,7 +31,6 @@ class Expressions:
         self.referrer = scope
         # Names whose value at this point is known: in a lambda or a comprehension, or just assigned.
         self.known_values: dict[str, Expression] = {}
-        self._distinct: dict[tuple[object, ...], tuple[object, ...]] = {}
 
     def read(self, node: Node | None) -> Expression:
         return None if node is None else _READERS.get(node.type, Expressions.parts)(self, node)
@@ -65,10 +64,6 @@ class Expressions:
         return ("instance", self.read(node), text_of(node).rpartition(".")[2], self.scope)
 
     def refer(self, *expression: object) -> Expression:
-        """Equal expressions become one object, which is packed once and resolved once."""
-        first = expression[1]
-        key = (expression[0], id(first) if type(first) is tuple else first, *expression[2:])
-        expression = self._distinct.setdefault(key, expression)
         self.referrer.references.append(expression)
         return expression
 
