@@ -99,6 +99,7 @@ class Settings:
     patterns: Patterns = Patterns()
     watch_attributes: tuple[str, ...] = ()
     ignore_attributes: tuple[str, ...] = ()
+    watch_tagged_code: bool = False
     policy: tuple[Policy, ...] = ()
     exempt: tuple[Exemption, ...] = ()
     rules: tuple[Rule, ...] = ()
@@ -196,6 +197,8 @@ def _validator() -> "SchemaValidator":
             return core.no_info_before_validator_function(_as_list, items)
         if shape is int:
             return core.int_schema(strict=True, ge=1, le=1_000_000)
+        if shape is bool:
+            return core.bool_schema(strict=True)
         return core.str_schema(strict=True, pattern=r"^[^\x00]*$")
 
     def table(shape: Any) -> "CoreSchema":
@@ -238,6 +241,7 @@ def _message(path: Path, error: "ErrorDetails") -> str:
         "extra_forbidden": f"there is no setting '{key}'. Use {' or '.join(close)}.",
         "string_type": f"'{key}' must be text in quotes, not {value!r}.",
         **dict.fromkeys(("int_type", "greater_than_equal", "less_than_equal"), f"'{key}' must be a number from 1."),
+        "bool_type": f"'{key}' must be true or false, without quotes, not {value!r}.",
         "string_pattern_mismatch": f"'{key}' holds a NUL character. Remove it.",
         "dict_type": f"'{key}' must be a table, under [{key}], not {value!r}."
         if len(steps) == 1

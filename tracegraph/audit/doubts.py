@@ -31,7 +31,7 @@ class Suspect:
 
     @property
     def finding(self) -> Finding:
-        where = self.changed if self.origin == "confirmed" and self.state else self.source
+        where = self.changed if self.origin in ("confirmed", "declared") and self.state else self.source
         return Finding(self.rule, f"{self.source.id} -> {self.target.id}", self.message, where, self.state)
 
 

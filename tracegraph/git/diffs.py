@@ -46,6 +46,28 @@ def edits_along(repository: Path, revisions: str, most: int = -1) -> list[Edit]:
     return [patch.edit for commit, record in _records(output, marker) for patch in _patches(commit, record)]
 
 
+def all_edits(repository: Path, head: str) -> Iterator[tuple[list[str], dict[str, tuple[str | None, str | None]]]]:
+    """Yield each commit's SHA with its parents', parents first, and by path the blobs before and after it.
+
+    A merge is compared with its first parent. No file is read, and a symbolic link or a submodule counts as no file.
+    """
+    marker = _new_marker()
+    options = ("--topo-order", "--reverse", "--diff-merges=first-parent", "--root", "--no-renames", "--no-relative")
+    output = git(repository, "log", *_RAW, *options, f"--format={marker}%H %P", "--end-of-options", head, "--")
+    for commits, record in _records(output, marker):
+        yield (
+            commits.split(),
+            {
+                path.decode(errors="replace"): (_plain_blob(old_mode, old), _plain_blob(mode, new))
+                for old_mode, mode, old, new, _, path in _RAW_ENTRY.findall(record)
+            },
+        )
+
+
+def _plain_blob(mode: bytes, name: bytes) -> str | None:
+    return name.decode() if mode.startswith(b"100") else None
+
+
 def edits_between(repository: Path, revisions: str) -> list[Edit]:
     """Return the edits that `git diff` shows for a range, or for one commit against the working tree."""
     return [patch.edit for patch in _patches(None, _with_renames(repository, "diff", (), revisions))]

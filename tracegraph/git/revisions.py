@@ -76,6 +76,12 @@ def paths_in(repository: Path, tree: str) -> list[str]:
     return names_in(git(repository, "ls-tree", "-r", "-z", "--name-only", tree))
 
 
+def blobs_in(repository: Path, commit: str) -> dict[str, str]:
+    """Return the blob of each plain file in a commit, by its path."""
+    entries = (each.partition("\t") for each in names_in(git(repository, "ls-tree", "-r", "-z", commit)))
+    return {path: about.rpartition(" ")[2] for about, _, path in entries if about.startswith("100")}
+
+
 def changed_paths(repository: Path, commit: str) -> set[str]:
     """Return the files of the working tree that differ from a commit's, including untracked ones."""
     changed = git(repository, "diff", "--name-only", "--no-renames", "-z", commit, "--")

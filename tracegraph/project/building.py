@@ -68,6 +68,7 @@ class Building(Workspace):
                 learning.relink(draft)
 
         summary = self._write(steps, cluster, path)
+        self._date_links()
         left_out = [] if facts_only or has_models() else [_NO_MODELS]
         return replace(summary, notes=[*summary.notes, *first_release_note(self._store), *left_out])
 
@@ -107,6 +108,15 @@ class Building(Workspace):
             learning.link(draft, twins, share)
 
         return self._write(steps, cluster)
+
+    def _date_links(self) -> None:
+        """Work out the dates of the declared links now, so that `check` finds them in the cache."""
+        with self._opened(name := self._existing_name()) as graph:
+            if graph.count("Requirement"):
+                from tracegraph.audit.snapshot import Snapshot
+                from tracegraph.audit.suspect.declared.dates import dates_of
+
+                dates_of(Snapshot(self._store, name, graph, self._root))
 
     def _write(self, steps: Callable[[Draft], None], cluster: str | None, repository: Path | None = None) -> Summary:
         from tracegraph.jobs.draft import Draft

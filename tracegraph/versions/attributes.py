@@ -71,6 +71,11 @@ def shortened(attributes: Mapping[str, str]) -> dict[str, str]:
     return {name: value if len(value) <= _LONGEST_SHOWN else _hashed(name, value) for name, value in attributes.items()}
 
 
+def attribute_tokens(attributes: Mapping[str, str]) -> list[str]:
+    """Return tokens that are the same for two versions between which `attribute_changes` finds no change."""
+    return sorted(f"{_plain(name)}{_hashed(name, value)}" for name, value in attributes.items())
+
+
 def attribute_changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
     """Say how each attribute changed, by its name: `ASIL changed from A to D`. Layout and order do not count."""
     if before == after:

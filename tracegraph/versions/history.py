@@ -43,6 +43,12 @@ class FileHistory:
             self._contents |= zip(names, contents(self.folder, names), strict=True)
         return self._contents[blob]
 
+    def contents(self, blobs: Sequence[str]) -> list[bytes]:
+        """Return the content of each blob, starting git once."""
+        missing = [each for each in blobs if each not in self._contents and each not in self._on_disk]
+        self.content(next(iter(missing), None), missing[1:])
+        return [self.content(each) for each in blobs]
+
     @property
     def is_incomplete(self) -> bool:
         """Return whether the clone lacks the changes of most recent commits, as a CI server's clone often does."""

@@ -1,24 +1,27 @@
-"""Reads earlier versions of a file of requirements, as `build` would have read them."""
+"""Reads earlier versions of requirements, as `build` would have read them."""
 
 import re
-from functools import cache
-from pathlib import Path, PurePosixPath
-from tempfile import TemporaryDirectory
+from collections import ChainMap
+from functools import cache, lru_cache
+from pathlib import PurePosixPath
+from typing import Any
 
-from tracegraph.errors import TracegraphError
-from tracegraph.loaders.sources import layers_of
+from tracegraph.git.revisions import blobs_in
 from tracegraph.settings import Settings
-from tracegraph.versions.artifacts import Artifacts, Row
+from tracegraph.versions.artifacts import Artifacts
 from tracegraph.versions.files import Version, text_version
 from tracegraph.versions.history import FileHistory
 
 _FEW_FILES = 20
+_TREES_KEPT = 8
 
 
 class OldRequirements:
     def __init__(self, artifacts: Artifacts, history: FileHistory, settings: Settings) -> None:
         self._artifacts, self._history, self._settings = artifacts, history, settings
-        self.rows, self.versions = cache(self._read), cache(self._versions)
+        self._tree = lru_cache(_TREES_KEPT)(self._files_in)
+        self.rows = cache(self._read)
+        self.versions = cache(self._versions)
 
     def files_that_may_have_held(self, name: str) -> list[str]:
         """Return the files that may have held a removed requirement: files named after it, then today's files."""
@@ -30,23 +33,24 @@ class OldRequirements:
     def _versions(self, path: str, blob: str | None) -> dict[str, Version]:
         return {name: text_version("Requirement", row) for name, row in self.rows(path, blob).items()}
 
-    def _read(self, path: str, blob: str | None) -> dict[str, Row]:
-        """Return the requirements' rows by id. There are none if the file cannot be read by itself."""
-        from tracegraph.loaders.requirements import load_requirements
-        from tracegraph.loaders.requirements.items import ReadContext
+    def _read(self, path: str, blob: str | None) -> dict[str, dict[str, Any]]:
+        """Return the rows of a file's requirements by id, with secrets as written. There are none if it is unreadable.
 
-        if not (content := self._history.content(blob)):
+        A blob that is named `commit:path` is read with that commit's other files, and any other with those of HEAD.
+        """
+        from tracegraph.versions.old_sources import OldSource, old_sources
+
+        if not blob or not self._history.content(blob):
             return {}
-        graph = self._artifacts.graph
-        sources = (graph.sources[layer].rpartition("=") for layer in layers_of(graph, "requirements"))
-        prefix = next((prefix for prefix, _, source in sources if PurePosixPath(path).is_relative_to(source)), "")
-        with TemporaryDirectory() as folder:
-            # This ends the search for a tool's settings, which would go on among other people's temporary files.
-            Path(folder, ".git").mkdir()
-            file = Path(folder, PurePosixPath(path).name)
-            file.write_bytes(content)
-            try:
-                table = load_requirements(file, prefix, context=ReadContext.of(self._settings))
-            except TracegraphError:
-                return {}
-        return {row["id"]: row | {"path": path} for row in table.iter_rows(named=True)}
+        commit = blob.removesuffix(f":{path}") if blob.endswith(f":{path}") else self._history.head
+        tree = ChainMap({path: blob}, self._tree(commit))
+        sources = old_sources(self._artifacts.graph, self._history.folder).values()
+        source = next((each for each in sources if each.contains(path)), OldSource(path, "", is_folder=False))
+        reading = source.read([path], tree, self._history, self._settings)
+        if source.is_folder and (reading.is_entangled or any(map(source.holds, reading.asked & tree.keys()))):
+            whole = source.read(sorted({path, *filter(source.holds, tree)}), tree, self._history, self._settings)
+            return {name: whole.rows.get(name, row) for name, row in reading.rows.items()}
+        return reading.rows
+
+    def _files_in(self, commit: str | None) -> dict[str, str]:
+        return blobs_in(self._history.folder, commit) if commit else {}

@@ -7,6 +7,7 @@ from tracegraph.audit.drift.suspects import doc_suspects
 from tracegraph.audit.findings import Finding
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect.confirmed import ConfirmedLinks
+from tracegraph.audit.suspect.declared import check_history_is_whole, declared_suspects, undated_notes
 from tracegraph.graph.refs import Ref, end_columns
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows
@@ -24,7 +25,7 @@ def link_suspects(snapshot: Snapshot) -> list[Suspect]:
 
 
 def _link_suspects(snapshot: Snapshot) -> list[Suspect]:
-    return reported(snapshot, snapshot.once(ConfirmedLinks).suspects)
+    return reported(snapshot, [*snapshot.once(ConfirmedLinks).suspects, *declared_suspects(snapshot)])
 
 
 def unwatched(snapshot: Snapshot) -> dict[tuple[Ref, Ref], list[str]]:
@@ -38,7 +39,9 @@ def suspects(snapshot: Snapshot) -> list[Suspect]:
 
 
 def findings(snapshot: Snapshot) -> Iterator[Finding]:
+    check_history_is_whole(snapshot)
     yield from (each.finding for each in link_suspects(snapshot))
+    yield from undated_notes(snapshot)
     for (source, target), sentence in snapshot.once(ConfirmedLinks).without_record.items():
         if not snapshot.exemptions.reason("suspect", source, target):
             yield Finding("suspect", f"{source.id} -> {target.id}", sentence, source, "unwatched", is_note=True)
@@ -59,6 +62,8 @@ def suspect_rows(snapshot: Snapshot, rules: Collection[str] = (), origins: Colle
         cause = f"{each.changed.id} in {each.commit[:10]}" if each.commit else each.changed.id
         return [*ends, *what, commit.get("author"), commit.get("title"), each.message, each.rule, cause, each.diff]
 
+    if not origins or "declared" in origins:
+        check_history_is_whole(snapshot)
     found = link_suspects(snapshot) if origins and set(origins) <= set(TRUSTED) else suspects(snapshot)
     kept = (each for each in found if (not rules or each.rule in rules) and (not origins or each.origin in origins))
     return Rows(COLUMNS, map(row, kept))

@@ -39,7 +39,7 @@ def add_field_links(declared: DeclaredLinks, graph: Graph, repository: Path | No
         for stored in links:
             link = Link.parse(stored)
             link = link if link.role in _ROLES and link.name else Link("related", stored)
-            role, other = _ROLES[link.role], _named(declared, code, owner, place, link.role, link.name)
+            role, other = _ROLES[link.role], named_by(declared, code, owner, place, link.role, link.name)
             above, below = (other, [owner]) if role.is_above else ([owner], other)
             evidence = role.evidence.format(owner.id, link.name)
             is_code = any(each.label == "CodeElement" for each in other)
@@ -58,7 +58,10 @@ def _owners(graph: Graph) -> Iterator[tuple[Ref, Place, list[str]]]:
         yield Ref.of("Issue", each), Place((layer or "").partition(":")[2], part=f"issue {each}"), links
 
 
-def _named(declared: DeclaredLinks, code: CodeTargets, owner: Ref, place: Place, role: str, written: str) -> list[Ref]:
+def named_by(
+    declared: DeclaredLinks, code: CodeTargets, owner: Ref, place: Place, role: str, written: str
+) -> list[Ref]:
+    """Return what a name in one of the owner's fields means."""
     label, prefix = owner.label, prefix_of(owner.id)
     if role == "keyword":
         return code.holding(written, place, owner)

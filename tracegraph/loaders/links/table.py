@@ -56,17 +56,7 @@ def load_links(
 ) -> tuple[pl.DataFrame, Skipped]:
     """Return a file's declared links, and the rows and names that gave none."""
     declared = DeclaredLinks(graph)
-    for place, row in _rows(path, LAYOUT.with_user_columns(columns or {}), declared):
-        word = row.pop("kind", "")
-        for stray in _strays(row, declared):
-            declared.skipped.guess("Ids in a column that is not read as links", stray, place)
-        ends = list(_ends(declared, row, prefix))
-        if len(ends) < 2 and any(type(cell) is EmptiedCell for cell in row.values()):
-            continue  # What is struck out or hidden has its record already.
-        if len(ends) < 2:
-            written = ends[0][0] if ends else [other.text for other in row.get("others", ())]
-            declared.skipped.guess(f"Rows of {path.name} with only one end", ", ".join(written), place)
-            continue
+    for place, word, ends in named_rows(path, declared, prefix, columns or {}):
         first, *others = (
             [each for name in names for each in declared.find(path.name, name, place, labels, prefix)]
             for names, labels in ends
@@ -75,6 +65,23 @@ def load_links(
             kind = word.lower() if word.lower() in KINDS else None
             declared.add(first, other, f"{path.name} lists the link.", kind, role=word)
     return declared.traces(), declared.skipped
+
+
+def named_rows(
+    path: Path, declared: DeclaredLinks, prefix: str, columns: Fields
+) -> Iterator[tuple[Place, str, list[tuple[list[str], Sequence[str]]]]]:
+    """Yield each row that links something: its word for the link, and the names in each end with their labels."""
+    for place, row in _rows(path, LAYOUT.with_user_columns(columns), declared):
+        word = row.pop("kind", "")
+        for stray in _strays(row, declared):
+            declared.skipped.guess("Ids in a column that is not read as links", stray, place)
+        ends = list(_ends(declared, row, prefix))
+        if len(ends) >= 2:
+            yield place, word, ends
+        elif not any(type(cell) is EmptiedCell for cell in row.values()):
+            # What is struck out or hidden has its record already.
+            written = ends[0][0] if ends else [other.text for other in row.get("others", ())]
+            declared.skipped.guess(f"Rows of {path.name} with only one end", ", ".join(written), place)
 
 
 def _rows(path: Path, layout: Layout, declared: DeclaredLinks) -> list[Row]:
@@ -148,5 +155,5 @@ def _ends(declared: DeclaredLinks, row: dict[str, Any], prefix: str) -> Iterator
         row = row | {"file": "", "definition": "\n".join(definitions)}
     for field, (labels, _) in _COLUMNS.items():
         if (cell := row.get(field)) and not _NO_NAME.fullmatch(cell):
-            whole = not re.search("[\n;]", cell) and declared.names.find(cell, labels, prefix)
+            whole = "," in cell and not re.search("[\n;]", cell) and declared.names.find(cell, labels, prefix)
             yield [cell] if whole else list(filter(None, _SEPARATOR.split(cell))), labels

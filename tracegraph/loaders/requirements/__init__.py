@@ -30,25 +30,29 @@ def load_requirements(
     path: Path, prefix: str = "", level: int = 1, context: ReadContext | None = None, repository: Path | None = None
 ) -> pl.DataFrame:
     context = (context or ReadContext()).for_source(path)
-    files = _listed(path, context)
+    if not (rows := requirement_rows(_listed(path, context), prefix, context, repository)):
+        clue = next((f" {each.place}: {each.cause}." for each in context.skipped if each.kind != "excluded"), "")
+        raise TracegraphError(f"{path} holds no requirement. Each needs an id, such as REQ-12, and a text.{clue}")
+    return table_of("Requirement", (row | {"level": level} for row in rows))
+
+
+def requirement_rows(
+    files: Sequence[Path], prefix: str, context: ReadContext, repository: Path | None
+) -> list[dict[str, Any]]:
+    """Read some or all files of the source that the context is for."""
     items = _distinct(_without_other_documents(_read(files, context), context), context.skipped)
     for step in context.later:
         step(items)
-    if not items:
-        clue = next((f" {each.place}: {each.cause}." for each in context.skipped if each.kind != "excluded"), "")
-        raise TracegraphError(f"{path} holds no requirement. Each needs an id, such as REQ-12, and a text.{clue}")
     known_as = {item.reqif_id: item.id for item in items.values()}
-    rows = (
+    return [
         _row(item, known_as)
         | item.place.properties(repository)
         | {
             "id": prefixed(prefix, item.id),
             "part_of": prefixed(prefix, item.part_of) if item.part_of in items else None,
-            "level": level,
         }
         for item in items.values()
-    )
-    return table_of("Requirement", rows)
+    ]
 
 
 def _row(item: Item, known_as: Mapping[str | None, str]) -> dict[str, Any]:

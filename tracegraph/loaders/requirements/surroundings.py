@@ -10,6 +10,7 @@ from functools import cached_property
 from pathlib import Path
 
 from tracegraph.git import top_of
+from tracegraph.loaders.files import Folder, suffix_of
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.secrets import SECRET_FILE
@@ -38,6 +39,15 @@ class Surroundings:
         if not os.path.lexists(path):
             return None
         return self.file_within(path, nearby or self.source) or self.file_within(path, self._top)
+
+    def files_ending_in(self, suffix: str) -> list[Path]:
+        """Return such files of the source's repository. Outside one, these are those in the source and beside it."""
+        own = Folder(self.source, named=True)
+        folders = [own, Folder(own.repository, named=True)] if own.repository else [own]
+        paths = [each.base / name for each in folders for name in each.names(lambda name: suffix_of(name) == suffix)]
+        beside = [] if own.repository else sorted(own.path.parent.glob(f"*{suffix}"))
+        files = (self.file_within(path, own.repository or own.path.parent) for path in paths + beside)
+        return list(dict.fromkeys(filter(None, files)))
 
     def settings_above(self, file: Path, names: Sequence[str]) -> Iterator[Path]:
         """Yield the files with these names in a file's folder and those above it, up to the top of its checkout."""

@@ -17,6 +17,7 @@ from tracegraph.loaders.results.names import TestNames, unprefixed
 from tracegraph.loaders.results.sources import TestSources
 from tracegraph.loaders.results.suites import FAILED, PASSED, STANDS_FOR
 
+NAMED_IN_REPORT = "The test report names the requirement"
 _INSIDE = re.compile(r"$|[.$+(\[]|::| \[#")
 
 
@@ -87,7 +88,7 @@ class _Owners:
     def _declare(self, result: _Result, code: Sequence[Ref], requirements: Sequence[Ref]) -> None:
         """Only a function stands for one test. Its class or file holds other tests too."""
         functions = [each for each in code if each.id in self._tests.functions]
-        evidence = f"The test report names the requirement for {result.id}."
+        evidence = f"{NAMED_IN_REPORT} for {result.id}."
         self._declared.add(requirements, functions, evidence, "verifies")
 
     def _under(self, name: str) -> Iterator[_Result]:

@@ -6,7 +6,6 @@ from functools import cache, partial
 from pathlib import Path
 
 from tracegraph.errors import TracegraphError
-from tracegraph.loaders.files import Folder, suffix_of
 from tracegraph.loaders.formats.places import Place
 from tracegraph.loaders.formats.text import SOURCE_MEGABYTES, read_text
 from tracegraph.loaders.requirements.surroundings import Surroundings
@@ -53,16 +52,8 @@ def scanner_of(file: Path) -> Scanner:
 
 
 def model_files(surroundings: Surroundings) -> list[Path]:
-    """Return the `.rsl` files of the source's repository, since each level's folder seldom has a model of its own.
-
-    Outside a repository, these are the files in the source and those beside it.
-    """
-    own = Folder(surroundings.source, named=True)
-    folders = [own, Folder(own.repository, named=True)] if own.repository else [own]
-    paths = [folder.base / name for folder in folders for name in folder.names(lambda name: suffix_of(name) == ".rsl")]
-    beside = [] if own.repository else sorted(own.path.parent.glob("*.rsl"))
-    files = (surroundings.file_within(path, own.repository or own.path.parent) for path in paths + beside)
-    return list(dict.fromkeys(filter(None, files)))
+    """Return the `.rsl` files of the source's repository, since each level's folder seldom has a model of its own."""
+    return surroundings.files_ending_in(".rsl")
 
 
 def _read_declarations(scanner: Scanner, scope: Scope, types: dict[str, Type]) -> None:
