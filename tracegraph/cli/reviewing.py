@@ -12,7 +12,7 @@ from tracegraph.store import Rows
 if TYPE_CHECKING:
     from tracegraph.decisions.file import Decision
 
-_DONE = {"confirm": "Confirmed", "reject": "Rejected", "undo": "Took back the decision on"}
+_DONE = {"confirm": "Confirmed", "reject": "Rejected", "attest": "Recorded", "undo": "Took back the decision on"}
 _LISTED = ("source", "target", "origin", "kind", "score", "evidence")
 
 
@@ -81,6 +81,20 @@ def reject(target: Target, one: str, other: str, by: str | None, reason: str | N
 
 
 @click.command()
+@click.argument("requirement", metavar="ID")
+@click.option("--method", required=True, help="inspection, analysis or demonstration.")
+@click.option("--reference", required=True, help="The report or review that has the evidence.")
+@with_by_and_reason
+def attest(target: Target, requirement: str, method: str, reference: str, by: str | None, reason: str | None) -> None:
+    """Record that an inspection or an analysis has verified a requirement.
+
+    Attesting again clears a suspect record, and `undo ID METHOD` takes one back.
+    """
+    with target.open() as project:
+        _report(project.attest(requirement, method=method, reference=reference, by=by, reason=reason))
+
+
+@click.command()
 @click.argument("one", metavar="[A", required=False)
 @click.argument("other", metavar="B]", required=False)
 @with_by_and_reason
@@ -104,4 +118,4 @@ def _report(decision: "Decision") -> None:
     click.echo(printable(f"{_DONE[decision.verdict]} {decision.source} -> {decision.target}{kind}."))
 
 
-COMMANDS = (review, confirm, reject, undo, decisions)
+COMMANDS = (review, confirm, reject, attest, undo, decisions)

@@ -56,6 +56,8 @@ class Decision:
     reader: int = 0
     rests_on: Mapping[str, Any] | None = field(default=None, hash=False)
     """By end, the attributes of a requirement or the `Basis` of code. The first release recorded neither."""
+    reference: str | None = None
+    """The report or review behind an attestation, whose `rests_on` also has each piece of code by its reference."""
 
     @property
     def time(self) -> datetime:
@@ -216,11 +218,11 @@ def _validator() -> "SchemaValidator":
     }
     by_name = core.typed_dict_field(core.dict_schema(text, text), required=False)
     record = dict.fromkeys(("attributes", "code", "stops"), by_name)
-    record["more"] = core.typed_dict_field(text, required=False)
+    record["more"] = record["hash"] = core.typed_dict_field(text, required=False)
     optional = {
         "kind": matching("|".join(KINDS)),
         "commit": matching("[0-9a-f]{40,64}"),
-        **dict.fromkeys(("by", "reason", "source_hash", "target_hash"), text),
+        **dict.fromkeys(("by", "reason", "reference", "source_hash", "target_hash"), text),
         "replaces": core.tuple_schema([text], variadic_item_index=0),
         "reader": core.int_schema(strict=True),
         "rests_on": core.dict_schema(text, core.typed_dict_schema(record)),

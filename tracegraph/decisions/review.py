@@ -9,6 +9,7 @@ from typing import Generic, TypeVar
 
 import polars as pl
 
+from tracegraph.decisions.attestations import METHODS, Implementations, attested_links, attested_record
 from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.decisions.file import FILE_NAME, Decision, append, deciding_user, locked, new_decision
 from tracegraph.decisions.layer import LAYER, DecidedLink, layer_of
@@ -53,6 +54,30 @@ class Review(Generic[Decided]):
 
     def reject(self, one: str, other: str, *, by: str | None = None, reason: str | None = None) -> Decision:
         return self._decide("reject", one, other, by, reason, None)
+
+    def attest(
+        self, requirement: str, *, method: str, reference: str, by: str | None = None, reason: str | None = None
+    ) -> Decision:
+        """Record that a method has verified a requirement. This replaces its earlier record of the same method."""
+        if (method := method.lower()) not in METHODS:
+            raise TracegraphError(f"{method} is no method that can be attested. Use one of {', '.join(METHODS)}.")
+        if not reference.strip():
+            raise TracegraphError("The reference is empty. Name the report or the review that has the evidence.")
+        snapshot, source, target = self.snapshot, self._find(requirement), Ref.of("Evidence", method)
+        if source.label != "Requirement":
+            raise TracegraphError(f"{requirement} is no requirement. Name the requirement that was verified.")
+        record = attested_record(snapshot, self._bases, source, Implementations(snapshot.graph).of(source))
+        hashed, reader = snapshot.artifacts.version(source).hash, READER if snapshot.is_read_by_this_release else 0
+        with locked(self._home) as file:
+            held = attested_links(snapshot, snapshot.read_decisions())
+            before = next((each.decisions for each in held if each.pair == {source, target}), ())
+            decision = self._new("attest", source, target, by or self._user, reason, before)
+            decision = replace(decision, reference=reference, source_hash=hashed, rests_on=record, reader=reader)
+            if len(before) == 1 and _says_the_same(before[0], decision):
+                return before[0]
+            append(file, decision)
+        self._unsaved = True
+        return decision
 
     def undo(
         self, one: str | None = None, other: str | None = None, *, by: str | None = None, reason: str | None = None
@@ -144,13 +169,18 @@ class Review(Generic[Decided]):
         return *ends_of(usual), kind
 
     def _link_to_undo(self, decisions: Sequence[Decision], one: str | None, other: str | None, by: str) -> DecidedLink:
-        links = self.snapshot.links_of(decisions)
+        attested = attested_links(self.snapshot, decisions)
+        links = self.snapshot.links_of(decisions) + attested
         if one is None or other is None:
             own = [(each.time, n) for n, link in enumerate(links) for each in link.decisions if each.by == by]
             if not own:
                 raise TracegraphError(f"No decision by {by} stands. To undo somebody else's, name its two ends.")
             return links[max(own)[1]]
         gone = {name: end for link in links for end in link.gone for name in (end, end.id)}
+        if other.lower() in METHODS:
+            named = {gone.get(one) or self._find(one), Ref.of("Evidence", other.lower())}
+            if held := [each for each in attested if each.pair == named]:
+                return held[0]
         pair = {gone.get(name) or self._find(name) for name in (one, other)}
         for link in links:
             if link.pair == pair:

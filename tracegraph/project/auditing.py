@@ -54,6 +54,13 @@ class Auditing(Workspace):
         with self.reviewing() as review:
             return review.reject(one, other, by=by, reason=reason)
 
+    def attest(
+        self, requirement: str, *, method: str, reference: str, by: str | None = None, reason: str | None = None
+    ) -> Decision:
+        """Record that an `inspection`, `analysis` or `demonstration` has verified a requirement, as it is now."""
+        with self.reviewing() as review:
+            return review.attest(requirement, method=method, reference=reference, by=by, reason=reason)
+
     def undo(
         self, one: str | None = None, other: str | None = None, *, by: str | None = None, reason: str | None = None
     ) -> Decision:
@@ -70,8 +77,11 @@ class Auditing(Workspace):
         def rows(snapshot: Snapshot) -> Rows:
             standing = {link.latest.id for link in snapshot.decided_links}
             standing |= {each.id for each in in_force(snapshot.decisions) if not each.is_on_link}
-            values = ([*(getattr(each, name) for name in columns), each.id in standing] for each in snapshot.decisions)
-            return Rows((*columns, "standing"), values)
+            values = (
+                [*(getattr(each, name) for name in columns), each.id in standing, each.reference]
+                for each in snapshot.decisions
+            )
+            return Rows((*columns, "standing", "reference"), values)
 
         return self._report(rows, warn=False)
 

@@ -6,6 +6,7 @@ from tracegraph.audit.doubts import Suspect, reported
 from tracegraph.audit.drift.suspects import doc_suspects
 from tracegraph.audit.findings import Finding
 from tracegraph.audit.snapshot import Snapshot
+from tracegraph.audit.suspect.attested import attested_suspects
 from tracegraph.audit.suspect.confirmed import ConfirmedLinks
 from tracegraph.audit.suspect.declared import check_history_is_whole, declared_suspects, undated_notes
 from tracegraph.graph.refs import Ref, end_columns
@@ -41,6 +42,7 @@ def suspects(snapshot: Snapshot) -> list[Suspect]:
 def findings(snapshot: Snapshot) -> Iterator[Finding]:
     check_history_is_whole(snapshot)
     yield from (each.finding for each in link_suspects(snapshot))
+    yield from (each.finding for each in reported(snapshot, attested_suspects(snapshot)))
     yield from undated_notes(snapshot)
     for (source, target), sentence in snapshot.once(ConfirmedLinks).without_record.items():
         if not snapshot.exemptions.reason("suspect", source, target):
@@ -65,5 +67,6 @@ def suspect_rows(snapshot: Snapshot, rules: Collection[str] = (), origins: Colle
     if not origins or "declared" in origins:
         check_history_is_whole(snapshot)
     found = link_suspects(snapshot) if origins and set(origins) <= set(TRUSTED) else suspects(snapshot)
+    found = [*found, *reported(snapshot, attested_suspects(snapshot))]
     kept = (each for each in found if (not rules or each.rule in rules) and (not origins or each.origin in origins))
     return Rows(COLUMNS, map(row, kept))

@@ -49,7 +49,7 @@ class ConfirmedLinks:
             )
             for link in self._links
             for name, end in zip(ENDS, (link.source, link.target), strict=True)
-            for cause, state in self._changes(link, name, end, hashes.get(end))
+            for cause, state in self.changes(link.latest, name, end, hashes.get(end))
             for message in [f"{cause.words}, after {_confirmed(link.latest)}."]
         ]
 
@@ -93,9 +93,9 @@ class ConfirmedLinks:
             if sentence := unfollowed_calls(self._snapshot, end):
                 yield sentence
 
-    def _changes(self, link: DecidedLink, name: str, end: Ref, now: str | None) -> Iterator[tuple[Cause, str | None]]:
+    def changes(self, decision: Decision, name: str, end: Ref, now: str | None) -> Iterator[tuple[Cause, str | None]]:
         """Yield each change to one end or to what it rests on, with its state."""
-        snapshot, decision = self._snapshot, link.latest
+        snapshot = self._snapshot
         if now is None:
             yield self._of_end(end, self._timeline.removal(end)), None
             return
