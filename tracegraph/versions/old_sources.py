@@ -70,7 +70,7 @@ class OldSource:
             def add(some: Sequence[str]) -> bool:
                 around = _OldSurroundings(top / self.root, top, tree, provide)
                 context = replace(ReadContext.of(settings), source=top / self.root, surroundings=around)
-                context = replace(context, is_one_file=not self.is_folder)
+                context = replace(context, is_one_file=not self.is_folder, wants_only_items=True)
                 try:
                     rows = requirement_rows([top / each for each in some], self.prefix, context, top)
                 except TracegraphError:

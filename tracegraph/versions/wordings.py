@@ -5,6 +5,7 @@ under a key that covers its ancestors, so a later build reads only its new commi
 """
 
 import json
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -23,6 +24,7 @@ from tracegraph.versions.memory import Memory
 from tracegraph.versions.old_sources import OldSource, Reading, Tree
 
 _KEPT = ("title", "text", "links", *COLUMNS)
+_READINGS_KEPT = 8
 _STAMPED = (".yml", ".yaml", ".md")
 
 
@@ -60,6 +62,7 @@ def watched_hash(row: Mapping[str, Any], settings: Settings) -> str:
 class Wordings:
     def __init__(self, source: OldSource, history: FileHistory, settings: Settings, memory: Memory) -> None:
         self._source, self._history, self._settings, self._memory = source, history, settings, memory
+        self._recent = deque[tuple[set[str], dict[str, str | None], Reading]](maxlen=_READINGS_KEPT)
 
     def along(self, steps: Sequence[Step], whole: bool = False) -> Iterator[Changes]:
         """Yield the changes of each step. With `whole`, every step that changes one file reads them all."""
@@ -94,16 +97,13 @@ class Wordings:
     ) -> _Effect:
         changed, files = held.intersection(step.edits), held.intersection(tree)
 
-        def read(paths: set[str]) -> Reading:
-            return self._source.read(sorted(paths), tree, self._history, self._settings)
-
         if not whole and not files <= changed:
-            reading = read(changed & files)
+            reading = self._read(changed & files, tree)
             # A file that is read alone may take the ids that it only mentions for its own.
             places = {(old[name].row["path"], row["path"]) for name, row in reading.rows.items() if name in old}
             whole = reading.is_entangled or any(was != now and was not in changed for was, now in places)
         if whole := whole or files <= changed:
-            reading = read(files)
+            reading = self._read(files, tree)
         # The requirements of a file that cannot be read stay as they were.
         gone = (
             name
@@ -122,6 +122,15 @@ class Wordings:
         asked = reading.asked.union(() if whole else before.asked)
         unreadable = reading.unreadable.union(() if whole else set(before.unreadable) - changed)
         return _Effect(changes, sorted(asked), sorted(unreadable), reading.is_entangled)
+
+    def _read(self, paths: set[str], tree: Tree) -> Reading:
+        """Read some files, unless a recent commit had the same ones, as the branch of a merge mostly has."""
+        for files, consulted, reading in self._recent:
+            if files == paths and all(tree.get(path) == blob for path, blob in consulted.items()):
+                return reading
+        reading = self._source.read(sorted(paths), tree, self._history, self._settings)
+        self._recent.appendleft((paths, {path: tree.get(path) for path in paths | reading.asked}, reading))
+        return reading
 
 
 def update(held: dict[Any, Any], changes: Mapping[Any, Any]) -> None:

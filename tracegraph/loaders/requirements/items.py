@@ -77,6 +77,8 @@ class ReadContext:
     is_one_file: bool = True
     surroundings: Surroundings = field(default_factory=lambda: Surroundings(Path(), Skipped()))
     later: list[Callable[[dict[str, Item]], None]] = field(default_factory=list)
+    wants_only_items: bool = False
+    """Nobody will read `skipped`, so a reader need not search for what it has missed."""
 
     @classmethod
     def of(cls, settings: Settings) -> Self:

@@ -83,7 +83,8 @@ def _tool_items(
 ) -> list[Item] | None:
     for read in _TOOLS:
         if (items := read(text, path, context)) is not None:
-            record_plain_items(text, items, lambda aside: Page(html_of(aside), path, aside).parts, context)
+            if not context.wants_only_items:
+                record_plain_items(text, items, lambda aside: Page(html_of(aside), path, aside).parts, context)
             return items
     return None
 

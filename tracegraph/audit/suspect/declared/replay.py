@@ -14,10 +14,11 @@ _OLD_STAMP = 32
 
 
 class Standing(NamedTuple):
-    """A requirement at one commit: its version, the commit that brought that, and its links."""
+    """A requirement at one commit: its version, the commit that brought that, the hash before, and its links."""
 
     wording: Wording | None = None
     changed_in: str = ""
+    changed_from: str = ""
     declared: Mapping[tuple[str, ...], list[Declaration]] = {}
     slots: Sequence[Slot] = ()
 
@@ -75,8 +76,9 @@ class Timelines:
         update(declared, {each.origin: each.after or None for each in said})
         slots = followed(merged([slots, *(each.slots for each in sides)]) if sides else slots, _all(declared))
         same = (each for each in (before, *sides) if each.wording and wording and each.wording.hash == wording.hash)
-        changed_in = next((each.changed_in for each in same), commit)
-        return Standing(wording, changed_in, declared, self._born(name, slots, wording, commit))
+        was = before.wording.hash if before.wording else ""
+        change = next(((each.changed_in, each.changed_from) for each in same), (commit, was))
+        return Standing(wording, *change, declared, self._born(name, slots, wording, commit))
 
     def _born(self, name: str, slots: list[Slot], wording: Wording | None, commit: str) -> list[Slot]:
         """Date the slots that are new, and those whose declaration now names the present version."""

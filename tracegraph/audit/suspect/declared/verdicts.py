@@ -71,7 +71,7 @@ class Verdicts:
             birth = min(old)
             then = next(e for e in self._dating.timelines.versions[end.id].values() if e.hash == birth.hash)
             what, diff = self._difference(then, now.wording)
-            message = _said(f"{end.id}: {what}", now.changed_in, birth)
+            message = _said(f"{end.id}: {what}{', most recently' * (now.changed_from != birth.hash)}", now.changed_in, birth)
             yield Suspect(*link.pair, "declared", end, now.wording.hash, now.changed_in or None, message, diff)
         elif slots and self._snapshot.settings.watch_tagged_code and other.label == "CodeElement":
             yield from self._changed_code(link, other, sorted(each for slot in slots for each in slot.births))
