@@ -22,8 +22,9 @@ def test_with_a_baseline_only_new_debt_fails(stored_incubator, run):
     incubator.change("incubator/alarms.py", ">= 40", ">= 50")
     incubator.build()
     outdated = ("outdated", "docs/manual.md#the-door-alarm -> incubator/alarms.py::door_alarm")
-    assert new(incubator) == [outdated, ("draft-has-code", "SW-5")]
-    run("check", "--rule", "outdated", "--update-baseline", graph=graph)
+    links = ("SW-5 -> incubator/run_log.py", "SW-5 -> tests/test_run_log.py", "SYS-3 -> SW-5")
+    assert new(incubator) == [*(("suspect", each) for each in links), outdated, ("draft-has-code", "SW-5")]
+    run("check", "--rule", "outdated", "--rule", "suspect", "--update-baseline", graph=graph)
     assert new(incubator) == [("draft-has-code", "SW-5")]
 
 

@@ -13,8 +13,8 @@ from tracegraph.audit.matrix.stamp import stamp_of
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.coverage import coverage_rows
 from tracegraph.audit.status.statuses import Statuses, place_of
-from tracegraph.audit.status.watched import attestations
 from tracegraph.audit.suspect import link_suspects
+from tracegraph.audit.suspect.attested import attestations
 from tracegraph.graph.refs import Ref, ends_of, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.store import Rows

@@ -12,10 +12,11 @@ from tracegraph.audit.status.integrity import BROKEN, Fault, faults_in
 from tracegraph.audit.status.needs import needs_of
 from tracegraph.audit.status.traces import Traces
 from tracegraph.audit.status.verdicts import NOT_NEEDED, Verdicts
-from tracegraph.audit.status.watched import attestations, undated
 from tracegraph.audit.status.way_back import WayBack
 from tracegraph.audit.suspect import link_suspects, unwatched
+from tracegraph.audit.suspect.attested import attestations
 from tracegraph.audit.suspect.confirmed import unfollowed_calls
+from tracegraph.audit.suspect.declared import undated
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.loaders.links.markers import DEAD_MARKERS
 

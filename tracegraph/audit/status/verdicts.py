@@ -8,7 +8,7 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.needs import OWN_TEST, RECORDED, TEST, VERIFICATION, Needs
 from tracegraph.audit.status.parts import Parts, Sorter, is_test_type
 from tracegraph.audit.status.traces import Traces
-from tracegraph.audit.status.watched import attestations
+from tracegraph.audit.suspect.attested import attestations
 from tracegraph.graph.refs import Ref, in_natural_order
 
 NOT_NEEDED = "not needed"

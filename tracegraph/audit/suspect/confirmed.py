@@ -104,7 +104,9 @@ class ConfirmedLinks:
         found = self._differences(decision, name, end) if has_dependencies(end) else []
         if is_changed and has_dependencies(end):
             own = set(self._reach(end.id).own)
-            is_changed = not self._is_judged_by_record(link, name, end) or any(each.element in own for each in found)
+            is_changed = not self._is_judged_by_record(decision, name, end) or any(
+                each.element in own for each in found
+            )
             found = [each for each in found if not is_changed or (each.kind == "changed" and each.element not in own)]
         if is_changed:
             yield self._of_end(end, _first_change(snapshot, self._timeline, end, then, decision.commit)), now
@@ -123,10 +125,10 @@ class ConfirmedLinks:
         recall = partial(self._records.recall, decision.commit, Ref(getattr(decision, name)).id)
         return self.compare([end.id], basis, recall, is_end=True)
 
-    def _is_judged_by_record(self, link: DecidedLink, name: str, end: Ref) -> bool:
+    def _is_judged_by_record(self, decision: Decision, name: str, end: Ref) -> bool:
         """Return whether the end may be tidied up without a new confirmation. A doc may quote any of its words."""
         is_function = self._snapshot.artifacts[end]["kind"] in ("function", "method")
-        return is_function and link.source.label == "Requirement" and self._records.is_exact(link.latest, name)
+        return is_function and Ref(decision.source).label == "Requirement" and self._records.is_exact(decision, name)
 
     def _of_end(self, end: Ref, change: Change | None) -> Cause:
         artifacts, commit = self._snapshot.artifacts, self._timeline.commit_of(change) if change else None

@@ -23,10 +23,6 @@ class Dates:
     undated: dict[str, list[tuple[Ref, Ref]]] = field(default_factory=dict)
 
 
-def untracked(path: str) -> str:
-    return f"git does not track {path}, so its links have no date."
-
-
 def dates_of(snapshot: Snapshot) -> Dates:
     if not snapshot.stored.count("Requirement"):
         return Dates()
@@ -42,7 +38,7 @@ def dates_of(snapshot: Snapshot) -> Dates:
         from tracegraph.audit.suspect.declared.verdicts import Verdicts
 
         try:
-            dates = Verdicts(snapshot, set(tracked), memory).dates()
+            dates = Dates(*Verdicts(snapshot, set(tracked), memory).judged())
         except LacksHistory:
             return _none_dated(snapshot, LACKS_HISTORY)
         memory.put({} if snapshot.stale else {key: [list(map(astuple, dates.suspects)), dates.undated]}, version)

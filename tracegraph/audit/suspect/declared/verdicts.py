@@ -7,7 +7,6 @@ from functools import cache, cached_property
 from tracegraph.audit.doubts import Suspect, short_name
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect.causes import diff_of
-from tracegraph.audit.suspect.declared.dates import Dates, untracked
 from tracegraph.audit.suspect.declared.dating import Dating
 from tracegraph.audit.suspect.declared.in_code import MARKER, TEST_NAME
 from tracegraph.audit.suspect.declared.links import DeclaredLink, declared_links
@@ -31,7 +30,8 @@ class Verdicts:
         self._dating = Dating(snapshot, self._links, tracked, memory)
         self._standings, self._misread = self._dating.standings(), self._dating.misread(self._dating.timelines)
 
-    def dates(self) -> Dates:
+    def judged(self) -> tuple[list[Suspect], dict[str, list[tuple[Ref, Ref]]]]:
+        """Return the suspects, and the links without a date by the reason."""
         suspects, undated = list[Suspect](), defaultdict(list)
         for link in self._links:
             reasons = [self._untracked_source(link)]
@@ -42,7 +42,7 @@ class Verdicts:
                     reasons.append(self._gap(link, end, slots))
             if reason := next(filter(None, reasons), None):
                 undated[reason].append(link.pair)
-        return Dates(suspects, dict(undated))
+        return suspects, dict(undated)
 
     def _slots(self, link: DeclaredLink, end: Ref, other: Ref) -> list[Slot]:
         """Return the slots of a link. A marker on a prototype, or an id on a class of tests, stands somewhere else."""
@@ -71,7 +71,9 @@ class Verdicts:
             birth = min(old)
             then = next(e for e in self._dating.timelines.versions[end.id].values() if e.hash == birth.hash)
             what, diff = self._difference(then, now.wording)
-            message = _said(f"{end.id}: {what}{', most recently' * (now.changed_from != birth.hash)}", now.changed_in, birth)
+            message = _said(
+                f"{end.id}: {what}{', most recently' * (now.changed_from != birth.hash)}", now.changed_in, birth
+            )
             yield Suspect(*link.pair, "declared", end, now.wording.hash, now.changed_in or None, message, diff)
         elif slots and self._snapshot.settings.watch_tagged_code and other.label == "CodeElement":
             yield from self._changed_code(link, other, sorted(each for slot in slots for each in slot.births))
@@ -129,7 +131,7 @@ class Verdicts:
         if not link.table and link.target.label == "CodeElement" and link.target.fragment:
             paths.append(link.target.path)
         if path := next((each for each in paths if each and each not in self._tracked), None):
-            return untracked(path)
+            return f"git does not track {path}, so its links have no date."
         if row := next((each for each in rows if each["id"] in self._misread), None):
             return f"The files in git do not give the requirements of {row['path']}, so their links have no date."
         return None
