@@ -53,7 +53,7 @@ class WayBack:
         for path, is_support in self._elements.filter(kind="file").select("id", "is_support").iter_rows():
             functions = self._functions.get(path, [])
             untraced, excuse = [each for each in functions if each not in traced], None
-            if len(untraced) == len(functions) and (functions or path not in touched):
+            if len(untraced) == len(functions) and path not in (self._by_file if functions else touched):
                 if path in self._empty:
                     continue
                 excuse = None if functions else self._excuse(path, is_support)
