@@ -143,6 +143,31 @@ def test_a_stamped_result_is_stale_only_if_its_test_or_its_code_changed(car, pat
         assert (change or "stamp") in outcome.reason
 
 
+@pytest.mark.parametrize(
+    ("path", "old", "new", "status"),
+    [
+        ("src/Pump.java", "rate = 1", "rate = 2", "stale"),
+        ("tests/PumpTest.java", "@BeforeEach ", "", "stale"),
+        ("tests/pump.test.js", "let n = 1", "let n = 2", "stale"),
+    ],
+)
+def test_what_is_set_up_around_a_test_or_a_method_counts(car, path, old, new, status):
+    files = {
+        "src/Pump.java": "class Pump { int rate; Pump() { rate = 1; } int flow() { return rate; } }",
+        "tests/PumpTest.java": "import org.junit.jupiter.api.*;\n"
+        "class PumpTest { @BeforeEach void prime() {} @Test void flows() {} @Test void idles() {} }",
+        "tests/pump.test.js": "describe('pump', () => {let n = 1; it('flows', () => n); it('idles', () => check(2))})",
+        "reports/a.xml": report("PumpTest.flows"),
+        "reports/b.xml": report("NAME.NAME").replace("NAME", "pump flows"),
+    }
+    write(car.path, files)
+    car.stamp(force=True)
+    car.edit(path, old, new)
+    car.git("add", "--all")
+    test = "tests/pump.test.js::pump.flows" if path.endswith(".js") else "tests/PumpTest.java::PumpTest.flows()"
+    assert evidence_in(car.path).of(code(test), [code("src/Pump.java::Pump.flow()")]).status == status
+
+
 def test_a_stamp_covers_uncommitted_code_and_only_the_report_that_it_was_made_for(car):
     write(car.path, {"tuning.py": "GAIN = 2\n", "limits.py": "from tuning import GAIN\nLIMIT = 3 * GAIN\n"})
     car.test()

@@ -2,22 +2,28 @@
 
 import json
 import re
-from collections.abc import Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 
 from tree_sitter import Node
 
 from tracegraph.loaders.cached import CachedParser
-from tracegraph.loaders.code.elements import TYPE_KINDS
+from tracegraph.loaders.code.elements import TYPE_KINDS, text_of
+from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.code.parsing import PARSER
+from tracegraph.paths import is_test_file
 from tracegraph.versions.files import file_version
 from tracegraph.versions.fingerprints import SHAPE, code_tokens, hash_of
-from tracegraph.versions.parts import HASH_LENGTH, Part, parts_of
+from tracegraph.versions.parts import HASH_LENGTH, parts_of
 
 Hashes = dict[str, str]
 """The hashes in one file by fragment: `::Cart.total` for a definition, and empty for the code outside all of them."""
 _IMPORT = re.compile(r"(future_)?import_\w+|use_declaration|using_directive|preproc_include|package_\w+")
+_HOOK = re.compile(
+    r"(?i:set_?up|tear_?down|autouse|(initialize|cleanup)\b)|(^|[@. ])([Bb]efore|[Aa]fter|pytest_|pytestmark)"
+)
 _WORD = re.compile(r"\w+")
 
 
@@ -32,42 +38,47 @@ def hashes_of(texts: Mapping[str, str], place: Path) -> dict[str, Hashes]:
 
 
 def _packed(path: str, text: str) -> bytes:
-    """A definition's hash includes where its file imports the names that it uses from."""
-    parts = [each for each in parts_of(path, text).values() if each.node]
+    """A definition's hash includes where its file imports the names that it uses from.
+
+    Among tests, the hash of a class or a file includes the names of its hooks, since losing one changes every test.
+    """
+    parts = [(part.node, part) for part in parts_of(path, text).values() if part.node]
     if not parts:
         return json.dumps({"": file_version(path, text).hash}).encode()
-    loose, origins = list[str](), dict[str, str]()
-    for node in _outside(parts):
-        if _IMPORT.fullmatch(node.type):
-            origins |= _origins(node, parts[0].language)
-        elif node.is_named:
-            loose += (each for each in code_tokens(node, parts[0].language) if each not in SHAPE)
-    hashes = {"": hash_of(loose)}
-    for part in parts:
-        tokens = (
-            code_tokens(part.node, part.language)
-            if origins and part.node and part.element.kind not in TYPE_KINDS
-            else ()
-        )
-        imported = sorted({origins[each] for each in tokens if each in origins})
-        hashes[part.element.id.removeprefix(path)] = hash_of([part.hash, *imported])
+    root, nodes, language = parts[0][0], {node for node, _ in parts}, language_of(path).name
+    while root.parent:
+        root = root.parent
+    outside, origins = list(_outside(root, nodes)), dict[str, str]()
+    for statement in (each for each in outside if _IMPORT.fullmatch(each.type)):
+        origins |= _origins(statement, language)
+    tokens = {path: _tokens((each for each in outside if not _IMPORT.fullmatch(each.type)), language)}
+    hooks = defaultdict[str, list[str]](list)
+    for node, part in parts:
+        element = part.element
+        own = _tokens([node], language) if origins and element.kind not in TYPE_KINDS else []
+        tokens[element.id] = [part.hash, *sorted({origins[each] for each in own if each in origins})]
+        if element.container and is_test_file(path) and not element.name.startswith("test"):
+            header = text_of(node).partition(element.name)[0] + element.name
+            hooks[element.container.id] += [element.name] * bool(_HOOK.search(header))
+    hashes = {name.removeprefix(path): hash_of([*own, *sorted(hooks[name])]) for name, own in tokens.items()}
     return json.dumps({name: each[:HASH_LENGTH] for name, each in hashes.items()}).encode()
 
 
-def _outside(parts: list[Part]) -> Iterator[Node]:
-    """Yield the largest nodes that hold no definition. Comments and docstrings are left out."""
-    own, holders = {each.node for each in parts if each.node}, set[Node]()
-    root = next(iter(own))
-    for node in own:
+def _tokens(nodes: Iterable[Node], language: str) -> list[str]:
+    return [token for node in nodes if node.is_named for token in code_tokens(node, language) if token not in SHAPE]
+
+
+def _outside(root: Node, definitions: Collection[Node]) -> Iterator[Node]:
+    """Yield the largest nodes under `root` that hold no definition. Comments and docstrings are left out."""
+    holders = {root}
+    for node in definitions:
         while node.parent and node.parent not in holders:
             holders.add(node := node.parent)
-    while root.parent:
-        root = root.parent
-    waiting = [root]
+    waiting = list(reversed(root.children))
     while waiting:
         node = waiting.pop()
         is_docstring = node.type == "expression_statement" and node.children[0].type == "string"
-        if node in own or "comment" in node.type or is_docstring:
+        if node in definitions or "comment" in node.type or is_docstring:
             continue
         if node in holders:
             waiting += reversed(node.children)

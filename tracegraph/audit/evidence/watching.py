@@ -1,6 +1,5 @@
 """Decides whether a change concerns a test, with its fixtures and helpers, or the code that the test vouches for."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
 from pathlib import PurePosixPath
@@ -14,8 +13,6 @@ from tracegraph.graph.direction import is_test_code
 from tracegraph.graph.standing import has_trait
 from tracegraph.loaders.code.elements import TYPE_KINDS
 from tracegraph.versions.dependencies import Dependencies
-
-_HOOK = re.compile(r"(?i)set_?up|tear_?down|^(before|after|pytest)")
 
 
 class Watching:
@@ -59,8 +56,6 @@ class Watching:
         for whole in self._with_those_above(holder):
             if whole in changes.parts and whole not in self._product:
                 return f"{whole} {changes.parts[whole]}"
-            if _HOOK.search(changes.emptied.get(whole, "")):
-                return f"{whole} lost {changes.emptied[whole]}"
             for each in self._implied.get(whole, ()):
                 if found := self._in_reach(changes, each, into_product):
                     return found
