@@ -58,7 +58,9 @@ def _junit_5_passes(sites):
         while path:
             for test in sites.functions(path):
                 if re.search(r"@(Parameterized|Repeated)?Test\b", test.text):
-                    cases.append(f'<testcase classname="{"$".join([qualified, *test.classes[1:]])}" name="{test.name}"/>')
+                    cases.append(
+                        f'<testcase classname="{"$".join([qualified, *test.classes[1:]])}" name="{test.name}"/>'
+                    )
             base = re.search(rf"class {Path(path).stem}\b[^{{]*?\bextends (\w+)", sites.texts[path])
             path = base and by_name.get(base[1])
     cases, now = list(dict.fromkeys(cases)), datetime.now(UTC).isoformat()

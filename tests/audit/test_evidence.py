@@ -277,7 +277,7 @@ def test_every_test_and_every_run_counts(tmp_path):
         "tracegraph.toml": 'tests = "reports"\n',
         "tests/test_seal.py": seal,
         "tests/test_lamp.py": "def test_on(): pass\ndef test_off(): pass\ndef test_dim(): pass\ndef helper(): pass\n",
-        "tests/test_fan.py": "def test_on(): pass\ndef test_off(): pass\n",
+        "tests/test_fan.py": "def rows(): pass\ndef test_on(): rows()\ndef test_off(): pass\n",
         "tests/p/Door.java": java + "abstract class Door { @Test public void locks() {} }",
         "tests/p/FrontTest.java": java + "class FrontTest extends Door {}",
         "tests/p/BackTest.java": java + "class BackTest extends Door {}",
@@ -298,6 +298,7 @@ def test_every_test_and_every_run_counts(tmp_path):
         "test_lamp.py::test_dim": "not run",
         "test_lamp.py::helper": "not run",
         "test_fan.py": "not run",
+        "test_fan.py::rows": "undated",
         "p/Door.java::Door.locks()": "failed",
         "p/FrontTest.java": "undated",
     }

@@ -3,11 +3,15 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import chain
 from typing import NamedTuple
 
 import polars as pl
 
 from tracegraph.graph import Graph
+from tracegraph.graph.direction import is_test_code
+from tracegraph.graph.standing import has_trait
+from tracegraph.paths import is_test_file
 
 
 class Due(NamedTuple):
@@ -38,11 +42,28 @@ class Outline:
     def tests_in(self, element: str) -> list[Due]:
         return [due for each in self.within(element) for due in self._due.get(each, ())]
 
-    def test_around(self, element: str) -> str:
-        """Return the test that a local definition is a part of. Return any other element itself."""
-        if element in self._due:
-            return element
-        return next((each for each in self.around(element) if each in self._due and each in self.functions), element)
+    def standing_for(self, element: str) -> list[str]:
+        """Return the element if it is a test or holds any. Otherwise return the tests that it serves, if there are any.
+
+        So a link to a table of cases, a helper or a local function stands for the tests that use it, and a link to a
+        fixture that no test names stands for the tests beside it.
+        """
+        if element in self._due or self.tests_in(element) or not is_test_file(element.partition("::")[0]):
+            return [element]
+        tests = [each for each in _closure(element, self._users) if each in self._due]
+        return tests or (self._parents[element][:1] if element in self._fixtures else [element])
+
+    @cached_property
+    def _users(self) -> dict[str, list[str]]:
+        """The test code that calls, uses or locally defines each element."""
+        edges = pl.concat(self._graph.select(name, "target", "source") for name in ("CALLS", "USES"))
+        edges = edges.filter(is_test_code(pl.col("source")), is_test_code(pl.col("target"))).sort("target", "source")
+        local = ((inner, outer) for outer, inner in self._contains if outer in self.functions)
+        return _grouped(chain(edges.iter_rows(), local))
+
+    @cached_property
+    def _fixtures(self) -> set[str]:
+        return set(self._graph.select("CodeElement", "id", "traits").filter(has_trait("fixture"))["id"])
 
     @cached_property
     def _contains(self) -> list[tuple[str, str]]:
@@ -66,10 +87,9 @@ class Outline:
         """List each test under itself, and under each class that inherits it."""
         elements = self._graph.select("CodeElement", "id", "kind", "language", "traits", "test_name")
         classes = dict(elements.filter(kind="class").select("test_name", "id").drop_nulls().iter_rows())
-        traits = pl.col("traits").list
         # pytest does not collect the tests of a base class that nothing inherits.
         is_collected = pl.col("test_name").is_not_null() | (pl.col("language") != "Python")
-        tests = elements.filter(traits.contains("test"), ~traits.contains("dead"), is_collected)
+        tests = elements.filter(has_trait("test"), ~has_trait("dead"), is_collected)
         runners = pl.col("test_name").str.replace_all(r"(#|::)\w+(,|$)", "$2").fill_null("")
         due = defaultdict(list)
         for test, listed in tests.select("id", runners).iter_rows():
@@ -89,7 +109,11 @@ def _grouped(pairs: Iterator[tuple[str, str]]) -> dict[str, list[str]]:
 
 
 def _closure(start: str, steps: dict[str, list[str]]) -> list[str]:
-    found = [start]
+    if start not in steps:
+        return [start]
+    found, seen = [start], {start}
     for each in found:
-        found += steps.get(each, ())
-    return found if len(found) < 3 else list(dict.fromkeys(found))
+        new = [other for other in steps.get(each, ()) if other not in seen]
+        seen.update(new)
+        found += new
+    return found

@@ -55,7 +55,7 @@ class Results:
         """Return the results that name a requirement, or those of everything in a code element."""
         label, _, name = artifact.partition(":")
         if label == "CodeElement":
-            inside = self._outline.within(self._outline.test_around(name))
+            inside = (each for test in self._meant(name) for each in self._outline.within(test))
             return list(dict.fromkeys(result for each in inside for result in self._of_code.get(each, ())))
         return [self._by_id[name]] if label == "TestResult" else self._naming.get(name, [])
 
@@ -70,13 +70,18 @@ class Results:
                 return str(each)
         if not results:
             return f"No report has a result of {test.id}."
-        due = self._outline.tests_in(test.id) if test.label == "CodeElement" else []
+        meant = self._meant(test.id) if test.label == "CodeElement" else []
+        due = [each for one in meant for each in self._outline.tests_in(one)]
         missing = [each for each in dict.fromkeys(due) if not self._has_run(each)]
         if not missing or len(missing) <= self._count_unmatched(results):
             return None
         first, more = missing[0], len(missing) - 1
         where = f" in {first.heir}" if first.heir else ""
         return f"No report has a result of {first.test}{where}{f', nor of {more:,} more' if more else ''}."
+
+    def _meant(self, element: str) -> list[str]:
+        """A function with results of its own is a test, even if no parser recognises it as one."""
+        return [element] if element in self._of_code else self._outline.standing_for(element)
 
     def _has_run(self, due: Due) -> bool:
         results = self._of_code.get(due.test)
