@@ -35,7 +35,8 @@ OVEN = {
     '[[policy]]\ntype = "hardwire"\nneeds = "nothing"\n',
     "sys.csv": "ID,Text\nSYS-1,It shall be safe.\nSYS-2,It shall work.\n",
     "sw.csv": SOFTWARE,
-    "links.csv": "requirement,function\nSW-2,oven.c::dim\n",
+    "links.csv": "requirement,function\nSW-2,oven.c::dim\nSW-3,vent.h\n",
+    "vent.h": "#ifndef VENT_H\n#define VENT_H\nvoid vent(void);\n#endif\n",
     "oven.h": "/* @satisfies SW-1 */\nint cut(int t);\n/* @satisfies SW-3 */\nvoid close_valve(void);\n",
     "types.h": "#define TWICE(x) (2 * (x))\ntypedef int degrees;\n",
     "oven.c": '#include "oven.h"\nstatic int hot(int t) { return t > 40; }\nint cut(int t) { return hot(t); }\n'
@@ -99,7 +100,7 @@ def test_needs_come_from_the_source_and_from_the_policy(rows, findings):
 def test_dead_code_and_a_bare_prototype_implement_nothing(rows):
     assert [rows[name]["implemented"] for name in ("SW-1", "SW-2", "SW-3")] == ["yes", "no", "no"]
     assert "oven.c::dim is dead code." in rows["SW-2"]["reasons"][0]
-    assert "is only a prototype" in rows["SW-3"]["reasons"][0]
+    assert rows["SW-3"]["reasons"][0].count("is declared and never defined.") == 2
 
 
 def test_broken_links_losses_and_empty_requirements_fail_at_their_own_line(oven, rows, findings):

@@ -18,13 +18,13 @@ RECORDED = ("inspection", "analysis", "demonstration")
 _METHODS = (VERIFICATION, TEST, OWN_TEST, *RECORDED)
 _METHOD_WORDS = {
     TEST: r"(\w+ )?test(s|ed|ing)?|t",
-    "inspection": r"(\w+ )?(inspection|review)s?|i|r",
+    "inspection": r"((code|design|document|peer|visual|manual) )?(inspection|review)s?|i|r",
     "analysis": r"(\w+ )?analysis|a",
     "demonstration": r"demo(nstration)?|d",
 }
 _METHOD_ATTRIBUTE = (
     r"(?is)(?:^|\x00)(?:(?:verif(?:ication|y|ied)?|v ?& ?v|qualification)[ _.-]*(?:methods?|types?|approach|means|by)?"
-    r"|(?:method|means) of (?:verification|compliance))(?:\(s\))?: ([^\x00]{1,100})(?:\x00|$)"
+    r"|test[ _-]?method|(?:method|means) of (?:verification|compliance))(?:\(s\))?: ([^\x00]{1,100})(?:\x00|$)"
 )
 _WITHDRAWN = r"deleted|rejected|obsolete|withdrawn|removed|cancell?ed|superseded|retired|discarded|dropped"
 _INFORMATIVE = r"(?i)^(info(rmation|rmative|rmational)?|non[ -]?normative|comment|note|remark|rationale|heading|prose)$"

@@ -42,16 +42,19 @@ class Parts:
 class Sorter:
     def __init__(self, graph: Graph, traces: Traces, needs: dict[Ref, Needs]) -> None:
         self._graph, self._traces, self._needs = graph, traces, needs
-        code = graph.select("CodeElement", "id", "kind", "traits", "signature")
+        code = graph.select("CodeElement", "id", "kind", "path", "traits", "signature", "value")
         # A pure virtual method is an interface, like an abstract method of Java.
         is_bare = (pl.col("kind") == "prototype") & ~pl.col("signature").fill_null("").str.contains(r"\)[^()]*= ?\w+$")
-        idle = code.filter(has_trait("dead") | is_bare).select("id", has_trait("dead"))
-        self._is_dead = {Ref.of("CodeElement", name): is_dead for name, is_dead in idle.iter_rows()}
+        code = code.filter(pl.col("kind") != "file", ~has_trait("macro") | (pl.col("value").fill_null("") != ""))
+        is_idle, prototypes = has_trait("dead") | is_bare, pl.col("id").filter(is_bare & ~has_trait("dead"))
+        rows = (code.filter(is_idle).group_by(name="id"), code.filter(is_idle.all().over("path")).group_by(name="path"))
+        self._hollow = {Ref.of("CodeElement", name): ids for each in rows for name, ids in each.agg(prototypes).rows()}
+        """These are the prototypes, the dead definitions and the files with nothing else, each with its prototypes."""
 
     def parts_of(self, requirement: Ref) -> Parts:
         needs, parts, cases = self._needs[requirement], Parts(), self._traces.test_cases
         links = [link for link in self._traces.down[requirement] if link.counts]
-        if self._is_dead and any(link.target in self._is_dead for link in links):
+        if self._hollow and any(link.target in self._hollow for link in links):
             links = list(self._with_bodies(links, parts))
         for _, target, label, kind, _, _, types, _ in links:
             if label == "Requirement":
@@ -73,18 +76,16 @@ class Sorter:
         """Let a prototype stand for its definition, and leave out what has none or is dead."""
         seen = {link.target for link in links}
         for link in links:
-            if link.target not in self._is_dead:
+            prototypes = self._hollow.get(link.target, [])
+            bodies = [each for each in self._bodies.in_place_of(prototypes) if each not in prototypes]
+            if link.target not in self._hollow or (bodies and not link.target.fragment):
                 yield link
-            elif bodies := [] if self._is_dead[link.target] else self.bodies_of(link.target):
-                yield from (link._replace(target=each) for each in bodies if each not in seen)
+            elif bodies:
+                targets = (Ref.of("CodeElement", each) for each in bodies)
+                yield from (link._replace(target=each) for each in targets if each not in seen)
             else:
-                fault = "is dead code" if self._is_dead[link.target] else "is only a prototype"
+                fault = "is declared and never defined" if prototypes else "is dead code"
                 parts.idle = [*parts.idle, (link.target, f"{link.target.id} {fault}.")]
-
-    def bodies_of(self, prototype: Ref) -> list[Ref]:
-        return [
-            Ref.of("CodeElement", each) for each in self._bodies.in_place_of([prototype.id]) if each != prototype.id
-        ]
 
     def _compare_types(self, needs: Needs, links: list[Link], parts: Parts) -> None:
         """Match the needed types with those of tags and items.

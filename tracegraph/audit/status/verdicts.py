@@ -142,9 +142,8 @@ class Verdicts:
     def _outcome_of(self, case: Ref) -> Outcome:
         """Return the outcome of a test case, which is the worst of its tests'."""
         verdict = self.of.get(case, _IN_A_CYCLE)
-        state = {"no test": "not run", NOT_NEEDED: "passed"}.get(verdict.verified, verdict.verified)
-        if verdict.verified == NOT_NEEDED or (verdict.verified == "no test" and self._needs[case].is_exact):
-            state = verdict.verified
+        has_no_result = verdict.verified in ("no test", NOT_NEEDED) and not self._needs[case].is_exact
+        state = "not run" if has_no_result else verdict.verified
         outcomes = verdict.outcomes.values()
         reason = next((each.reason for each in outcomes if each.status == state), "It has no result.")
         ran = {each.ran_code for each in outcomes}

@@ -19,7 +19,11 @@ const RECORDED = ["Inspection", "Analysis", "Demonstration"];
 const MOST_CELLS = 12000;
 const state = (word) => word && h(`span.badge.${TONES[word] ?? "REJECTED"}`, word);
 const status = (row) =>
-  h("span", { title: [...row.reasons, row.reason ?? ""].join("\n").trim() }, (row.gaps.length ? row.gaps : [row.status]).map(state));
+  h(
+    "span.status",
+    { title: [...row.reasons, row.reason ?? ""].join("\n").trim() },
+    (row.gaps.length ? row.gaps : [row.status]).map(state),
+  );
 
 export async function coverage(view, query) {
   const { nodes } = await get("/overview");
@@ -79,7 +83,8 @@ export async function coverage(view, query) {
 /** The broken links and the losses in reading, which the grid cannot hold. */
 function faults(rows) {
   const cells = (row) => [row.target, row.text, row.gaps.map(state), row.reasons.join(" ")];
-  return rows.length > 0 && pagedTable(["Broken or lost", "What stands there", "Status", ""], rows, cells);
+  const titles = ["Broken or lost", "What stands there", "Status", ""];
+  return rows.length > 0 && h(".faults", pagedTable(titles, rows, cells));
 }
 
 function list(rows, of) {
