@@ -144,6 +144,19 @@ def test_a_project_in_a_subfolder_has_paths_from_the_top(repository, monkeypatch
     assert {(row["path"], row["line"]) for row in check(since="HEAD^").rows if row["new"]} == {("lib/spec.csv", 5)}
 
 
+def test_a_declared_link_is_dated_at_both_sides_and_a_shallow_clone_is_an_error(pump, tmp_path, monkeypatch):
+    pump.commit("Reword", {"spec.csv": SPEC.replace("stop.", "stop in 3 s.")})
+    pump.commit("Reword again", {"spec.csv": SPEC.replace("stop.", "stop in 300 s.")})
+    assert new(check("suspect", since="HEAD^"))[0] == ("suspect", "REQ-1 -> pump.py::stop")
+    pump.commit("Nothing")
+    assert check("suspect", since="HEAD^").passed
+    pump.git("clone", "--quiet", "--depth=2", pump.path.as_uri(), str(tmp_path / "clone"))
+    shutil.copy("junit.xml", tmp_path / "clone")
+    monkeypatch.chdir(tmp_path / "clone")
+    with pytest.raises(TracegraphError, match="lacks the history"):
+        check(since="HEAD^")
+
+
 def test_a_missing_base_is_refused_with_the_way_to_fetch_it(pump, tmp_path, monkeypatch, run):
     pump.commit("One", {"tracegraph.toml": None})
     base = pump.commit("Two")
