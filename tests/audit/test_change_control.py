@@ -172,12 +172,16 @@ def test_what_cannot_be_watched_is_said(unit):
     assert said["R-2"] == ["Calls that could not be followed, and so are not watched: `read` in poll."]
 
 
-def test_a_record_is_bounded_and_still_watches_the_farthest_constant(unit):
+def test_a_record_is_bounded_and_written_once_and_still_watches_the_farthest_constant(unit):
     chain = "".join(f"#define N{n} (N{n + 1} + 1)\n" for n in range(400))
-    unit.commit("Add", {"far.c": f"#define N400 1\n{chain}int far(void) {{ return N0; }}\n"})
+    unit.commit(
+        "Add", {"far.c": f"#define N400 1\n{chain}int far(void) {{ return N0; }}\nint near(void) {{ return far(); }}\n"}
+    )
     unit.build()
-    unit.confirm(("R-2", "far.c::far"))
-    assert len((unit.path / FILE_NAME).read_text().splitlines()[-1]) < 3000
+    unit.confirm(("R-1", "far.c::near"), ("R-2", "far.c::far"))
+    held = (unit.path / FILE_NAME).read_text()
+    unit.confirm(("R-1", "far.c::near"), ("R-2", "far.c::far"))
+    assert (unit.path / FILE_NAME).read_text() == held and len(held.splitlines()[-1]) < 3000
     culprit = unit.change("far.c", "N400 1", "N400 2")
     assert unit.suspects() == [f"R-2: `N400` changed from 1 to 2 in {culprit}"]
 

@@ -22,8 +22,7 @@ _HEADING = re.compile(r"#((version|release)-?v?\d.*|v?\d\d[\d-]*|change-?log|rel
 
 def is_record(artifact: Ref) -> bool:
     """Return whether a doc's path or heading marks it as a changelog, upgrade guide, decision record or proposal."""
-    path, anchor = artifact.path, artifact.fragment
-    return artifact.label == "Doc" and bool(_PATH.search(path) or _HEADING.fullmatch(anchor))
+    return artifact.label == "Doc" and bool(_PATH.search(artifact.path) or _HEADING.fullmatch(artifact.fragment))
 
 
 def is_record_title(heading: str) -> bool:

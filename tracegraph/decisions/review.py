@@ -120,7 +120,6 @@ class Review(Generic[Decided]):
     ) -> Decision:
         source, target, usual_kind = self._link_between(self._find(one), self._find(other))
         hashes = [self.snapshot.artifacts.version(end).hash for end in (source, target)]
-        record = rests_on(self.snapshot, self._bases, source, target) if verdict == "confirm" else None
         with locked(self._home) as file:
             if _state_of(file) != self._last_seen:
                 self._in_force = {
@@ -128,6 +127,8 @@ class Review(Generic[Decided]):
                 }
             before = self._in_force.get(frozenset((source, target)), ())
             kind = kind or next((each.kind for each in before if each.kind), usual_kind)
+            earlier = before[-1] if before else None
+            record = rests_on(self.snapshot, self._bases, source, target, earlier) if verdict == "confirm" else None
             decision = replace(
                 self._new(verdict, source, target, by or self._user, reason, before),
                 kind=kind if verdict == "confirm" else None,
@@ -141,6 +142,12 @@ class Review(Generic[Decided]):
             else:
                 append(file, decision)
             self._in_force[frozenset((source, target))], self._last_seen = (decision,), _state_of(file)
+        if (
+            source.label == "Requirement"
+            and target.label == "CodeElement"
+            and decision.kind not in (None, "references")
+        ):
+            self._linked.add(target.id)
         self._unsaved = True
         return decision
 
@@ -208,7 +215,12 @@ class Review(Generic[Decided]):
 
     @cached_property
     def _bases(self) -> Bases:
-        return Bases(self.snapshot.dependencies, self.snapshot.linked_code)
+        return Bases(self.snapshot.dependencies, self._linked)
+
+    @cached_property
+    def _linked(self) -> set[str]:
+        """The code with links of its own, including those that this review has confirmed."""
+        return set(self.snapshot.linked_code)
 
     @cached_property
     def _user(self) -> str:

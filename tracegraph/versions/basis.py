@@ -52,6 +52,15 @@ class Bases:
         code = {name: " ".join(sorted(hashes[name])) for name in sorted(hashes)}
         return Basis(code, self.seals(reach.stops), digest(each for each in entries if each[0] not in code))
 
+    def still_holds(self, end: str, basis: Basis) -> bool:
+        """Return whether a link's end rests on just what was recorded, although more code may have links by now."""
+        reach = self.dependencies.reach(end, RecordedStops(basis, self.linked))
+        entries = self.entries(reach, is_end=True)
+        named = {each for each in entries if each[0] in basis.code}
+        has_same_stops = set(map(name_in_file, reach.stops)) == basis.stops.keys()
+        is_same = named == basis.entries and digest(entries.keys() - named) == basis.more
+        return is_same and has_same_stops and all(each in self.linked for each in reach.stops)
+
     def entries(self, reach: Reach, is_end: bool = False) -> dict[Entry, str]:
         """Return the id of the element that each entry comes from, the nearest first."""
         own = reach.own

@@ -5,7 +5,7 @@ itself. A change is left to another link only if that link was confirmed on the 
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Container, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -36,13 +36,14 @@ class Comparison:
     """`watched_by` returns the entries that people have confirmed for an element's own links."""
 
     bases: Bases
-    watched_by: Callable[[str], Collection[Entry]]
+    watched_by: Callable[[str], set[Entry]]
 
     def __call__(self, roots: Sequence[str], basis: Basis, recall: Recall, is_end: bool = False) -> list[Difference]:
         bases, then, doubts, renames = self.bases, basis.entries, [], Renames()
-        if basis.stops:
-            basis, renames = with_renamed_stops(bases, basis, bases.dependencies.reach_of_all(roots, bases.linked))
         reach = bases.dependencies.reach_of_all(roots, RecordedStops(basis, bases.linked))
+        if len(reach.stops) < len(basis.stops):
+            basis, renames = with_renamed_stops(bases, basis, bases.dependencies.reach_of_all(roots, bases.linked))
+            reach = bases.dependencies.reach_of_all(roots, RecordedStops(basis, bases.linked))
         now = bases.entries(reach, is_end)
         if basis.more and basis.more == digest(each for each in now if each[0] not in basis.code):
             then |= {each for each in now if each[0] not in basis.code}
@@ -78,14 +79,15 @@ class Comparison:
         found = _paired(then, under_old_names(self.bases, then, now, renames))
         near = self.bases.dependencies.reach_of_all(roots, self.bases.linked)
         own = {*near.own, *near.dependencies}
-        others = {entry for each in reach.dependencies if each in self.bases.linked for entry in self.watched_by(each)}
+        linked = [each for each in reach.dependencies if each in self.bases.linked]
 
         def is_left_to_others(each: Difference) -> bool:
             if each.element in own:
                 return False
             if each.kind == "new":
                 return any(other.kind == "changed" for other in found)
-            is_watched = bool(each.before) and all((each.name, value) in others for value in each.before)
+            entries = {(each.name, value) for value in each.before}
+            is_watched = any(entries <= self.watched_by(other) for other in linked)
             return is_watched and not (each.kind == "gone" and self._is_named(each.name, own))
 
         kept = [each for each in found if not is_left_to_others(each)]

@@ -7,11 +7,11 @@ from functools import cache, cached_property
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Timeline
 from tracegraph.decisions.file import Decision
-from tracegraph.decisions.signing import ENDS, has_dependencies
+from tracegraph.decisions.signing import ENDS, has_dependencies, recorded_basis
 from tracegraph.graph.refs import Ref
 from tracegraph.graph.state import READER
 from tracegraph.versions.attributes import attribute_changes, only_watched, watched_attributes
-from tracegraph.versions.basis import ITSELF, Bases, Basis, Entry
+from tracegraph.versions.basis import ITSELF, Bases, Basis, Entry, RecordedStops, digest
 from tracegraph.versions.earlier import Code, EarlierCode, family_of
 from tracegraph.versions.parts import name_in_file
 
@@ -27,8 +27,7 @@ class Records:
 
     def basis(self, decision: Decision, end: str) -> Basis | None:
         """Return what the code at one end rested on. A record that another release made yields to its commit."""
-        record = (decision.rests_on or {}).get(end, {})
-        held = Basis(record["code"], record.get("stops", {}), record.get("more")) if "code" in record else None
+        held = recorded_basis(decision, end)
         return held if held and decision.reader == READER else self._worked_out.get((decision.id, end), held)
 
     def is_exact(self, decision: Decision, end: str) -> bool:
@@ -82,9 +81,18 @@ class Records:
 
     def _watched_by(self, element: str) -> set[Entry]:
         """Return every version that somebody has confirmed of an element, and of what it rests on."""
-        bases = (self.basis(*each) for each in self._confirmations.get(element, ()))
-        entries = (entry for basis in bases if basis for entry in basis.entries)
+        entries = set[Entry]()
+        for decision, end in self._confirmations.get(element, ()):
+            if basis := self.basis(decision, end):
+                entries |= basis.entries | self._unnamed(decision, end, basis)
         return {(name_in_file(element) if name == ITSELF else name, value) for name, value in entries}
+
+    def _unnamed(self, decision: Decision, end: str, basis: Basis) -> set[Entry]:
+        """Return the entries for which a record has only one hash, if its commit has just those."""
+        element, stops = Ref(getattr(decision, end)).id, RecordedStops(basis, self._snapshot.linked_code)
+        recalled = self.recall(decision.commit, element, stops) if basis.more else None
+        farther = {each for each in recalled or () if each[0] not in basis.code}
+        return farther if digest(farther) == basis.more else set()
 
     @cached_property
     def _earlier(self) -> EarlierCode:
