@@ -116,6 +116,17 @@ def test_renames_raise_nothing_but_another_constant_does(unit, is_old):
     assert len(unit.suspects()) == 1
 
 
+def test_a_variable_may_get_a_new_name_but_not_give_way_to_another(unit):
+    code = "struct S { int good; int bad; };\nstruct S s;\nvoid count(void) { s.good++; }\n"
+    unit.commit("Add", {"count.c": code})
+    unit.build()
+    unit.confirm(("R-2", "count.c::count"))
+    unit.change("count.c", "good", "valid")
+    assert unit.suspects() == []
+    unit.commit("Merge", {"count.c": code.replace("int good; ", "").replace("good", "bad")})
+    assert [each.partition(" in ")[0] for each in unit.suspects()] == ["R-2: count changed"]
+
+
 def test_dead_code_and_new_or_lost_dependencies_are_changes(unit):
     added = unit.change("limits.h", "#define SPARE 1", "#define GAIN 2")
     removed = unit.change("limits.h", "#define SPEED 10\n", "")

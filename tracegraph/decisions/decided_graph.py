@@ -84,6 +84,11 @@ class DecidedGraph:
         return linked_code(self.graph)
 
     @cached_property
+    def tagged_code(self) -> set[str]:
+        """Return the ids of the code that has a declared link."""
+        return linked_code(self.graph, ["declared"])
+
+    @cached_property
     def history(self) -> FileHistory:
         return FileHistory(self.location.top if self.location else None, self.commit)
 

@@ -41,7 +41,7 @@ def rests_on(
             records[name] = {"attributes": shortened(watched_attributes(graph.artifacts[end], graph.settings))}
         elif has_dependencies(end):
             basis = earlier and recorded_basis(earlier, name)
-            if not (basis and bases.still_holds(end.id, basis)):
+            if not (basis and bases.still_holds(end.id, basis, graph.tagged_code)):
                 basis = bases.of([end.id], is_end=True)
             records[name] = {key: value for key, value in vars(basis).items() if value}
     return records or None

@@ -52,13 +52,17 @@ class Bases:
         code = {name: " ".join(sorted(hashes[name])) for name in sorted(hashes)}
         return Basis(code, self.seals(reach.stops), digest(each for each in entries if each[0] not in code))
 
-    def still_holds(self, end: str, basis: Basis) -> bool:
-        """Return whether a link's end rests on just what was recorded, although more code may have links by now."""
+    def still_holds(self, end: str, basis: Basis, tagged: Container[str]) -> bool:
+        """Return whether a link's end rests on just what was recorded, although more links may be confirmed by now.
+
+        Only a new record can stop at code that has been `tagged` with a declared link since.
+        """
         reach = self.dependencies.reach(end, RecordedStops(basis, self.linked))
         entries = self.entries(reach, is_end=True)
         named = {each for each in entries if each[0] in basis.code}
         has_same_stops = set(map(name_in_file, reach.stops)) == basis.stops.keys()
         is_same = named == basis.entries and digest(entries.keys() - named) == basis.more
+        is_same = is_same and not any(each in tagged for each in reach.dependencies)
         return is_same and has_same_stops and all(each in self.linked for each in reach.stops)
 
     def entries(self, reach: Reach, is_end: bool = False) -> dict[Entry, str]:

@@ -125,7 +125,10 @@ class Part:
 def _without_linkage(header: Tokens) -> Iterator[str]:
     """Drop words such as `static` from what stands before a name, except in a decorator."""
     depth, last = 0, ""
-    for token in header:
+    for at, token in enumerate(header):
+        if token == "pub" and header[at + 1 : at + 2] == ["("] and ")" in header[at:]:
+            yield from _without_linkage(header[header.index(")", at) + 1 :])
+            return
         depth += (token == "(") - (token == ")")
         if (depth or last in ("@", ".")) or (token not in _LINKAGE and token not in SHAPE):
             yield token

@@ -15,6 +15,7 @@ from tracegraph.decisions.layer import DecidedLink
 from tracegraph.decisions.signing import ENDS, has_dependencies
 from tracegraph.graph.refs import Ref
 from tracegraph.graph.state import READER
+from tracegraph.loaders.code.languages import language_of
 from tracegraph.versions.attributes import attribute_changes
 from tracegraph.versions.basis import Bases
 from tracegraph.versions.fingerprints import hash_of, text_tokens
@@ -123,7 +124,7 @@ class ConfirmedLinks:
         if (basis := self._records.basis(decision, name)) is None:
             return []
         recall = partial(self._records.recall, decision.commit, Ref(getattr(decision, name)).id)
-        return self.compare([end.id], basis, recall, is_end=True)
+        return self.compare([end.id], basis, recall, True, partial(self._records.names_in, decision.commit))
 
     def _is_judged_by_record(self, decision: Decision, name: str, end: Ref) -> bool:
         """Return whether the end may be tidied up without a new confirmation. A doc may quote any of its words."""
@@ -142,7 +143,9 @@ class ConfirmedLinks:
 
 def unfollowed_calls(snapshot: Snapshot, code: Ref) -> str | None:
     """Say which calls from some code, or from what it rests on, could not be followed. That holds for any link."""
-    dependencies = snapshot.dependencies
+    dependencies, language = snapshot.dependencies, language_of(code.path)
+    if has_dependencies(code) and not language.has_calls:
+        return f"Calls in {language.name} are not followed, so what {short_name(code)} reaches is not watched."
     if not (calls := dependencies.unfollowed(dependencies.reach(code.id, snapshot.linked_code))):
         return None
     named = [f"`{name}` in {caller.rpartition('::')[2].partition('(')[0]}" for caller, name in calls[:_CALLS_NAMED]]

@@ -9,7 +9,7 @@ from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from tracegraph.audit.suspect.renamed import Renames, under_old_names, with_renamed_stops
+from tracegraph.audit.suspect.renamed import NamesIn, Renames, under_old_names, with_renamed_stops
 from tracegraph.versions.basis import ITSELF, Bases, Basis, Entry, RecordedStops, digest, last_name
 from tracegraph.versions.dependencies import Reach
 from tracegraph.versions.parts import name_in_file
@@ -38,7 +38,14 @@ class Comparison:
     bases: Bases
     watched_by: Callable[[str], set[Entry]]
 
-    def __call__(self, roots: Sequence[str], basis: Basis, recall: Recall, is_end: bool = False) -> list[Difference]:
+    def __call__(
+        self,
+        roots: Sequence[str],
+        basis: Basis,
+        recall: Recall,
+        is_end: bool = False,
+        names_in: NamesIn = lambda path: (),
+    ) -> list[Difference]:
         bases, then, doubts, renames = self.bases, basis.entries, [], Renames()
         reach = bases.dependencies.reach_of_all(roots, RecordedStops(basis, bases.linked))
         if len(reach.stops) < len(basis.stops):
@@ -59,24 +66,30 @@ class Comparison:
             wider = replace(basis, stops={name: seal for name, seal in basis.stops.items() if name not in unlinked})
             if (recalled := recall(RecordedStops(wider, bases.linked))) is None:
                 now = {each: element for each, element in now.items() if each[0] in basis.code or not basis.more}
-                return [*self._differences(roots, basis.entries, now, reach, renames), *doubts]
+                return [*self._differences(roots, basis.entries, now, reach, renames, names_in), *doubts]
             then = basis.entries | {each for each in recalled if each[0] not in basis.code}
             reach = bases.dependencies.reach_of_all(roots, RecordedStops(wider, bases.linked))
             if then == (now := bases.entries(reach, is_end)).keys():
                 # The commit may lack what was confirmed. It then cannot show that nothing changed.
                 return [each for each in doubts if each.name == ITSELF]
-        found = self._differences(roots, then, now, reach, renames)
+        found = self._differences(roots, then, now, reach, renames, names_in)
         if found or len(reach.stops) >= len(basis.stops) or then != now.keys():
             return found
         reached = {last_name(name_in_file(each)) for each in (*reach.stops, *reach.dependencies, *reach.own)}
         return [Difference("gone", name) for name in basis.stops if last_name(name) not in reached]
 
     def _differences(
-        self, roots: Sequence[str], then: set[Entry], now: dict[Entry, str], reach: Reach, renames: Renames
+        self,
+        roots: Sequence[str],
+        then: set[Entry],
+        now: dict[Entry, str],
+        reach: Reach,
+        renames: Renames,
+        names_in: NamesIn,
     ) -> list[Difference]:
         if then == now.keys():
             return []
-        found = _paired(then, under_old_names(self.bases, then, now, renames))
+        found = _paired(then, under_old_names(self.bases, then, now, renames, names_in))
         near = self.bases.dependencies.reach_of_all(roots, self.bases.linked)
         own = {*near.own, *near.dependencies}
         linked = [each for each in reach.dependencies if each in self.bases.linked]

@@ -24,6 +24,7 @@ class Records:
     def __init__(self, snapshot: Snapshot, timeline: Timeline) -> None:
         self._snapshot, self._timeline = snapshot, timeline
         self.watched_by = cache(self._watched_by)
+        self.names_in = cache(self._names_in)
 
     def basis(self, decision: Decision, end: str) -> Basis | None:
         """Return what the code at one end rested on. A record that another release made yields to its commit."""
@@ -86,6 +87,11 @@ class Records:
             if basis := self.basis(decision, end):
                 entries |= basis.entries | self._unnamed(decision, end, basis)
         return {(name_in_file(element) if name == ITSELF else name, value) for name, value in entries}
+
+    def _names_in(self, commit: str | None, path: str) -> set[str]:
+        """Return the names that a file defined at a commit."""
+        versions = self._snapshot.history.versions("CodeElement", path, commit and f"{commit}:{path}")
+        return set(map(name_in_file, versions))
 
     def _unnamed(self, decision: Decision, end: str, basis: Basis) -> set[Entry]:
         """Return the entries for which a record has only one hash, if its commit has just those."""

@@ -1,10 +1,10 @@
-"""Recognises functions, constants and types that were only renamed since a record was made.
+"""Recognises the definitions that were only renamed since a record was made.
 
 A rename changes the text of all that use the name. It counts as no change only if putting the old names back gives
 exactly the recorded hashes, so a wrong guess at which name became which leaves the link suspect.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Container, Mapping
 from dataclasses import replace
 from difflib import SequenceMatcher
 
@@ -14,6 +14,8 @@ from tracegraph.versions.parts import name_in_file
 
 Renames = dict[str, str]
 """This gives the old name of each definition by its new one."""
+NamesIn = Callable[[str], Container[str]]
+"""This returns the names that a file defined when the record was made, or none if git cannot tell."""
 _MOST_ROUNDS = 10
 _MOST_COMPARED = 500
 
@@ -30,8 +32,13 @@ def with_renamed_stops(bases: Bases, basis: Basis, reach: Reach) -> tuple[Basis,
     return replace(basis, stops=stops), renames
 
 
-def under_old_names(bases: Bases, then: set[Entry], now: dict[Entry, str], known: Renames) -> dict[Entry, str]:
-    """Return today's entries, with the recorded entry in place of each that differs from it only by renames."""
+def under_old_names(
+    bases: Bases, then: set[Entry], now: dict[Entry, str], known: Renames, names_in: NamesIn
+) -> dict[Entry, str]:
+    """Return today's entries, with the recorded entry in place of each that differs from it only by renames.
+
+    Two variables that look alike hold different values. So a variable counts as renamed only if its file shows that.
+    """
     lost, renames, dependencies = then - now.keys(), dict(known), bases.dependencies
     gone = {(name, value) for name, value in lost if name != ITSELF and not _is_defined(bases, name)}
     others = {entry: element for entry, element in now.items() if entry not in then}
@@ -46,9 +53,11 @@ def under_old_names(bases: Bases, then: set[Entry], now: dict[Entry, str], known
             if (old_name := _respelled(name, renames), value) in lost:
                 matched[entry] = (old_name, value)
             elif same := [old for old, held in gone - set(matched.values()) if held == value and name not in names]:
-                if part is None or not part.is_stateless:
-                    continue
-                old_name = _most_alike(name, same)
+                old_name, element = _most_alike(name, same), others[entry]
+                if not (part and part.is_stateless):
+                    held = names_in(dependencies.path(element))
+                    if name in held or old_name not in held:
+                        continue
                 matched[entry], renames[last_name(name)] = (old_name, value), last_name(old_name)
         if len(matched) == count:
             break
