@@ -42,6 +42,13 @@ def gate_result(case: Case, top: Path, base: str) -> Result:
     return Result(case, any(each.place in passages for each in findings), shown)
 
 
+def notes_result(case: Case, top: Path, base: str) -> Result:
+    from benchmarks.drift.notes import notes_of
+
+    notes = notes_of(case, top, base)
+    return Result(case, any(is_right for is_right, _ in notes), [text for _, text in notes])
+
+
 def print_error(result: Result) -> None:
     case = result.case
     what = f"missed {case.kind}: {case.doc_paths[0]} {case.quote!r}" if case.is_stale else "false alarm"
@@ -74,8 +81,11 @@ def main() -> None:
     parser.add_argument("sets", type=Path, nargs="+", metavar="CASES.csv")
     parser.add_argument("--clones", type=Path, required=True)
     parser.add_argument("--only", action="append", metavar="TEXT", help="A part of a project, kind or commit's name.")
+    parser.add_argument("--notes", action="store_true", help="Score the notes instead, on the `behaviour` cases.")
     options = parser.parse_args()
-    cases = [case for path in options.sets for case in read_cases(path)]
+    cases = [
+        case for path in options.sets for case in read_cases(path) if case.kind == "behaviour" or not options.notes
+    ]
     if options.only:
         cases = [
             c for c in cases if any(t in f"{c.repository} {c.commit} {c.kind or 'harmless'}" for t in options.only)
@@ -85,9 +95,9 @@ def main() -> None:
     results, seconds = [], 0.0
     for case, top, base in checked_out(cases, options.clones):
         started = time.perf_counter()
-        results.append(result := gate_result(case, top, base))
+        results.append(result := (notes_result if options.notes else gate_result)(case, top, base))
         seconds += time.perf_counter() - started
-        if not result.is_right and (case.kind != "behaviour" or result.findings):
+        if not result.is_right and (case.kind != "behaviour" or options.notes or result.findings):
             print_error(result)
     print_table("kind", results, lambda case: case.kind or "harmless")
     print_table("project", results, lambda case: case.repository)

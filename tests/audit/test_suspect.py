@@ -131,8 +131,11 @@ def test_a_section_about_a_large_class_answers_only_for_the_members_that_it_name
     incubator.guesses = [("TRACES", f"Doc:{section}", f"{log}::RunLog", "salient", "documents", 0.9)]
     incubator.change(log, "    def add_sample", "\n" * 200 + "    def add_sample")
     incubator.change(log, "append((time, temperature))", "append([time, temperature])")
+    # The latest change has notes of its own, so each time it is one that only reformats.
+    incubator.change(ALARMS, ">= 30", ">=30")
     assert found(incubator) == set()
     culprit = incubator.change(log, "time,temperature", "time;temperature")
+    incubator.change(ALARMS, ">=30", ">= 30")
     assert found(incubator) == {(section, f"{log}::RunLog", "changed", culprit)}
 
 

@@ -32,7 +32,8 @@ class Suspect:
     @property
     def finding(self) -> Finding:
         where = self.changed if self.origin in ("confirmed", "declared") and self.state else self.source
-        return Finding(self.rule, f"{self.source.id} -> {self.target.id}", self.message, where, self.state)
+        subject = f"{self.source.id} -> {self.target.id}"
+        return Finding(self.rule, subject, self.message, where, self.state, is_note=self.origin == "salient")
 
 
 def reported(snapshot: Snapshot, suspects: Iterable[Suspect]) -> list[Suspect]:

@@ -20,7 +20,10 @@ RULES = {"suspect", "removed", "outdated"}
 
 
 def findings(snapshot: "Snapshot") -> list[Finding]:
-    return drift_of(snapshot).findings
+    from tracegraph.audit.drift.advice import notes_beside
+
+    false = drift_of(snapshot).findings
+    return [*false, *notes_beside(snapshot, false)]
 
 
 def drift_of(snapshot: "Snapshot") -> Drift:

@@ -1,6 +1,7 @@
 """Finds doc sections whose code changed after the section was last edited.
 
-These are salient links. Nobody confirmed them, so the section's last edit takes the place of a confirmation.
+These are salient links. Nobody confirmed them, so the section's last edit takes the place of a confirmation. Most such
+sections are still true, so they are notes, which only `suspect` lists.
 """
 
 import re
@@ -8,6 +9,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from itertools import islice
 
+from tracegraph.audit.doubts import Suspect, reported, short_name, where_changed
+from tracegraph.audit.drift.advice import MOST_NOTES, advice
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.timeline import Change, Timeline
@@ -15,13 +18,37 @@ from tracegraph.graph import between
 from tracegraph.graph.refs import Ref, ends_of
 from tracegraph.linking.mentions.scanning import Place, names_in
 from tracegraph.progress import track
+from tracegraph.versions.fingerprints import hash_of
 
 # A class or a file with this many lines changes in most commits, and no section describes all of it.
 LARGE = 200
 _CONSTRUCTORS = ("__init__", "constructor", "new")
 
 
-def outdated_docs(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[Ref, Ref], list[tuple[Ref, Change]]]:
+def doc_notes(snapshot: Snapshot) -> list[Suspect]:
+    """Return the notes that `check` gives, and those on earlier changes, for at most three sections a commit."""
+    links = between("Doc", "CodeElement", snapshot.graph["TRACES"])
+    salience = {ends_of(row): row["score"] or 0 for row in links.iter_rows(named=True)}
+    earlier = reported(snapshot, _suspects(snapshot, Timeline(snapshot)))
+    earlier.sort(key=lambda each: -salience[each.source, each.target])
+    sections: dict[str | None, set[Ref]] = defaultdict(set)
+    notes: dict[tuple[Ref, Ref], Suspect] = {}
+    for note in [*advice(snapshot), *earlier]:
+        if len(sections[note.commit] | {note.source}) <= MOST_NOTES:
+            sections[note.commit].add(note.source)
+            notes.setdefault((note.source, note.changed), note)
+    return reported(snapshot, notes.values())
+
+
+def _suspects(snapshot: Snapshot, timeline: Timeline) -> Iterator[Suspect]:
+    for (doc, code), parts in _outdated(snapshot, timeline).items():
+        (part, change), state = parts[0], hash_of(sorted(snapshot.artifacts.version(each).hash for each, _ in parts))
+        commit = timeline.commit_of(change)
+        message = f"{short_name(part)} changed{where_changed(change, commit)}, after the section was last edited."
+        yield Suspect(doc, code, "salient", part, state, commit, message)
+
+
+def _outdated(snapshot: Snapshot, timeline: Timeline) -> dict[tuple[Ref, Ref], list[tuple[Ref, Change]]]:
     """Return, for each section and element, the element's changed parts with their last change, the latest first."""
     links: dict[Ref, list[tuple[Ref, Ref]]] = defaultdict(list)
     for doc, code, part in _described(snapshot) if snapshot.history.head else ():
