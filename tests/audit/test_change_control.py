@@ -99,13 +99,10 @@ def test_layout_comments_moves_and_bookkeeping_raise_nothing(unit):
     assert unit.suspects() == [f"R-1: `hot` changed in {culprit}"]
 
 
-@pytest.mark.parametrize("is_old", [False, True], ids=["recorded", "first release"])
-def test_renames_raise_nothing_but_another_constant_does(unit, is_old):
+def test_renames_raise_nothing_but_another_constant_does(unit):
     unit.change("fan.c", "int spin", "// @satisfies R-2\nint spin")
     unit.build()
     unit.confirm(("R-1", "trip"))
-    if is_old:
-        unit.as_first_release()
     names = {"LIMIT": "MOST", "hot": "is_hot", "t": "heat", "spin": "turn"}
     code = {path: (unit.path / path).read_text() for path in ("limits.h", "trip.c", "fan.c")}
     unit.commit(

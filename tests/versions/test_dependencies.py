@@ -1,8 +1,11 @@
 """What code rests on, in each kind of language, and which edits change it."""
 
+from functools import cache, partial
+
 import pytest
 
 from tracegraph.versions.dependencies import Dependencies
+from tracegraph.versions.earlier import family_of
 from tracegraph.versions.parts import name_in_file, parts_of
 
 FILES = {
@@ -35,9 +38,9 @@ ROOTS = (
 )
 
 
-def state_of(files, folder):
-    found = Dependencies.of_texts(files, folder)
-    reached = [each for root in ROOTS for each in (root, *found.reach(root).dependencies)]
+def state_of(files, folder, family):
+    found = Dependencies.of_texts({path: text for path, text in files.items() if family_of(path) == family}, folder)
+    reached = [each for root in ROOTS if root in found for each in (root, *found.reach(root).dependencies)]
     return {(name_in_file(each), value) for each, value in found.hashes(reached).items()}
 
 
@@ -48,7 +51,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def first(folder):
-    return state_of(FILES, folder)
+    return cache(partial(state_of, FILES, folder))
 
 
 def test_the_search_stops_at_code_with_links_of_its_own(folder):
@@ -102,8 +105,8 @@ def test_the_way_back_finds_all_that_rests_on_a_constant(folder):
 )
 def test_an_edit_changes_just_the_parts_that_it_concerns(first, folder, path, old, new, changed):
     assert old in FILES[path]
-    edited = state_of(FILES | {path: FILES[path].replace(old, new)}, folder)
-    assert {name for name, _ in first ^ edited} == changed
+    edited = state_of(FILES | {path: FILES[path].replace(old, new)}, folder, family_of(path))
+    assert {name for name, _ in first(family_of(path)) ^ edited} == changed
 
 
 @pytest.mark.parametrize(

@@ -58,11 +58,11 @@ class Part:
         return hash_of([names.get(each, each) for each in self._hashed])[:HASH_LENGTH]
 
     @property
-    def is_stateless(self) -> bool:
-        """Return whether any other definition with the same hash would do as well, which is not so for a variable."""
+    def is_interchangeable(self) -> bool:
+        """Return whether any definition with the same hash would do as well, unlike for a variable or a prototype."""
         contract = self.element.contract
         is_literal = bool(_LITERAL.fullmatch(contract.value or "")) and "constant" in contract.traits
-        return self.element.kind != "field" or is_literal or not {"macro", "enum member"}.isdisjoint(contract.traits)
+        return self.element.kind == "function" or is_literal or "macro" in contract.traits
 
     @cached_property
     def _hashed(self) -> Tokens:

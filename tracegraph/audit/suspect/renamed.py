@@ -37,7 +37,7 @@ def under_old_names(
 ) -> dict[Entry, str]:
     """Return today's entries, with the recorded entry in place of each that differs from it only by renames.
 
-    Two variables that look alike hold different values. So a variable counts as renamed only if its file shows that.
+    Two variables or types that look alike are not the same, so one counts as renamed only if its file shows that.
     """
     lost, renames, dependencies = then - now.keys(), dict(known), bases.dependencies
     gone = {(name, value) for name, value in lost if name != ITSELF and not _is_defined(bases, name)}
@@ -54,7 +54,7 @@ def under_old_names(
                 matched[entry] = (old_name, value)
             elif same := [old for old, held in gone - set(matched.values()) if held == value and name not in names]:
                 old_name, element = _most_alike(name, same), others[entry]
-                if not (part and part.is_stateless):
+                if not (part and part.is_interchangeable):
                     held = names_in(dependencies.path(element))
                     if name in held or old_name not in held:
                         continue
