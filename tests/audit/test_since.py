@@ -205,6 +205,21 @@ def test_fix_edits_a_certain_rename(client, since):
     assert (client.path / "docs/guide.md").read_text().count("attempts=5") == 2
 
 
+def test_notes_come_from_a_graph_that_is_up_to_date_and_fail_nothing(client):
+    code = "def fetch(url, attempts=3):\n    return follow_redirect(url) if url.%s else url\n"
+    manual = "# Manual\n\n## Redirects\n\n`fetch()` follows a redirect if it is permanent.\n"
+    base = client.commit("Follow", {"client.py": code % "is_permanent", "docs/guide.md": manual})
+    client.commit("Follow every redirect", {"client.py": code % "is_redirect"})
+    assert check(since=base).rows == []
+    Project().build(facts_only=True)
+    assert [(row["level"], row["path"], row["new"]) for row in check(since=base).rows] == [
+        ("note", "docs/guide.md", False)
+    ]
+    client.commit("Go on", {"client.py": code % "has_moved"})
+    result = check(since=base)
+    assert result.rows == [] and result.warnings[0].startswith("There are no notes")
+
+
 def test_a_partial_clone_without_the_old_files_is_refused(client, tmp_path, monkeypatch):
     client.git("config", "uploadpack.allowFilter", "true")
     client.git("clone", "--quiet", "--filter=blob:none", client.path.as_uri(), str(tmp_path / "clone"))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,7 @@ from tracegraph.settings import SOURCE_KINDS, read_settings
 if TYPE_CHECKING:
     from tracegraph.audit.check import Check
     from tracegraph.audit.check.checkout import Checkout
+    from tracegraph.audit.findings import Finding
     from tracegraph.audit.snapshot import Snapshot
     from tracegraph.decisions.file import Decision
     from tracegraph.decisions.scope import Scope
@@ -46,7 +48,8 @@ class Checking(Auditing):
         else:
             from tracegraph.audit.check.since import check_since
 
-            result = check_since(self._checkout(), since, rules, path, fix)
+            checkout = self._checkout()
+            result = check_since(checkout, since, rules, path, fix, partial(self._notes, checkout))
         if rules and not result.rules:
             raise TracegraphError(f"{rules[0]} cannot run. {result.not_run[rules[0]]}")
         return result
@@ -88,6 +91,21 @@ class Checking(Auditing):
             return dismiss(home, group, row["cause"], by, reason, scope)
         raise TracegraphError(f"No finding has the key {group}. `tracegraph check` prints the keys in brackets.")
 
+    def _notes(self, checkout: Checkout, base: str, false: list[Finding]) -> list[Finding]:
+        """Name the sections that are worth reading after a change. That takes a graph that is up to date."""
+        if checkout.built_as is None:
+            return []
+        from tracegraph.audit.check.places import Places
+        from tracegraph.audit.drift.advice import notes_beside
+
+        with self._opened(checkout.built_as) as graph:
+            snapshot = self._snapshot(checkout.built_as, graph, warn=False)
+            if snapshot.warning:
+                raise TracegraphError(snapshot.warning)
+            notes, places = notes_beside(snapshot, false, base), Places(snapshot)
+            placed = ((each, *(each.place or places.of(each.artifact))) for each in notes)
+            return [replace(each, place=(path, line) if path else None) for each, path, line in placed]
+
     def _checkout(self) -> Checkout:
         """Describe the working folder's project. A graph, if there is one, only says which sources it has."""
         from tracegraph.audit.check.checkout import Checkout
@@ -99,11 +117,12 @@ class Checking(Auditing):
         if not self._store.projects():
             return checkout
         self._check_origin()
-        with self._opened(self._name or self._last_built or settings.project or self._name_at(top, home)) as graph:
-            return _as_it_was_built(checkout, graph)
+        name = self._name or self._last_built or settings.project or self._name_at(top, home)
+        with self._opened(name) as graph:
+            return _as_it_was_built(checkout, graph, name)
 
 
-def _as_it_was_built(checkout: Checkout, graph: Graph) -> Checkout:
+def _as_it_was_built(checkout: Checkout, graph: Graph, name: str) -> Checkout:
     """Add the folder and the sources that `build` was given, or the rules about them would not run."""
     from tracegraph.graph.state import BuildState
     from tracegraph.loaders.location import locate
@@ -117,4 +136,4 @@ def _as_it_was_built(checkout: Checkout, graph: Graph) -> Checkout:
         sources = remembered(graph, kind, location.top, but=state.from_settings)
         if sources or kind in state.overridden:
             named[kind] = [each.remembered_as(None) for each in sources] or [""]
-    return replace(checkout, code=location.code, settings=settings, named=named)
+    return replace(checkout, code=location.code, settings=settings, named=named, built_as=name)

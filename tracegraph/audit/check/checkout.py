@@ -24,6 +24,8 @@ class Checkout:
     allowed: Sequence[Path]
     named: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """The sources that were given to `build` as options, by kind, if there is a graph that remembers them."""
+    built_as: str | None = None
+    """The project's name in that graph."""
 
     @property
     def home(self) -> Path:

@@ -4,7 +4,7 @@ Docs are checked from the diff alone. The table libraries are imported only if t
 """
 
 import tomllib
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from tracegraph.audit.check.baseline import BASELINE, baseline_files, read_basel
 from tracegraph.audit.check.checkout import Checkout, check_is_whole
 from tracegraph.audit.check.fixing import fixed
 from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
+from tracegraph.audit.findings import Finding
 from tracegraph.decisions.dismissals import dismissals
 from tracegraph.decisions.file import FILE_NAME as DECISIONS
 from tracegraph.git.comparing import check_has_changed_files, merge_base
@@ -25,9 +26,13 @@ from tracegraph.store import Rows
 _DOC_RULES = ("removed", "outdated")
 _NOT_PARSED = "Changed files in a language that is not parsed"
 _NOTHING_TO_TRACE = "The settings name no requirements, and no link was decided."
+Notes = Callable[[str, list[Finding]], list[Finding]]
+"""Takes the base and the findings about docs, and names further sections that are worth reading."""
 
 
-def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline: Path | None, fix: bool) -> Check:
+def check_since(
+    checkout: Checkout, revision: str, only: Sequence[str], baseline: Path | None, fix: bool, notes: Notes
+) -> Check:
     top, settings = checkout.top, checkout.settings
     rules, base = chosen_rules(settings, only), merge_base(top, revision)
     held = read_baseline(baseline_files(checkout.home, top, baseline)[0], checkout.is_ours)
@@ -46,15 +51,21 @@ def check_since(checkout: Checkout, revision: str, only: Sequence[str], baseline
         named = tuple(filter(None, checkout.named.get("docs", settings.docs)))
         docs = drift.since(top, checkout.code, base, replace(settings, docs=named))
     dismissed = dismissals(decisions)
-    kept = (each for each in docs.findings if each.rule in rules and each.group not in dismissed)
+    found, warnings = list(docs.findings), [*_edits_to_the_gate(checkout, base, baseline), *result.warnings]
+    try:
+        found += notes(base, docs.findings) if "suspect" in rules else []
+    except TracegraphError as error:
+        warnings.append(f"There are no notes on which docs are worth reading. {error}")
+    kept = [each for each in found if each.rule in rules and each.group not in dismissed]
+    not_run = {name: why for name, why in result.not_run.items() if all(each.rule != name for each in kept)}
     rows = Rows(COLUMNS, (row_of(each, each.place or (None, None), each.key in held) for each in kept))
     rows += result.rows
-    warnings = [*_edits_to_the_gate(checkout, base, baseline), *result.warnings]
     if base == commit_named(top, "HEAD"):
         warnings.append(f"HEAD has no commit that {revision} lacks, so only uncommitted edits were checked.")
     result = replace(
         result,
-        rules={name: about for name, about in rules.items() if name not in result.not_run},
+        rules={name: about for name, about in rules.items() if name not in not_run},
+        not_run=not_run,
         rows=rows,
         base=base,
         sections=docs.sections,
