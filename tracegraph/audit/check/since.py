@@ -16,6 +16,7 @@ from tracegraph.audit.check.result import COLUMNS, Check, chosen_rules, row_of
 from tracegraph.audit.findings import Finding
 from tracegraph.decisions.dismissals import dismissals
 from tracegraph.decisions.file import FILE_NAME as DECISIONS
+from tracegraph.errors import TracegraphError
 from tracegraph.git.comparing import check_has_changed_files, merge_base
 from tracegraph.git.revisions import changed_paths, commit_named, contents
 from tracegraph.loaders.formats.places import portable
