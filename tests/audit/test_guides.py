@@ -78,6 +78,7 @@ def test_a_guide_runs_as_written(guide, tmp_path, monkeypatch):
     [
         "ci.md",
         "decisions.md",
+        "declared-links.md",
         "change-control.md",
         "reports.md",
         "requirement-status.md",
