@@ -17,7 +17,7 @@ from tracegraph.errors import TracegraphError
 CASES = (
     *("changed", "attribute", "bookkeeping", "reverted", "rewrapped", "together", "added", "renamed", "file", "moved"),
     *("restored", "restyled", "branch", "after merge", "table", "name", "property", "report", "parent", "renumbered"),
-    *("uncommitted", "code", "prototype", "split"),
+    *("uncommitted", "code", "prototype", "split", "copied"),
 )
 ID = {case: f"SW-{number}" for number, case in enumerate(CASES, 1)}
 
@@ -74,6 +74,7 @@ def built(path, monkeypatch):
 def plant(tmp_path_factory):
     made = Plant(tmp_path_factory.mktemp("declared") / "plant")
     simple = ("changed", "attribute", "bookkeeping", "reverted", "rewrapped", "added", "renamed", "file", "restored")
+    simple += ("copied",)
     files = {f"{case}.py": tagged(case) for case in (*simple, "restyled", "uncommitted", "code", "renumbered", "split")}
     tests = (
         f"def test_{ID['name'].lower().replace('-', '_')}_stops():\n    pass\n\n\ndef test_listed():\n    pass\n\n\n"
@@ -120,9 +121,9 @@ def plant(tmp_path_factory):
     files |= {"split.py": tagged("split").replace("run(", "inner(") + tagged("split").replace("speed + ", "inner() * ")}
     files |= {"links.xlsx": workbook("Two", (ID["table"], "later"), (ID["table"], "listed"))}
     files |= {"code.py": tagged("code").replace("+", "-"), "tests/test_unit.py": tests.replace("_stops", "_halts")}
-    made.commit("Rearrange", files | made.spec())
+    made.commit("Rearrange", files | {"copy.py": tagged("copied")} | made.spec())
     settings = 'requirements = "spec/software.csv"\nlinks = "links.xlsx"\ntests = ["out/junit.xml", "kept.xml"]\n'
-    made.commit("Restore", {"restored.py": tagged("restored"), "tracegraph.toml": settings})
+    made.commit("Restore", {"restored.py": tagged("restored"), "copied.py": None, "tracegraph.toml": settings})
     results = ((f"test_sw_{ID['name'][3:]}_halts", ""), ("test_records", ID["property"]))
     write(made.path, made.spec("uncommitted") | {"out/junit.xml": report(*results)})
     with pytest.MonkeyPatch.context() as patch, built(made.path, patch) as project:
@@ -149,6 +150,7 @@ def copy(plant, tmp_path, monkeypatch):
         ("restored", ["restored.py::run"]),
         ("restyled", ["restyled.py::run"]),
         ("split", ["split.py::inner", "split.py::run"]),
+        ("copied", ["copy.py::run"]),
         ("branch", ["branch.py::run"]),
         ("prototype", ["unit.c::stop", "unit.h::stop(int)"]),
         ("table", ["table.py::listed"]),
@@ -213,16 +215,18 @@ def test_a_clone_that_cannot_tell_is_an_error(tmp_path, monkeypatch, option):
         project.check(["suspect"])
 
 
-def test_an_untracked_source_is_said_to_have_no_date(tmp_path, monkeypatch):
+def test_an_untracked_or_unreadable_source_is_said_to_have_no_date(tmp_path, monkeypatch):
     made = small(tmp_path / "plant")
-    settings = 'requirements = ["spec.csv", "own.csv"]\nlinks = "own-links.csv"\n'
+    settings = 'requirements = ["spec.csv", "own.csv", "late.yml"]\nlinks = "own-links.csv"\n'
     own = {"own.csv": "ID,Text,Parent\nSW-2,It shall wait.,SW-1\n", "own-links.csv": "requirement,file\nSW-1,unit.py\n"}
-    made.commit("More", own | {"tracegraph.toml": settings})
+    made.commit("Broken", {"late.yml": "text: [It shall", "late.py": "# @satisfies SW-3\n"})
+    last = made.commit("More", own | {"late.yml": "SW-3:\n  text: It shall rest.\n", "tracegraph.toml": settings})
     with built(made.path, monkeypatch) as project:
         rows = project.check(["suspect"]).rows
     assert [row["message"].partition(",")[0] for row in rows if row["level"] == "note"] == [
         "git does not track own-links.csv",
         "git does not track own.csv",
+        f"The versions of late.yml before {last[:10]} cannot be read. Confirm a link to have it watched.",
     ]
     assert [row["subject"] for row in rows if row["new"]] == ["SW-1 -> unit.py::run"]
 

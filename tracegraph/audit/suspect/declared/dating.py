@@ -65,7 +65,7 @@ class Dating:
         """Follow the links of the requirements that ever changed, and those that may have no date."""
         timelines, every = self.timelines, self._settings.watch_tagged_code
         ends = ((end.id, link) for link in self._links for end in link.pair if end.label == "Requirement")
-        watched = {name for name, link in ends if every or link.is_from_report or timelines.has_changed(name)}
+        watched = {name for name, link in ends if every or link.is_from_report or timelines.may_have_changed(name)}
         if not watched:
             return {}
         statements = Statements(self._graph, self._history.folder, timelines.known, watched)

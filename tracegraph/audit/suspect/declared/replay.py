@@ -36,8 +36,9 @@ class Timelines:
             for name, (_, new) in step.items():
                 self.versions[self.known[name]] |= {new.digest: new} if new else {}
 
-    def has_changed(self, requirement: str) -> bool:
-        return len({each.hash for each in self.versions[requirement].values()}) > 1
+    def may_have_changed(self, requirement: str) -> bool:
+        versions = self.versions[requirement].values()
+        return len({each.hash for each in versions}) > 1 or any(each.first_read_in for each in versions)
 
     def standings(
         self,

@@ -14,6 +14,7 @@ from tracegraph.audit.suspect.declared.replay import Standing
 from tracegraph.audit.suspect.declared.slots import Birth, Slot
 from tracegraph.audit.timeline import Timeline
 from tracegraph.graph.refs import Ref
+from tracegraph.loaders.code.languages import is_code
 from tracegraph.versions.attributes import attribute_changes, watched_attributes
 from tracegraph.versions.basis import last_name
 from tracegraph.versions.files import Version, successor
@@ -128,7 +129,7 @@ class Verdicts:
     def _untracked_source(self, link: DeclaredLink) -> str | None:
         rows = [self._dating.rows[end.id] for end in link.pair if end.label == "Requirement"]
         paths = [*(row["path"] for row in rows), link.table]
-        if not link.table and link.target.label == "CodeElement" and link.target.fragment:
+        if not link.table and link.target.label == "CodeElement" and is_code(link.target.path):
             paths.append(link.target.path)
         if path := next((each for each in paths if each and each not in self._tracked), None):
             return f"git does not track {path}, so its links have no date."
