@@ -57,7 +57,7 @@ def confirmed(project):
 def assert_decisions_stand(project, said):
     links = {(row["source"], row["target"]) for row in said["tables"]["TRACES"] if row["origin"] == "confirmed"}
     assert confirmed(project) == links != set()
-    assert project.decisions() == said["decisions"]
+    assert project.decisions() == [row | {"reference": None} for row in said["decisions"]]
     assert project.suspect() == said["suspect"] == []
 
 

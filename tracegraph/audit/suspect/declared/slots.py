@@ -78,7 +78,7 @@ def followed(slots: Sequence[Slot], declarations: Iterable[Declaration]) -> list
     by_end = {slot.declaration.end: slot for slot in slots}
     # A copy has the date of its original, or copying it first and deleting the original later would clear it.
     by_content = {(slot.declaration.name, slot.declaration.body): slot for slot in slots if slot.declaration.body}
-    heirs = {each: slot for each in new if (slot := by_end.get(each.end) or by_content.get((each.name, each.body)))}
+    heirs = {each: was for each in new if (was := by_end.get(each.end) or by_content.get((each.name, each.body)))}
     heirs |= _heirs(old, [each for each in new if each not in heirs])
     found += (heirs.get(each, Slot(each))._replace(declaration=each, is_gone=False) for each in new)
     return found + [slot._replace(is_gone=True) for slot in old]
