@@ -261,6 +261,7 @@ def test_a_marker_that_names_the_new_revision_is_not_suspect(tmp_path, monkeypat
         }
         items["TST003"] = item("Three.", cleared)
         held = {f"items/{name}.yml": text for name, text in items.items()}
+        held["guide.md"] = "# Use\n\n<!-- [doc->dsn~b~1] -->\nPress it.\n"
         return held | {"design.md": design, "unit.py": code, "spec.csv": f"ID,Text,Revision\n{rows}"}
 
     made = Repository(tmp_path / "plant")
@@ -271,6 +272,7 @@ def test_a_marker_that_names_the_new_revision_is_not_suspect(tmp_path, monkeypat
     with built(made.path, monkeypatch) as project:
         assert suspect_links(project).keys() == {
             ("dsn~b~1", "unit.py::step_1"),
+            ("dsn~b~1", "guide.md#use"),
             ("Unit.r2", "unit.py::step_3"),
             *(("REQ001", f"TST00{number}") for number in (2, 3, 4)),
         }

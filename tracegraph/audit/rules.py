@@ -10,7 +10,7 @@ RULES = {
     "broken-link": "A link names something that does not exist, an outdated revision, or a type that is not needed.",
     "unread": "Something in a source of requirements, links or test results could not be read.",
     "empty": "A requirement has no text.",
-    "suspect": "What a link rests on changed after the link was confirmed. As a note, a doc section is worth reading.",
+    "suspect": "What a link rests on changed after it was declared or confirmed. As a note, a doc is worth reading.",
     "removed": "A doc names code, a file or a setting that was removed or moved.",
     "outdated": "A doc has parameters or values that no longer fit the code, or uses what is now deprecated.",
     "disputed": "Two people decided differently, neither having seen the other's decision.",

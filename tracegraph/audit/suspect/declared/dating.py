@@ -36,7 +36,7 @@ class Dating:
         self._history, self._settings, self._graph = snapshot.history, snapshot.settings, snapshot.stored
         rows = self._graph.select("Requirement", "id", "title", "text", "layer", *COLUMNS)
         self.rows = {row["id"]: row for row in rows.iter_rows(named=True)}
-        self._linked_files = {end.path for link in links for end in link.pair if end.label == "CodeElement"}
+        self._linked_files = {end.path for link in links for end in link.pair if end.label in ("CodeElement", "Doc")}
         assert self._history.head
         paths = (row["path"] for row in self.rows.values() if row["path"] and not row["path"].startswith("/"))
         self._steps = steps_of(self._history, self._history.head, self._linked_files | set(paths) - tracked)

@@ -47,7 +47,11 @@ class Verdicts:
 
     def _slots(self, link: DeclaredLink, end: Ref, other: Ref) -> list[Slot]:
         """Return the slots of a link. A marker on a prototype, or an id on a class of tests, stands somewhere else."""
-        if (exact := self._by_end(end.id).get(other)) or other.label != "CodeElement" or link.table:
+        exact = self._by_end(end.id).get(other)
+        if not exact and other.label == "Doc" and not link.table:
+            # The tags in one document are not told apart by their sections.
+            exact = self._by_end(end.id).get(Ref.of("CodeElement", other.path))
+        if exact or other.label != "CodeElement" or link.table:
             return exact or []
         alive = [each for each in self._standings[end.id].slots if not each.is_gone]
         if link.is_from_report:
@@ -102,15 +106,8 @@ class Verdicts:
             change = next(self._timeline.changes(code), None)
             commit = self._timeline.commit_of(change) if change else None
             diff = diff_of(earlier[0].shown(), now.shown()) if earlier[0] else None
-            yield Suspect(
-                *link.pair,
-                "declared",
-                code,
-                now.hash,
-                commit,
-                _said(f"{short_name(code)} changed", commit, births[0]),
-                diff,
-            )
+            message = _said(f"{short_name(code)} changed", commit, births[0])
+            yield Suspect(*link.pair, "declared", code, now.hash, commit, message, diff)
 
     def _code_at(self, code: Ref, birth: Birth) -> Version | None:
         """Return the code as it was when its link was declared. Only a marker knows the name that it had then."""
