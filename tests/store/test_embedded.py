@@ -31,6 +31,16 @@ def test_a_write_that_dies_leaves_the_last_graph(tmp_path, monkeypatch):
     assert len(list(tmp_path.glob("generation-*"))) == 1
 
 
+def test_a_graph_from_before_a_table_was_added_can_be_written(tmp_path):
+    open_store(tmp_path).replace("p", [nodes("issues", "Issue", "1")])
+    next(tmp_path.glob("generation-*/Setting.parquet")).unlink()
+    held = json.loads((tmp_path / "tracegraph-manifest.json").read_text())["seals"]
+    edit_manifest(tmp_path, seals={name: seal for name, seal in held.items() if name != "Setting.parquet"})
+    store = open_store(tmp_path)
+    store.replace("p", [nodes("issues", "Issue", "1", "2")])
+    assert (store.read("p").count("Issue"), store.read("p").count("Setting")) == (2, 0)
+
+
 def test_writers_take_turns_while_a_reader_goes_on(tmp_path):
     open_store(tmp_path).replace("p", [nodes("first", "Issue", "first")])
     with ThreadPoolExecutor() as pool:

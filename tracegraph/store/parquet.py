@@ -55,8 +55,10 @@ def write_tables(
 ) -> None:
     """Write a project's `changed` tables. All others, and the rows of other projects, come from the folder `last`."""
     try:
+        held = _paths(last)
         for name in TABLES:
-            if name not in changed:
+            # A folder from before a table was added lacks that table, which is then written empty.
+            if name not in changed and name in held:
                 share(_path(last, name), folder)
                 continue
             rows = graph[name].with_columns(project=pl.lit(project))
