@@ -109,12 +109,8 @@ def main(folder, count, runs):
     if not folder.exists():
         write(folder, count)
     os.chdir(folder)
-    sources = {"history": ["."], "code": ["."], "requirements": ["spec/system.csv", "spec/software.csv"]}
-    sources |= {"tests": ["reports/junit.xml"], "links": ["spec/links.csv"]}
     with Project() as project:
-        for kind, paths in sources.items() if not (folder / ".tracegraph").exists() else ():
-            for path in paths:
-                project.ingest(kind, path)
+        project.build(facts_only=True)
         graph = project.tables()
         print(f"{graph.count('Requirement'):,} requirements and {graph.count('TRACES'):,} links")
     clock, cpu, said = zip(*(timed([sys.executable, "-c", _CHECK]) for _ in range(runs)), strict=True)
