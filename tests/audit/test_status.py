@@ -156,6 +156,20 @@ def test_a_doubt_below_leaves_no_requirement_above_it_green(incubator):
     assert "stale" in rows["SYS-1"]["gaps"]
 
 
+def test_a_record_meets_the_need_of_its_own_method_only(incubator):
+    policy = '[[policy]]\nlevel = 2\nneeds = ["analysis"]\n[[rules]]'
+    incubator.project.attest("SW-4", method="inspection", reference="IR-1")
+    verified = [next(row["verified"] for row in incubator.project.coverage() if row["id"] == "SW-4")]
+    incubator.edit("tracegraph.toml", "[[rules]]", policy)
+    incubator.project.attest("SW-1", method="analysis", reference="AR-1")
+    rows = {row["requirement"]: row for row in incubator.project.matrix().rows}
+    assert [*verified, rows["SW-4"]["verified"], rows["SW-1"]["status"]] == ["passed", "no test", "covered"]
+    assert (rows["SW-1"]["target_label"], rows["SW-1"]["target"]) == ("Analysis", "AR-1")
+    incubator.edit("tracegraph.toml", "level = 2", 'level = "two"')
+    with pytest.raises(TracegraphError, match=r"\[\[policy\]\] 1: 'level' must be a number"):
+        incubator.project.coverage()
+
+
 ITEMS = {
     "feat~oven~1": "Needs: req",
     "req~heat~1": "Covers:\n* feat~oven~1\n\nNeeds: impl, utest, itest",
