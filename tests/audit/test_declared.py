@@ -315,3 +315,11 @@ def test_renames_and_moves_never_give_a_link_a_later_date(seed):
     for _ in range(10):
         slots = followed(slots, several(count))
         assert all(each.births == old for each in slots)
+
+
+def test_a_source_that_was_ingested_before_its_repository_is_dated(tmp_path, monkeypatch):
+    monkeypatch.chdir(small(tmp_path / "plant").path)
+    with Project() as project:
+        project.ingest("requirements", "spec.csv")
+        project.ingest("code", ".")
+        assert list(suspect_links(project)) == [("SW-1", "unit.py::run")]

@@ -140,7 +140,8 @@ def old_sources(graph: Graph, top: Path, kind: str = "requirements") -> dict[str
     """Return those sources of a kind that lie in the repository, by layer."""
     found = {}
     for layer in layers_of(graph, kind):
-        root = layer.partition(":")[2]
-        if not Path(root).is_absolute():
-            found[layer] = OldSource(root, graph.sources[layer].removesuffix(root)[:-1], (top / root).is_dir())
+        # A source that was ingested before its repository is known by its full path.
+        named = layer.partition(":")[2]
+        if not Path(root := portable(Path(named), top)).is_absolute():
+            found[layer] = OldSource(root, graph.sources[layer].removesuffix(named)[:-1], (top / root).is_dir())
     return found

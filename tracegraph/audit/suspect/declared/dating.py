@@ -5,6 +5,7 @@ from functools import cached_property, partial
 from pathlib import PurePosixPath
 
 import pathspec
+import polars as pl
 
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.suspect.declared.in_code import CodeHistory
@@ -35,6 +36,7 @@ class Dating:
         self._snapshot, self._links, self._tracked, self._memory = snapshot, links, tracked, memory
         self._history, self._settings, self._graph = snapshot.history, snapshot.settings, snapshot.stored
         rows = self._graph.select("Requirement", "id", "title", "text", "layer", *COLUMNS)
+        rows = rows.with_columns(pl.col("path").str.strip_prefix(f"{self._history.folder.as_posix()}/"))
         self.rows = {row["id"]: row for row in rows.iter_rows(named=True)}
         self._linked_files = {end.path for link in links for end in link.pair if end.label in ("CodeElement", "Doc")}
         assert self._history.head

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from pathlib import Path
 
 from tracegraph.audit.doubts import Suspect, short_name
 from tracegraph.audit.snapshot import Snapshot
@@ -15,6 +16,7 @@ from tracegraph.audit.suspect.declared.slots import Birth, Slot
 from tracegraph.audit.timeline import Timeline
 from tracegraph.graph.refs import Ref
 from tracegraph.loaders.code.languages import is_code
+from tracegraph.loaders.formats.places import portable
 from tracegraph.versions.attributes import attribute_changes, watched_attributes
 from tracegraph.versions.basis import last_name
 from tracegraph.versions.files import Version, successor
@@ -125,7 +127,10 @@ class Verdicts:
 
     def _untracked_source(self, link: DeclaredLink) -> str | None:
         rows = [self._dating.rows[end.id] for end in link.pair if end.label == "Requirement"]
-        paths = [*(row["path"] for row in rows), link.table]
+        paths = [
+            *(row["path"] for row in rows),
+            link.table and portable(Path(link.table), self._snapshot.history.folder),
+        ]
         if not link.table and link.target.label == "CodeElement" and is_code(link.target.path):
             paths.append(link.target.path)
         if path := next((each for each in paths if each and each not in self._tracked), None):
