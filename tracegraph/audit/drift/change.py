@@ -8,12 +8,13 @@ from tracegraph.audit.drift.code.checkout import source_of
 from tracegraph.audit.drift.code.sources import Definition, Source
 from tracegraph.audit.drift.code.types import bases_of, lineage
 from tracegraph.audit.drift.code.versions import Version
+from tracegraph.audit.drift.docs.mentions import Wanted
 from tracegraph.audit.drift.history import History, Step, path_traces, uncommitted_steps
 from tracegraph.errors import TracegraphError
 from tracegraph.git.diffs import commit_patches, edits_between
 from tracegraph.git.revisions import commits_in, contents, count_present
 from tracegraph.loaders.code.languages import is_code, language_of
-from tracegraph.loaders.dropped import dropped, replaced
+from tracegraph.loaders.dropped import KEY, differing_lines, dropped, replaced
 from tracegraph.paths import is_product_file
 
 
@@ -50,18 +51,19 @@ class Change:
         """The names, keys and paths that the change dropped."""
         gone = (path for path in self.then.reverted if not self._today.has_path(path))
         traces = {trace for path in gone for trace in path_traces(path)}
-        return traces.union(
-            *(dropped([(old.text, new.text if new else "")], literals=False) for old, new in self._pairs)
-        )
+        for old, new in self._pairs:
+            traces |= dropped(old.path, *differing_lines(old.text, new.text if new else ""))
+        return traces
 
-    def names(self, in_docs: set[str]) -> set[str]:
-        """Return those names in the docs that have a definition which is gone or has changed."""
+    def names(self) -> Wanted:
+        """Return the names that have a definition which is gone or has changed."""
         gone = (path for path in self.then.reverted if not self._today.has_path(path))
         names = {trace for path in gone for trace in path_traces(path)}
         for old, new in self._pairs:
             if old.language.parser and (new is None or old.text != new.text or old.path != new.path):
                 names.update(self._changed_names(old, new))
-        return {each.rstrip("?!") for each in names} & in_docs
+        parameters = {each.removeprefix(KEY) for each in self.traces}
+        return Wanted({each.rstrip("?!") for each in names}, described=parameters)
 
     def replaced(self) -> Iterator[tuple[str, str]]:
         """Yield the trace of each replaced literal, with today's path of its file."""

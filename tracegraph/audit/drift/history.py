@@ -2,23 +2,29 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cache
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from functools import cache, lru_cache
+from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import Clue
-from tracegraph.audit.drift.code.checkout import source_of
+from tracegraph.audit.drift.code.checkout import source_of, text_of
 from tracegraph.audit.drift.code.sources import Source
 from tracegraph.audit.drift.code.syntax import listed_at
 from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.git.diffs import edits_between
 from tracegraph.git.revisions import contents
+from tracegraph.loaders.dropped import ANY_HEADER, HEADER
 from tracegraph.paths import is_product_file
 
 _MOST_TRIED = 8
-_TYPE = re.compile(r"\b(?:class|interface|impl|struct|module) \w+")
+_MOST_HEADERS = 6
+_MOST_SKETCHED = 100
+_BATCH = 20
+_TYPE = re.compile(r"\n[ \t]*+(?:\w++ ){0,3}?(?:class|interface|impl|struct|module) \w+")
+_IN_A_STATEMENT = re.compile(r"[=(,]|^\s*(\*|//|#|return\b)|(?<!prototype)(?<!exports)(?<!def self)\.$")
 
 
 class Step(NamedTuple):
@@ -50,51 +56,54 @@ class History:
         self._contents: dict[str, bytes] = {}
         self._source = cache(lambda path, name: source_of(path, self._content(name)))
         self.before = cache(self._before)
-        self._header_changes = cache(self._find_header_changes)
+        self._sketch = cache(lambda number, name: _sketch(self._content(self._old_name(number)), name))
 
     def prefetch(self, clues: Iterable[Clue]) -> None:
         """Read the files that the clues lead to in one call of git, since starting it is what takes the time."""
-        numbers = {number for clue in set(clues) for number in (*self._dropping(clue)[:2], *self._of(clue.headers))}
+        numbers = {each for clue in set(clues) for each in (*self._dropping(clue)[:2], *self._touching(clue)[:_BATCH])}
         self._fetch(
-            self._old_name(number) for number in numbers if is_product_file(self.steps[number].old_path, examples=True)
+            self._old_name(each) for each in numbers if is_product_file(self.steps[each].old_path, examples=True)
         )
 
     def versions(self, clue: Clue) -> Iterator[tuple[Step, Version]]:
         """Yield today's code with one file put back as it was before an edit, the newest edit first."""
-        changes = (number for path in clue.headers for number in self._header_changes(path, clue.name))
-        for number in sorted({*self._dropping(clue), *changes}):
+        for number in merge(self._dropping(clue), islice(self._header_changes(clue), _MOST_HEADERS)):
             yield self.steps[number], self.before(number)
 
     def steps_of(self, path: str) -> list[int]:
         """Return the numbers of the steps that edited a file, which is named as it is today or was last."""
         return self._by_file.get(path, [])
 
-    def had(self, page: Page, words: str, step: Step) -> bool:
-        """Return whether a doc had those words when the edit was made, or got them in the same commit."""
+    def had(self, page: Page, pattern: str, step: Step) -> bool:
+        """Return whether a doc had such words when the edit was made, or got them in the same commit."""
         if step.commit is None:
             return True
         for path in dict.fromkeys([page.path, *(self.steps[each].old_path for each in self.steps_of(page.path))]):
-            if words.encode() in self._content(f"{step.commit}:{path}"):
+            if re.search(pattern, text_of(self._content(f"{step.commit}:{path}")) or ""):
                 return True
         return False
 
     def _dropping(self, clue: Clue) -> list[int]:
-        numbers = sorted({number for trace in clue.traces for number in self.traces.get(trace, ())})
-        kept = (each for each in numbers if clue.within is None or self.todays_paths[each] in clue.within)
-        return list(islice(kept, _MOST_TRIED))
+        return self._with_traces(clue.traces, clue.within)[:_MOST_TRIED]
 
-    def _of(self, paths: Iterable[str]) -> list[int]:
-        return [number for path in paths for number in self._by_file.get(path, ())]
+    def _touching(self, clue: Clue) -> list[int]:
+        traces = (clue.name, HEADER + clue.name, ANY_HEADER)
+        return self._with_traces(traces, clue.headers)[:_MOST_SKETCHED] if clue.headers else []
 
-    def _find_header_changes(self, path: str, name: str) -> list[int]:
-        numbers, found = self._of([path]), []
-        self._fetch(map(self._old_name, numbers))
-        later = _sketch(self._today.checkout.content(path), name)
-        for number in numbers:
-            if (content := self._content(self._old_name(number))) and (sketch := _sketch(content, name)) != later:
-                found.append(number)
-                later = sketch
-        return found[: 2 * _MOST_TRIED]
+    def _with_traces(self, traces: Iterable[str], within: Container[str] | None) -> list[int]:
+        numbers = {number for trace in traces for number in self.traces.get(trace, ())}
+        return sorted(each for each in numbers if within is None or self.todays_paths[each] in within)
+
+    def _header_changes(self, clue: Clue) -> Iterator[int]:
+        numbers = self._touching(clue)
+        later = {path: _sketch(self._today.checkout.content(path), clue.name) for path in clue.headers if numbers}
+        for place, number in enumerate(numbers):
+            if place % _BATCH == 0:
+                self._fetch(map(self._old_name, numbers[place : place + _BATCH]))
+            path, sketch = self.todays_paths[number], self._sketch(number, clue.name)
+            if sketch != later[path]:
+                later[path] = sketch
+                yield number
 
     def _before(self, number: int) -> Version:
         (commit, old_path, path), todays = self.steps[number], self.todays_paths[number]
@@ -133,19 +142,18 @@ def path_traces(path: str) -> set[str]:
     return stems | {f"/{each}" for each in stems}
 
 
+@lru_cache(1 << 8)
 def _sketch(content: bytes, name: str) -> object:
-    """Return what a version of a file says around a name, so that only versions in which that differs are parsed."""
+    """Return what a version of a file says where it defines a name, so that only versions which differ are parsed."""
     text, parts = content.decode(errors="replace"), []
-    for found in re.finditer(rf"{re.escape(name)}\b(?<![\w.]{re.escape(name)})", text):
+    types = [(each.start(), each[0].split()) for each in _TYPE.finditer(text)]
+    for found in re.finditer(rf"{re.escape(name)}\b(?<!\w{re.escape(name)})", text):
         line = text[text.rfind("\n", 0, found.start()) + 1 : found.start()]
-        if not re.search(r"[=(,]|^\s*(\*|//|#|return\b)", re.sub(r"^func \(.*?\)|<.*>", "", line)):
+        if not _IN_A_STATEMENT.search(re.sub(r"^func \(.*?\)|<.*>", "", line[-200:])):
             listed = listed_at(text, found.end())
-            rest = text[listed.end if listed else found.end() :][:80].partition("\n")[0]
+            end = listed.end if listed else found.end()
+            owner = [words for start, words in types if start < found.start()][-1:]
             parts.append(
-                (line.split(), listed and listed.items, rest.split(), _TYPE.findall(text, 0, found.start())[-1:])
+                (line.split(), listed and listed.items, text[end : end + 80].partition("\n")[0].split(), owner)
             )
-    return (
-        parts,
-        text.count("eprecat") + text.count("EPRECAT") + text.count("Obsolete"),
-        re.findall(rf"\.{re.escape(name)} =.*", text),
-    )
+    return parts, sum(map(text.count, ("eprecat", "EPRECAT", "Obsolete")))

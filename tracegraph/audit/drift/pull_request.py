@@ -13,7 +13,6 @@ from tracegraph.audit.exemptions import Exemptions
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.docs import FORMATS, is_document
 from tracegraph.loaders.files import suffix_of
-from tracegraph.loaders.formats.text import raw_words
 from tracegraph.settings import Settings
 
 
@@ -23,8 +22,7 @@ def since(top: Path, code: Path, base: str, settings: Settings) -> Drift:
     checkout = Checkout(top, code, settings.exclude)
     today = Version(checkout)
     change, pages = Change(today, base), pages_of(checkout, _documents(checkout, settings))
-    words = {page: {each.decode() for each in set(raw_words(page.text.encode()))} for page in pages}
-    names, slots = change.names(set().union(*words.values())), slots_by_value(change.replaced())
+    names, slots = change.names(), slots_by_value(change.replaced())
     claims = [each for page in pages for each in claims_in(page, checkout, names, change.traces, slots)]
     faults = ((claim, claim.fault(change.then, today)) for claim in claims if claim.doubt(today))
     verdicts = [

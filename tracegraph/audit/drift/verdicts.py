@@ -1,18 +1,19 @@
 """Turns the claims that have become false into findings. Both entries of the gate end here."""
 
 import re
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from hashlib import sha256
 from typing import NamedTuple
 
-from tracegraph.audit.drift.claims import REMOVED, Claim, Fault
+from tracegraph.audit.drift.claims import REMOVED, UNPROVEN, Claim, Fault
+from tracegraph.audit.drift.claims.described import ParameterClaim
 from tracegraph.audit.drift.claims.files import file_claims
 from tracegraph.audit.drift.claims.keys import key_claims
 from tracegraph.audit.drift.claims.names import NameClaim
 from tracegraph.audit.drift.claims.values import Slot, value_claims
 from tracegraph.audit.drift.code.checkout import Checkout, text_of
-from tracegraph.audit.drift.docs.mentions import mentions_of
+from tracegraph.audit.drift.docs.mentions import Wanted, mentions_of
 from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.audit.drift.fixes import Fix
 from tracegraph.audit.exemptions import Exemptions
@@ -57,17 +58,20 @@ def pages_of(checkout: Checkout, paths: Iterable[str]) -> list[Page]:
 
 
 def claims_in(
-    page: Page, checkout: Checkout, names: Container[str], traces: Container[str], slots: Mapping[str, Sequence[Slot]]
+    page: Page, checkout: Checkout, names: Wanted, traces: Collection[str], slots: Mapping[str, Sequence[Slot]]
 ) -> Iterator[Claim]:
     """Yield a page's claims on those names, on the keys and paths among the traces, and on the values in the slots."""
-    yield from map(NameClaim, mentions_of(page, names))
+    for mention in mentions_of(page, names):
+        yield NameClaim(mention)
+        if mention.is_parameter:
+            yield ParameterClaim(mention)
     yield from file_claims(page, traces, checkout.repository_names)
     yield from key_claims(page, traces)
     yield from value_claims(page, slots)
 
 
 def stands(claim: Claim, fault: Fault) -> bool:
-    return not claim.page.is_about_the_past(claim.block, fault.start)
+    return fault is not UNPROVEN and not claim.page.is_about_the_past(claim.block, fault.start)
 
 
 def drift_from(verdicts: Iterable[Verdict], exemptions: Exemptions, pages: Sequence[Page], claims: int) -> Drift:

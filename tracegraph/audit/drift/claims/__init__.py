@@ -41,6 +41,10 @@ class Fault:
     """This is True if only the spelling ties the words to the code. The doc must then have had them at the time."""
 
 
+UNPROVEN = Fault("", 0, 0, "", "", "", "")
+"""The claim was true then, and may be true today in a way that cannot be seen. No older version can tell more."""
+
+
 class Claim(Protocol):
     @property
     def page(self) -> Page: ...

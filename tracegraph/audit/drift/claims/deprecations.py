@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition
 
-_WARNS = re.compile(r"[\w.:]*(warn|deprecat|trigger_error|log)\w*!?[( ]", re.IGNORECASE)
+_WARNS = re.compile(r"@?[\w.:]*(warn|deprecat|trigger_error|log)\w*!?[( ]", re.IGNORECASE)
 _DEPRECATED = re.compile(r"deprecat|obsolete", re.IGNORECASE)
 _ONLY_IF_GIVEN = (
     r"(?:el)?if \(?(?:\$?{0}(?: (?:is not|!==?) [\w.'\"]+)?|['\"]{0}['\"] in \w+|!\w+\.{0}\.nil\?)\)?\s*[:{{]?"
@@ -64,7 +64,7 @@ def _is_deprecated(definition: Definition) -> bool:
     source, element = definition.source, definition.element
     if "eprecat" not in source.text and "EPRECAT" not in source.text and "Obsolete" not in source.text:
         return False
-    if "deprecated" in element.contract.traits or re.match(r"\W*deprecated\b", element.doc, re.IGNORECASE):
+    if "deprecated" in element.contract.traits or re.match(r"(\W|<\w+>)*deprecated\b", element.doc, re.IGNORECASE):
         return True
     if definition.kind == "alias":
         line = source.text.split("\n")[element.start_line - 1]
@@ -90,7 +90,7 @@ def _always_warns(function: Definition) -> bool:
     for statement in _statements(lines[opening:], _indent(header)):
         if _WARNS.match(statement) and _DEPRECATED.search(statement):
             return not re.search(r"[\"')] (if|unless) ", statement)
-        if re.search(r"\breturn\b", statement):
+        if re.match(r"(?!def |function ).*\breturn\b", statement):
             break
     return False
 

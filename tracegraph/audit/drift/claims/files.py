@@ -22,7 +22,7 @@ _BUILT_FROM = {".html": (".md", ".rst", ".adoc")}
 
 @dataclass(eq=False)
 class FileClaim:
-    """The claim is true if any of `paths` exists. With `is_suffix`, a path may lie under any folder."""
+    """The claim is true if any of `paths` exists. With `is_suffix`, what is written may also end a longer path."""
 
     page: Page
     block: Block
@@ -47,10 +47,13 @@ class FileClaim:
         return Fault(REMOVED, self.start, end, path, said, now, f"{path} was removed", replacement, not self.is_link)
 
     def _found(self, version: Version) -> str | None:
-        if self.is_suffix:
-            namesakes = version.modules(_stem(self.paths[0]))
-            return next((each for each in namesakes for path in self.paths if f"/{each}".endswith(f"/{path}")), None)
-        return next(filter(version.has_path, self.paths), None)
+        if found := next(filter(version.has_path, self.paths), None):
+            return found
+        namesakes = version.modules(_stem(self.paths[0])) if self.is_suffix else ()
+        ending = f"/{unquote(self.written).strip('/')}"
+        return next(
+            (each for each in namesakes if f"/{each}".removesuffix(".rb").endswith(ending.removesuffix(".rb"))), None
+        )
 
     def _rewritten(self, path: str, moved: str) -> str | None:
         folder = posixpath.dirname(self.page.path)
@@ -79,9 +82,9 @@ def file_claims(page: Page, traces: Container[str], repository_names: Container[
         if is_link:
             yield FileClaim(page, block, start, written, _readings(page, path), True)
         elif _INCLUDES.search(before) and "/" in path and path[0] not in "./":
-            yield FileClaim(page, block, start, written, (path, f"{path}.rb"), False, True)
+            yield FileClaim(page, block, start, written, (path,), False, True)
         elif "/" in path.lstrip("./") and path[0] != "/" and (is_marked or is_code(path)):
-            yield FileClaim(page, block, start, written, _readings(page, path), False)
+            yield FileClaim(page, block, start, written, _readings(page, path), False, block.kind is not Kind.SAMPLE)
         elif is_marked and is_code(path) and re.search(r"[a-z][_A-Z-]", path) and block.kind is not Kind.SAMPLE:
             yield FileClaim(page, block, start, written, (path,), False, True)
 

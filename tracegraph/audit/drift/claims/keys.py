@@ -1,23 +1,30 @@
 """The claim that the code reads a configuration key, an option, a flag or an environment variable."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from tracegraph.audit.drift.claims import REMOVED, Clue, Fault
+from tracegraph.audit.drift.claims import REMOVED, UNPROVEN, Clue, Fault
 from tracegraph.audit.drift.code.sources import Source
+from tracegraph.audit.drift.code.types import moved_to_a_library
 from tracegraph.audit.drift.code.versions import Version, is_generated
 from tracegraph.audit.drift.docs.blocks import Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.audit.drift.docs.samples import LANGUAGES
 from tracegraph.identifiers import is_compound, split
+from tracegraph.loaders.code.languages import is_code
 from tracegraph.loaders.code.settings import reads_in, resolved
+from tracegraph.loaders.dropped import KEY
 from tracegraph.loaders.files import suffix_of
 from tracegraph.paths import is_product_file
 
 _KEY = re.compile(r"(?:(?<![\w/-])|(?<=\s-[DA]))(--)?([A-Za-z]\w*+(?:[.-]\w++)*+)(?![(/])")
-_FILE_OR_HOST = re.compile(
+_NOT_OURS = re.compile(
     r"\.(\w?html?|[a-z]{1,2}|com|org|net|txt|xml|json|ya?ml|toml|cfg|ini|jar|log|conf|properties|zip|png)$"
+    r"|^(?i:(https?|all|no)_proxy|(lc|xdg)_\w+|lang|home|path|term|user|shell|pwd|node_env|java_home|"
+    r"(content|accept|user|cache|transfer)-\w+|utf-8)$|^[a-z_][\w.]*\.[A-Z]\w*[a-z]\w*$"
 )
+_CALLED_A_SETTING = re.compile(r"`+ (option|setting|key|flag|(environment )?variable|property|config)")
 _CONFIGURATION = (".yaml", ".yml", ".properties", ".ini", ".cfg", ".conf")
 
 
@@ -33,7 +40,7 @@ class KeyClaim:
     is_plain: bool
 
     def doubt(self, today: Version) -> Clue | None:
-        return None if self._remains(today) else Clue(self._spellings)
+        return None if self._remains(today) else Clue(_traces(self.key, bool(self.dashes)))
 
     def fault(self, then: Version, today: Version) -> Fault | None:
         sources = (
@@ -42,6 +49,8 @@ class KeyClaim:
         reader = next(filter(self._is_read_by, sources), None)
         if reader is None or self._remains(today):
             return None
+        if reader.language.parser and moved_to_a_library(reader, then, today):
+            return UNPROVEN
         written = self.dashes + self.key
         said, cause = f"The doc names `{written}`, which the code stopped reading", f"{written} is no longer read"
         return Fault(REMOVED, self.start, self.start + len(written), reader.path, said, "", cause, None, True)
@@ -70,37 +79,75 @@ class KeyClaim:
             return False
         if suffix_of(source.path) in _CONFIGURATION:
             return "." in self.key and bool(re.search(rf"^{key} *[:=]", source.code, re.MULTILINE))
-        if self.dashes + self.key in _read_in(source):
-            return True
-        if (
-            self.is_plain
-            or source.language.name in ("XML", "Make", "CMake")
-            or suffix_of(source.path) in (".json", ".toml")
+        return self._is_quoted_in(source) or self._is_an_option_in(source) or self.dashes + self.key in _read_in(source)
+
+    def _is_an_option_in(self, source: Source) -> bool:
+        """A property of an object or a named parameter is an option too, though no definition has its name."""
+        if self.is_plain or self.dashes or not self.key[0].islower() or not source.language.parser:
+            return False
+        if self.block.kind is Kind.SAMPLE and not re.match(
+            r"\w+(:|=(?!=))", self.page.text[self.start : self.start + 100]
         ):
+            return False
+        if source.family == "JavaScript":
+            return bool(
+                re.search(
+                    rf"^\s*{re.escape(self.key)}\??[:,]|\b(opt|conf)\w*\??\.{re.escape(self.key)}\b",
+                    source.code,
+                    re.MULTILINE,
+                )
+            )
+        public = (each for each in source.definitions if source.has_keywords and each.contract.visibility == "public")
+        return any(
+            each.partition("=")[0] == self.key for function in public for each in function.contract.parameters or ()
+        )
+
+    def _is_quoted_in(self, source: Source) -> bool:
+        """A key that no finder recognises is still the project's if the code spells it out and the doc presents it."""
+        key, block = re.escape(self.key), self.block
+        if self.is_plain or not is_code(source.path):
+            return False
+        if block.kind is Kind.SAMPLE and block.label in LANGUAGES and not (self.key.isupper() or "." in self.key):
             return False
         is_macro = self.key.isupper() and re.search(rf"^\s*#\s*(if|elif).*\b{key}\b", source.code, re.MULTILINE)
         quoted = rf"['\"](-\w, )?{self.dashes}{key}([ =][<\[].*?)?['\"]"
-        return bool(is_macro or (not source.path.endswith((".sh", ".bat", ".cmd")) and re.search(quoted, source.code)))
+        return bool(is_macro or (source.language.name != "Shell" and re.search(quoted, source.code)))
 
 
-def key_claims(page: Page, traces: Container[str]) -> Iterator[KeyClaim]:
+def key_claims(page: Page, traces: Collection[str]) -> Iterator[KeyClaim]:
     """Yield the claims on keys that the code has dropped. A dotted path of options is judged by its end too."""
-    for found in _KEY.finditer(page.text):
+    text = page.text
+    for found in _KEY.finditer(text) if traces else ():
         dashes, key, start = found[1] or "", found[2], found.start()
-        if not dashes and key not in traces and is_compound(last := key.rpartition(".")[2]) and last[0].islower():
+        if key.isalpha() and not dashes and text[start - 1] not in "`:>" and (key.islower() or key.istitle()):
+            continue
+        last = key.rpartition(".")[2]
+        if not dashes and last != key and KEY + key not in traces and last[0].islower() and is_compound(last):
             key, start = last, found.end() - len(last)
-        if not (key in traces or (dashes and any(each in traces for each in spellings_of(key, True)))):
+        if not (any(each in traces for each in _traces(key, True)) if dashes else key in traces or KEY + key in traces):
             continue
         is_plain = not is_compound(key) and not re.search("[.-]", key)
-        if not (block := page.block_at(start)) or page.is_in_address(start) or _FILE_OR_HOST.search(key):
+        if not (block := page.block_at(start)) or page.is_in_address(start) or _NOT_OURS.search(key):
+            continue
+        if re.compile(r"`*\]\(https?:").match(text, found.end()) and not dashes:
             continue
         span = page.code_span(block, start) if block.kind is not Kind.SAMPLE else None
         if is_plain and not dashes:
             is_named = span is not None and page.text[span[0] : span[1]].strip(":") == key
+            is_named &= bool(
+                re.fullmatch(r"\W*", text[block.start : start]) or _CALLED_A_SETTING.match(text, found.end())
+            )
         else:
             is_named = bool(span or dashes) or block.kind is Kind.SAMPLE or "_" in key or key.count(".") > 1
-        if is_named:
+            is_named |= block.kind is Kind.HEADING or bool(re.fullmatch(r"\W*", page.text[block.start : found.start()]))
+        # A sample that passes a flag's name to a function defines a flag of the reader's own program.
+        if is_named and not (dashes and re.search(rf"\w\(.*['\"](-\w, )?(--)?{re.escape(key)}['\" ]", page.text)):
             yield KeyClaim(page, block, start, key, dashes, is_plain)
+
+
+def _traces(key: str, is_flag: bool) -> tuple[str, ...]:
+    """A key may be a text in the code, or the name of a field."""
+    return tuple(sign + each for each in spellings_of(key, is_flag) for sign in (KEY, ""))
 
 
 def spellings_of(key: str, is_flag: bool) -> tuple[str, ...]:

@@ -6,14 +6,14 @@ from posixpath import dirname
 from typing import NamedTuple
 
 from tracegraph.audit.drift.code.sources import Definition
-from tracegraph.audit.drift.code.types import members
+from tracegraph.audit.drift.code.types import constructors, members
 from tracegraph.audit.drift.code.versions import Version, is_generated
 from tracegraph.audit.drift.docs.blocks import Kind
 from tracegraph.audit.drift.docs.mentions import Mention, Setting
 from tracegraph.paths import is_product_file
 
 _SELF = ("self", "this", "super", "cls", "Self")
-_WITH_NAMESPACES = ("Java", "C#", "PHP", "Go")
+WITH_NAMESPACES = ("Java", "C#", "PHP", "Go")
 _WITH_BARE_MEMBERS = ("Java", "C#", "Ruby", "Swift", "C")
 _TYPE_NAME = re.compile(r"\b[A-Z]\w*")
 _MOST_OWNERS_TRIED = 8
@@ -49,11 +49,19 @@ def meaning_of(mention: Mention, version: Version) -> Meaning:
         if found and (qualifier or found.definitions):
             return found
     if owners is not None:
-        return _by_name(mention, version) if _names_the_package(mention, version) else Meaning()
+        is_a_value = any(each.kind == "field" for each in version.namesakes(qualifier[-1]) or ())
+        return _by_name(mention, version) if is_a_value or _names_the_package(mention, version) else Meaning()
     owners = _likely_owners(mention, version)
     if definitions := members(owners, mention.name, version):
         return Meaning(definitions, owners, True)
     return _by_name(mention, version)._replace(types=owners)
+
+
+def functions_of(meaning: Meaning, version: Version) -> list[Definition]:
+    """Return the functions that a call runs. For a type those are its constructors, unless they are not all known."""
+    made = [constructors(each, version) for each in meaning.definitions if each.is_type and each.kind != "function"]
+    found = [each for each in meaning.definitions if each.contract.parameters is not None]
+    return found + [each for some in made for each in some] if all(made) else []
 
 
 def _stated_owners(mention: Mention, version: Version) -> list[Definition] | None:
@@ -75,7 +83,9 @@ def _stated_owners(mention: Mention, version: Version) -> list[Definition] | Non
 def _likely_owners(mention: Mention, version: Version) -> list[Definition]:
     """Return the type that a variable is named after, or that the heading, directive or list is about."""
     page, block = mention.page, mention.block
-    titles = [_TYPE_NAME.findall(page.of(each).partition("(")[0]) for each in page.above(block)]
+    titles = [
+        _TYPE_NAME.findall(page.of(each).partition("(")[0]) for each in (*page.parents(block), *page.above(block))
+    ]
     if mention.qualifier:
         variable = mention.qualifier[-1].replace("_", "").lower()
         alike = [name for title in titles for name in title if name.lower() == variable]
@@ -85,7 +95,7 @@ def _likely_owners(mention: Mention, version: Version) -> list[Definition]:
     elif mention.leads:
         passages = [each for each in page.before(block) if each.kind is Kind.PASSAGE and page.of(each)[:1].isalpha()]
         titles += [[name for each in passages[:2] for name in _TYPE_NAME.findall(page.of(each))[1:]]]
-    elif mention.arguments is None and not mention.is_member:
+    elif mention.arguments is None and not (mention.is_member and mention.is_compound):
         return []
     for title in titles:
         names = [name for name in dict.fromkeys(title) if name != mention.name][:_MOST_OWNERS_TRIED]
@@ -116,7 +126,7 @@ def _is_under(definition: Definition, qualifier: Sequence[str], version: Version
     if not qualifier:
         return True
     home = {*re.findall(r"\w+", f"{definition.path} {definition.element.qualified_name}".lower()), "crate"}
-    is_exact = definition.source.family in _WITH_NAMESPACES
+    is_exact = definition.source.family in WITH_NAMESPACES
     parts = {each.lower() for each in (qualifier if is_exact else qualifier[:1])}
     return parts <= home or parts - home <= {each.lower() for each in version.checkout.package_words}
 
@@ -155,7 +165,7 @@ def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> 
     namesakes = version.namesakes(name)
     if namesakes is None:
         namesakes = version.types(name) if name[0].isupper() else []
-    spaced = [each for each in namesakes if each.source.family in _WITH_NAMESPACES and not each.owner]
+    spaced = [each for each in namesakes if each.source.family in WITH_NAMESPACES and not each.owner]
     if found := [each for each in spaced if f".{each.element.qualified_name}".endswith(f".{module}.{name}")]:
         return Meaning(found, module=module)
     return None
@@ -166,12 +176,17 @@ def _python_modules(qualifier: Sequence[str], version: Version) -> list[str]:
     found, ending = [], "/".join(qualifier)
     for path in version.modules(qualifier[-1]):
         stem = re.sub(r"\.pyi?$", "", path)
-        if f"/{stem}".endswith(f"/{ending}") and not version.has_path(f"{stem.removesuffix(ending)}__init__.py"):
+        if f"/{stem}".endswith(f"/{ending}") and not _is_in_package(stem.removesuffix(ending), version):
             files = [path] if stem != path else [f"{path}/__init__.py"]
             found += [
                 each for each in files if version.has_path(each) and is_product_file(each, examples=len(qualifier) > 1)
             ]
     return found
+
+
+def _is_in_package(folder: str, version: Version) -> bool:
+    parts = folder.split("/")
+    return any(version.has_path("/".join([*parts[:depth], "__init__.py"])) for depth in range(1, len(parts)))
 
 
 def _by_name(mention: Mention, version: Version) -> Meaning:
@@ -181,6 +196,7 @@ def _by_name(mention: Mention, version: Version) -> Meaning:
         return Meaning()
     if (namesakes := version.namesakes(name)) is None:
         return Meaning(is_unsure=True)
+    namesakes = [each for each in namesakes if each.name != each.owner]
     if mention.is_imported:
         found = [each for each in namesakes if not each.owner and _is_under(each, qualifier, version)]
     elif is_bare:
@@ -203,5 +219,5 @@ def _may_be_in(definition: Definition, mention: Mention, version: Version) -> bo
     family, qualifier = definition.source.family, mention.qualifier
     is_extension = re.search(rf"\.{re.escape(definition.name)}\(", definition.contract.signature or "")
     if is_extension or family == "JavaScript":
-        return True
+        return bool(is_extension or (qualifier and definition.contract.visibility != "private"))
     return family in ("Rust", "C", "Swift", "Ruby") and bool(qualifier) and _is_under(definition, qualifier, version)

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tracegraph.audit.drift.claims import OUTDATED, REMOVED, Clue, Fault
+from tracegraph.audit.drift.claims import OUTDATED, REMOVED, UNPROVEN, Clue, Fault
 from tracegraph.audit.drift.claims.deprecations import advice_on, are_deprecated
-from tracegraph.audit.drift.claims.meanings import Meaning, meaning_of
+from tracegraph.audit.drift.claims.meanings import WITH_NAMESPACES, Meaning, functions_of, meaning_of
 from tracegraph.audit.drift.claims.parameters import Misfit, Parameters, arguments_of, misfits
 from tracegraph.audit.drift.claims.renames import new_name, new_parameter
-from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition
-from tracegraph.audit.drift.code.types import constructors, lineage, unseen_members
+from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, CONSTRUCTORS, Definition
+from tracegraph.audit.drift.code.types import lineage, moved_to_a_library, unseen_members
 from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Block
 from tracegraph.audit.drift.docs.mentions import Mention, Setting
@@ -21,6 +21,7 @@ _EVERY_OBJECT_HAS = re.compile(
     r"__\w+__|[Tt]oString|[Ee]quals|(get)?[Hh]ashCode|clone|default|fmt|new|to_s|inspect|name|length"
 )
 _OVERRIDES = re.compile(r"@Override|\boverride\b|\bsuper\b")
+_SHORTEST_NAME = 3
 _WORST_FIRST = ("lost", "deprecated", "count", "moved", "types")
 
 
@@ -39,10 +40,10 @@ class NameClaim:
     def doubt(self, today: Version) -> Clue | None:
         mention, now = self.mention, meaning_of(self.mention, today)
         name = mention.name.rstrip("?!")
-        if now.is_unsure:
+        if now.is_unsure or (mention.is_declaration and name in CONSTRUCTORS):
             return None
         if now.definitions and (now.is_scoped or not now.types):
-            functions = _functions(now, today)
+            functions = functions_of(now, today)
             is_misfit = functions and all(misfits(mention, each) for each in functions)
             if not (is_misfit or are_deprecated(self._called(now, today)) or _is_hidden(now.definitions)):
                 return None
@@ -52,22 +53,35 @@ class NameClaim:
             return Clue(name=concerned[0].name, headers=frozenset(each.path for each in concerned))
         files = frozenset(each.path for each in lineage(now.types, today))
         if now.is_member or (now.definitions and not now.is_scoped):
-            headers = frozenset(path for path in files if (source := today.source(path)) and name in source.named)
-            return Clue((name,), files, name, headers)
-        if now.module or (mention.qualifier and not mention.is_member and today.namesakes(name)):
+            # Where a member has moved to another type of its file, git may show that type's header moving instead.
+            namesakes = (
+                each for path in files if (source := today.source(path)) for each in source.named.get(name, ())
+            )
+            return Clue((name, *sorted({each.owner for each in namesakes} - {""})), files)
+        is_elsewhere = any(
+            each.source.family in WITH_NAMESPACES and not each.owner for each in today.namesakes(name) or ()
+        )
+        if now.module or (mention.qualifier and not mention.is_member and is_elsewhere):
             return Clue((name,))
         return Clue((name,), files) if self._is_used(today) else Clue((name,))
 
     def fault(self, then: Version, today: Version) -> Fault | None:
         before, now = meaning_of(self.mention, then), meaning_of(self.mention, today)
-        own = [each for each in before.definitions if before.is_scoped or is_product_file(each.path)]
+        own = [each for each in before.definitions if before.is_scoped or self._may_be_meant(each)]
         if not own or now.is_unsure:
             return None
         if self._is_gone(before, now, then, today):
             return self._removal(next((each for each in own if each.kind != "alias"), own[0]), before, then, today)
-        if not now.definitions or not self._is_certain(now):
+        if not now.definitions:
+            return UNPROVEN
+        if not self._is_certain(now):
             return None
         return self._misfit(before, now, then, today) or self._withdrawal(before, now, then, today)
+
+    def _may_be_meant(self, namesake: Definition) -> bool:
+        """A sample cannot use what is private, and a namesake in an example says nothing about the product."""
+        is_private = _is_hidden([namesake]) and namesake.source.family != "JavaScript"
+        return is_product_file(namesake.path) and not (is_private and self.mention.setting is Setting.SAMPLE)
 
     def _is_certain(self, meaning: Meaning) -> bool:
         """Return whether the doc could hardly mean anything but these definitions."""
@@ -91,13 +105,21 @@ class NameClaim:
             return is_same_owner and not has_it and not self._may_remain(before, now, then, today)
         if now.definitions or (before.is_member and mention.qualifier and mention.qualifier[-1][0].isupper()):
             return False
-        functions = _functions(before, then) if mention.is_declaration or not mention.is_compound else []
+        is_elsewhere = any(not each.owner and each.is_type for each in today.namesakes(mention.name) or ())
+        if (is_elsewhere and not mention.is_imported) or any(
+            moved_to_a_library(each.source, then, today) for each in before.definitions
+        ):
+            return False
+        functions = functions_of(before, then) if mention.is_declaration or not mention.is_compound else []
         if functions and all(misfits(mention, each) for each in functions):
             return False
-        is_marked = mention.setting is not Setting.PROSE
+        if len(mention.name) < _SHORTEST_NAME and not before.is_scoped:
+            return False
         is_called = mention.arguments is not None and not mention.is_declaration
-        is_plain_enough = is_called or (is_marked and any(each.is_type or mention.leads for each in before.definitions))
-        if not (mention.is_compound or mention.is_imported or before.is_member or is_plain_enough):
+        is_marked = mention.setting in (Setting.INLINE, Setting.API) and any(map(_is_public, before.definitions))
+        is_marked &= not re.match(r"=| [a-z]", mention.page.text[mention.end : mention.end + 2])
+        is_type = mention.setting is Setting.SAMPLE and any(each.is_type for each in before.definitions)
+        if not (mention.is_compound or mention.is_imported or before.is_member or is_called or is_marked or is_type):
             return False
         is_function = all(not each.owner for each in before.definitions) and not mention.is_member
         return not self._is_used(today, is_function) and not all(
@@ -107,11 +129,17 @@ class NameClaim:
     def _is_used(self, today: Version, is_function: bool = True) -> bool:
         """Return whether the code still has the name in a way that the doc may mean, as a library's or a setting's."""
         mention, name = self.mention, self.mention.name
+        if mention.arguments is None and today.uses(name, '"', '"'):
+            return True
         if mention.arguments is None:
-            return today.uses(name, r"\.|->|['\":]" if mention.is_member and not mention.is_compound else "")
+            return today.product_uses(name, r"\.|->|['\":]" if mention.is_member and not mention.is_compound else "")
         if is_function and not mention.qualifier and not mention.is_member:
-            return today.uses(name, r"(?<![.\w])(?<!def )(?<!func )", r"\(") or today.uses(name, "['\"]", "['\"]")
-        return today.uses(name, after=r"[('\"]|: (async |function|\()") or today.uses(name, r"\.|->|(?<!\w):")
+            return today.product_uses(name, r"(?<![.\w])(?<!def )(?<!func )", r"\(") or today.product_uses(
+                name, "['\"]", "['\"]"
+            )
+        return today.product_uses(name, after=r"[('\"]|: (async |function|\()") or today.product_uses(
+            name, r"\.|->|(?<!\w):"
+        )
 
     def _may_remain(self, before: Meaning, now: Meaning, then: Version, today: Version) -> bool:
         """Return whether a type may still have a member that it no longer defines."""
@@ -122,7 +150,7 @@ class NameClaim:
             return True
         if unseen and any(_OVERRIDES.search(each.code) for each in before.definitions):
             return True
-        if mention.is_declaration and today.uses(mention.name, r"\.|['\"]"):
+        if mention.is_declaration and today.product_uses(mention.name, r"\.|['\"]"):
             return True
         name = re.escape(mention.name)
         is_plain = (
@@ -134,7 +162,11 @@ class NameClaim:
         pattern = (
             rf"(?<![\w.]){name}\b" if is_plain else rf"\b(self|this)\.{name}\b|['\"]{name}['\"]|(?<![\w:]):{name}\b"
         )
-        return any(re.search(pattern, each.code) for each in lineage(now.types, today))
+        types = lineage(now.types, today)
+        # JavaScript adds properties to a class from outside it, and its constructor hands options to other functions.
+        outside = rf"{pattern}|\bopt\w*\.{name}\b" if is_plain else rf"['\"]{name}['\"]"
+        scripts = (each.source.code for each in types if each.source.family == "JavaScript")
+        return any(re.search(pattern, each.code) for each in types) or any(re.search(outside, each) for each in scripts)
 
     def _removal(self, gone: Definition, before: Meaning, then: Version, today: Version) -> Fault:
         mention, later = self.mention, then.later(gone.path)
@@ -152,17 +184,26 @@ class NameClaim:
         cause = f"{gone.path} was removed" if is_deleted else f"{gone.path}::{gone.title} was removed"
         said = f"The doc names `{mention.written}`, which {change}"
         return Fault(
-            REMOVED, mention.start, mention.end, gone.element.id, said, now, cause, renamed, not before.is_scoped
+            REMOVED,
+            mention.start,
+            mention.end,
+            gone.element.id,
+            said,
+            now,
+            cause,
+            renamed,
+            not (before.is_scoped and mention.qualifier),
         )
 
     def _withdrawal(self, before: Meaning, now: Meaning, then: Version, today: Version) -> Fault | None:
         mention, definitions = self.mention, self._called(now, today)
         if are_deprecated(definitions) and not are_deprecated(self._called(before, then)):
-            if re.search("deprecat", mention.page.section(mention.block), re.IGNORECASE):
+            included = (each.element.doc for each in definitions if mention.block.label.startswith(("auto", ":::")))
+            if re.search("deprecat", " ".join([mention.page.section(mention.block), *included]), re.IGNORECASE):
                 return None
             change, advice = "was deprecated", next(filter(None, map(advice_on, definitions)), "")
-        elif _is_hidden(now.definitions) and all(each.contract.visibility == "public" for each in before.definitions):
-            if mention.setting is not Setting.SAMPLE or not (now.is_scoped or mention.is_imported):
+        elif _is_hidden(now.definitions) and any(each.contract.visibility == "public" for each in before.definitions):
+            if mention.setting is not Setting.SAMPLE:
                 return None
             change, advice = "became private", ""
         else:
@@ -181,20 +222,25 @@ class NameClaim:
         return fitting if fitting and len({each.path for each in meaning.definitions}) == 1 else meaning.definitions
 
     def _misfit(self, before: Meaning, now: Meaning, then: Version, today: Version) -> Fault | None:
-        mention, old, new = self.mention, _functions(before, then), _functions(now, today)
+        mention, old, new = self.mention, functions_of(before, then), functions_of(now, today)
         if not old or not new or (arguments := arguments_of(mention)) is None:
             return None
         was = min(old, key=lambda each: len(misfits(mention, each)))
         excused = misfits(mention, was)
-        if excused and (mention.is_declaration or len(old) > 1 or not before.is_scoped):
+        is_sure = len(old) == 1 and (before.is_scoped or mention.is_compound)
+        if excused and (not is_sure or (Misfit("count") in excused and mention.is_declaration)):
             return None
         function = min(new, key=lambda each: (len(misfits(mention, each) - excused), each.path != was.path))
         if not (found := misfits(mention, function) - excused):
             return None
         misfit = min(found, key=lambda each: (_WORST_FIRST.index(each.kind), each.name))
         start, end, replacement = mention.start, mention.end, None
-        if word := misfit.name and re.compile(rf"\b{misfit.name}\b").search(
-            mention.page.text, _start_of(misfit, arguments.items, arguments.starts), arguments.end
+        if (
+            word := misfit.kind != "types"
+            and misfit.name
+            and re.compile(rf"\b{misfit.name}\b").search(
+                mention.page.text, _start_of(misfit, arguments.items, arguments.starts), arguments.end
+            )
         ):
             start, end = word.span()
         title, state = f"`{function.title}`", f"It is now `{function.contract.signature}`."
@@ -218,10 +264,8 @@ class NameClaim:
         return Fault(OUTDATED, start, end, was.element.id, said, state, cause, replacement, not before.is_scoped)
 
 
-def _functions(meaning: Meaning, version: Version) -> list[Definition]:
-    """Return the functions that a call runs. For a type, those are its constructors."""
-    found = [each for each in meaning.definitions if each.contract.parameters is not None]
-    return found + [made for each in meaning.definitions if each.is_type for made in constructors(each, version)]
+def _is_public(definition: Definition) -> bool:
+    return definition.contract.visibility in ("public", None)
 
 
 def _is_hidden(definitions: Sequence[Definition]) -> bool:

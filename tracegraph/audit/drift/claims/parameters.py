@@ -20,6 +20,10 @@ _NAME_LAST = ("Java", "C#", "C", "C++")
 _NO_TYPE = re.compile(
     r"\b(final|const|mut|this|struct|public|private|static|virtual|override|abstract)\b|@\w+|\w+(\.|::)(?=\w)"
 )
+_CLASHES = (
+    (re.compile(r'".*"'), re.compile(r"(?i)(^|[ :])(u?int\d*|[iuf]\d+|long|double|float\d*|bool(ean)?|duration)( |$)")),
+    (re.compile(r"[1-9][\d.]*|true|false"), re.compile(r"(?i)(^|[ :&])(str(ing)?|duration|timespan)( |$)")),
+)
 
 
 class Misfit(NamedTuple):
@@ -64,7 +68,11 @@ def misfits(mention: Mention, function: Definition) -> set[Misfit]:
         return found if mention.setting is Setting.SAMPLE else found | set(_of_listing(items, function, parameters))
     if is_listing(mention):
         return set(_of_listing(items, function, parameters))
-    return {*_of_keywords(items, function, parameters), *_of_count(items, function, parameters, mention)}
+    return {
+        *_of_keywords(items, function, parameters),
+        *_of_order(items, function, parameters),
+        *_of_count(items, function, parameters, mention),
+    }
 
 
 def is_listing(mention: Mention) -> bool:
@@ -94,6 +102,27 @@ def _of_keywords(items: Sequence[str], function: Definition, parameters: Paramet
                     yield Misfit("lost", key)
 
 
+def _of_order(items: Sequence[str], function: Definition, parameters: Parameters) -> Iterator[Misfit]:
+    """A variable with a parameter's name is meant for that parameter, and a text is not meant for a number."""
+    own = _own_list(function)
+    declared = [each for each in own[1].items if not _RECEIVER.fullmatch(each)] if own else []
+    for place, item in enumerate(items[: len(parameters.positional)]):
+        if (name := item.lstrip("$&")) in parameters.positional and parameters.positional.index(name) != place:
+            yield Misfit("moved", name)
+        elif place < len(declared) and function.source.language.name in (*_NAME_FIRST, *_NAME_LAST):
+            written = declared[place].partition("=")[0]
+            if any(literal.fullmatch(item) and other.search(written) for literal, other in _CLASHES):
+                yield Misfit("types", str(place))
+
+
+def _own_list(function: Definition) -> tuple[int, Listed] | None:
+    """Return where the name starts in a function's signature, and the parameters as they are written."""
+    signature = function.contract.signature or ""
+    name = re.search(rf"\b{re.escape(function.name)}(?=[<(])", signature)
+    listed = name and listed_at(signature, name.end())
+    return (name.start(), listed) if name and listed else None
+
+
 def _of_count(items: Sequence[str], function: Definition, parameters: Parameters, mention: Mention) -> Iterator[Misfit]:
     language, pattern = function.source.language.name, _KEYWORD.get(function.source.language.name)
     if any(each.startswith(("*", "...", "…")) or each.endswith(("...", "…")) for each in items):
@@ -121,8 +150,7 @@ def _of_count(items: Sequence[str], function: Definition, parameters: Parameters
 
 
 def _of_listing(items: Sequence[str], function: Definition, parameters: Parameters) -> Iterator[Misfit]:
-    """A parameter's name is a promise only where callers can pass it by that name."""
-    has_keywords = function.source.language.name in _KEYWORD
+    has_keywords = function.source.has_keywords
     names = [
         found[1] if (found := _LISTED_NAME.fullmatch(each)) else "" for each in items if not _RECEIVER.fullmatch(each)
     ]
@@ -143,21 +171,24 @@ def _of_listing(items: Sequence[str], function: Definition, parameters: Paramete
 
 def _of_types(mention: Mention, arguments: Listed, function: Definition) -> Iterator[Misfit]:
     language, signature = function.source.language.name, function.contract.signature or ""
-    name = re.search(rf"\b{re.escape(function.name)}(?=[<(])", signature)
-    if language not in (*_NAME_FIRST, *_NAME_LAST) or not name or not (own := listed_at(signature, name.end())):
+    if language not in (*_NAME_FIRST, *_NAME_LAST) or not (found := _own_list(function)):
         return
+    start, own = found
     page = mention.page
     before, after = page.line_around(mention.start)[0], re.split(r"[{;`]", page.line_around(arguments.end)[1])[0]
     theirs = _types(before, arguments.items, after, language)
-    if theirs != _types(signature[: name.start()], own.items, signature[own.end :], language):
-        yield Misfit("types")
+    ours = _types(signature[:start], own.items, signature[own.end :], language)
+    if len(theirs) == len(ours):
+        yield from (Misfit("types", str(place)) for place, words in enumerate(ours) if words != theirs[place])
+    else:
+        yield Misfit("count")
 
 
 def _types(before: str, items: Sequence[str], after: str, language: str) -> list[list[str]]:
     """Return the words of each parameter's type, and then of the result's."""
 
     def words(text: str) -> list[str]:
-        return re.findall(r"\w+|\[\]|\.\.\.", _NO_TYPE.sub("", text.partition("=")[0]))
+        return re.findall(r"\w+|\[\]|\.\.\.", _NO_TYPE.sub("", re.sub(r"<.*>", "", text.partition("=")[0])))
 
     if language in _NAME_LAST:
         return [*(words(each)[:-1] for each in items), words(before)[-1:]]

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from tracegraph.audit.drift.docs.blocks import Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.loaders.literals import SYMBOL
 
 _NUMBER_WORDS = "zero one two three four five six seven eight nine ten eleven twelve".split()
 _IN_WORDS = {word: number for number, word in enumerate(_NUMBER_WORDS)} | {"twice": 2, "fifteen": 15, "twenty": 20}
@@ -69,12 +70,14 @@ class Stated:
         """Whether the doc calls it the default, by a word next to it or by the heading of its column."""
         text, (first, last) = self.page.text, self.span
         before, after = text[max(first, self.start - 80) : self.start], text[self.end : min(last, self.end + 30)]
+        if text[self.start : self.end].lower() in ("enabled", "disabled"):
+            return bool(re.search(r"(?i)default\W+((it )?is )?$", before) or after.startswith(" by default"))
         cues = list(_DEFAULT.finditer(before))
         if cues and not _VALUE.search(before[cues[-1].end() :]) and before[cues[-1].end() :].count("|") < 1:
             return True
         if re.match(r"[\s`'\"*(,]*(\w+ )?(\(|by |is the |the )?default|[`'\"*]* +unless", after, re.IGNORECASE):
             return True
-        return bool(_DEFAULT.search(self._column_title())) or text[max(self.start - 8, 0) : self.start] == "default-"
+        return bool(_DEFAULT.search(self._column_title()))
 
     @property
     def is_example(self) -> bool:
@@ -103,8 +106,9 @@ def stated_in(page: Page, wanted: Container[str], start: int = 0, end: int | Non
         if any(each in wanted for each in values) and (block := page.block_at(found.start())):
             yield Stated(page, block, found.start(), found.end("number" if written else "constant"), values, unit)
     for found in _QUOTED.finditer(page.text, start, end):
-        if (value := f'"{found[1]}') in wanted and (block := page.block_at(found.start(1))):
-            yield Stated(page, block, *found.span(1), (value,))
+        values = (f'"{found[1].removeprefix(":")}', SYMBOL + re.split(r"\.|::", found[1])[-1])
+        if any(each in wanted for each in values) and (block := page.block_at(found.start(1))):
+            yield Stated(page, block, *found.span(1), values)
 
 
 def is_unit(word: str) -> bool:

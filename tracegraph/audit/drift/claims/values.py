@@ -5,20 +5,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import OUTDATED, Clue, Fault
 from tracegraph.audit.drift.claims.stated import Stated, is_unit, stated_in
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition, Source
 from tracegraph.audit.drift.code.versions import Version
-from tracegraph.audit.drift.docs.blocks import Block, Kind
+from tracegraph.audit.drift.docs.blocks import ITEM, Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.identifiers import is_compound, split
 from tracegraph.loaders.dropped import replaced_literal
-from tracegraph.loaders.literals import literals_on
+from tracegraph.loaders.literals import SYMBOL, literals_on, value_of
 
 _SAYS_NOTHING = set("default defaults value val of in is ms millis sec secs seconds num max min get set int".split())
 _NOT_STATED = re.compile(r"version|release|year|copyright|revision", re.IGNORECASE)
+_MOST_FILES = 20
 _WORDS_IN_A_PHRASE = 3
 
 
@@ -52,7 +54,7 @@ class ValueClaim:
 
     def doubt(self, today: Version) -> Clue | None:
         source = today.source(self.slot.path)
-        if source is None or not any(self._is_about(each, today) for each in self._others(source)):
+        if source is None or not any(self._is_about(each, today) for each in self._others(source, today)):
             return None
         return Clue((self.slot.trace,), frozenset([self.slot.path]))
 
@@ -63,9 +65,11 @@ class ValueClaim:
             return None
         holders = {_title(each) for each in _held(old, slot.names) if each.value == slot.value}
         now = next(
-            (each for each in self._others(source) if _title(each) in holders and self._is_about(each, today)), None
+            (each for each in self._others(source, today) if _title(each) in holders and self._is_about(each, today)),
+            None,
         )
-        if now is None or any(stated_in(stated.page, {now.value}, *stated.span)):
+        # Code uses null for a default that is worked out later, which may be the same as before.
+        if now is None or now.value == "null" or any(stated_in(stated.page, {now.value}, *stated.span)):
             return None
         name, holder = slot.names[-1] if now.is_assigned else slot.names[0], now.holder
         is_own = holder is None or holder.name in slot.names
@@ -79,10 +83,15 @@ class ValueClaim:
             OUTDATED, stated.start, stated.end, holder.element.id if holder else slot.path, said, "", cause, None, True
         )
 
-    def _others(self, source: Source) -> list[Held]:
+    def _others(self, source: Source, today: Version) -> list[Held]:
         """Return what stands in the slot today, in each definition that no longer has the old value there."""
-        held = _held(source, self.slot.names)
-        kept = {each.holder for each in held if each.value in (self.slot.value, *self.stated.values)}
+        held, old = _held(source, self.slot.names), self.slot.value
+        if old[0] != SYMBOL:
+            # A constant may only have given the old value a name, so one whose value is unknown counts as that.
+            held = [each._replace(value=_constant(each.value, today) or old) for each in held]
+        elif any(each.value[0] != SYMBOL for each in held):
+            return []
+        kept = {each.holder for each in held if each.value in (old, *self.stated.values)}
         return [each for each in held if each.holder not in kept]
 
     def _is_about(self, held: Held, today: Version) -> bool:
@@ -96,6 +105,8 @@ class ValueClaim:
         is_local = holder is not None and holder.kind in CALLABLE_KINDS and not _is_parameter(names, holder)
         is_named = any(_names(subject, name) for name in names if name.lower() not in _SAYS_NOTHING)
         names_holder = holder is None or any(_names(context, name) for name in _users(holder, today))
+        if is_named and not names_holder and _is_given_elsewhere(self.slot, today):
+            return False
         if is_named and (names_holder or any(map(_is_distinctive, names))):
             is_equated = re.search(
                 r"(\bis|\bare|\bof|\bcurrently|[=:(]) ?[`*'\"]*$", stated.page.line_around(stated.start)[0]
@@ -107,9 +118,16 @@ class ValueClaim:
             return bool(
                 stated.is_default or is_amount or is_header or (is_constant and is_equated and not stated.is_example)
             )
+        if stated.is_default and not is_local and "`" not in stated.sentence and not self.slot.value[0].isdigit():
+            # "It is enabled by default" is about the one option that the section shows.
+            shown = set(re.findall(r"\b(\w+)(?:: | ?= ?)(?i:true|false)\b", stated.page.section(stated.block)))
+            if shown == {names[-1]} and _is_distinctive(names[-1]):
+                return True
         words = {each for name in names[:1] for each in _stems(name)} - _SAYS_NOTHING
         shared = words & _stems(f"{subject} {stated.unit}")
         is_number = self.slot.value[0].isdigit()
+        if _is_about_another(stated, holder, today):
+            return False
         if holder is not None and names_holder:
             is_counted = is_number and bool(_stems(stated.unit) & words) and not stated.is_example
             return (
@@ -117,6 +135,8 @@ class ValueClaim:
                 or (is_amount and (not is_local or float(self.slot.value) > 1))
                 or (stated.is_default and not is_local and (bool(shared) or (is_number and float(self.slot.value) > 1)))
             )
+        if holder is None and len(words) < 2:
+            return False
         is_telling = len(words) > 1 or (is_number and float(self.slot.value) > 1) or self.slot.value[0] == '"'
         return stated.is_default and not is_local and bool(words) and shared == words and is_telling
 
@@ -139,12 +159,21 @@ def value_claims(page: Page, slots: Mapping[str, Sequence[Slot]]) -> Iterator[Va
             or re.search(r"([=:(]|\bis|\bof) ?[`*'\"]*$", page.line_around(stated.start)[0])
         )
         if not is_plain and not page.is_in_address(stated.start):
-            yield from (ValueClaim(stated, slot) for value in stated.values for slot in slots.get(value, ()))
+            some = (slot for value in stated.values for slot in slots.get(value, ()))
+            yield from (ValueClaim(stated, slot) for slot in some if _may_concern(stated, slot))
     for value in filter(is_phrase, slots):
         if (start := page.text.find(value[1:])) >= 0 and (block := page.block_at(start)):
             stated = Stated(page, block, start, start + len(value) - 1, (value,))
             if block.kind is Kind.SAMPLE or page.code_span(block, start):
                 yield from (ValueClaim(stated, slot) for slot in slots[value])
+
+
+def _may_concern(stated: Stated, slot: Slot) -> bool:
+    """Most values have been replaced somewhere, so a slot needs a word in common unless the value is an amount."""
+    if is_unit(stated.unit) or (stated.is_default and slot.value not in ("true", "false", "null", "0", "1")):
+        return True
+    text = stated.page.section(stated.block) if stated.is_default else _subject(stated)
+    return any(name in text or _stems(name) & _stems(_subject(stated)) - _SAYS_NOTHING for name in slot.names)
 
 
 def is_phrase(value: str) -> bool:
@@ -179,6 +208,26 @@ def _users(holder: Definition, today: Version) -> set[str]:
     )
 
 
+def _is_given_elsewhere(slot: Slot, today: Version) -> bool:
+    """The changed place may only have overridden a default that another file still states."""
+    name = slot.names[-1]
+    lines = (line for source in islice(today.holding(name), _MOST_FILES) for line in source.code_lines if name in line)
+    return any(each.value == slot.value and each.names[-1] == name for line in lines for each in literals_on(line))
+
+
+def _constant(value: str, today: Version) -> str | None:
+    if value[0] != SYMBOL:
+        return value
+    written = {
+        each.contract.value or ""
+        for each in today.namesakes(value[1:]) or ()
+        if "enum member" not in each.contract.traits
+    }
+    only = written.pop() if len(written) == 1 else ""
+    return value_of(only) if re.fullmatch(r"""\d[\d_]{0,20}(\.\d{1,20})?|["'].*["']|(?i:true|false)""", only) else None
+
+
+@lru_cache(1 << 4)
 def _subject(stated: Stated) -> str:
     """Return the sentence with what it is about: the start of its item, or the entry of a reference that it is in."""
     page, block = stated.page, stated.block
@@ -192,6 +241,16 @@ def _subject(stated: Stated) -> str:
     )
 
 
+def _is_about_another(stated: Stated, holder: Definition | None, today: Version) -> bool:
+    """Return whether the value stands in the entry of an option, or in a sentence on one, that is not the holder."""
+    page, block = stated.page, stated.block
+    entry = block if ITEM.match(page.text, block.start) else next(iter(page.above(block)), block)
+    opening = re.match(r"[\W\d]*(?:param )?([\w.-]+)(`|:|\s*$|\s*\n)", page.of(entry))
+    is_named = opening and (entry.kind is Kind.API or opening[2] in "`:" or _is_distinctive(opening[1]))
+    return bool(opening and is_named and opening[1].rpartition(".")[2] not in (_users(holder, today) if holder else ()))
+
+
+@lru_cache(1 << 4)
 def _context(stated: Stated) -> str:
     page, block = stated.page, stated.block
     return stated.sentence if block.kind is Kind.SAMPLE else " ".join(map(page.of, [block, *page.above(block)[:2]]))
@@ -223,6 +282,7 @@ def _is_distinctive(name: str) -> bool:
     return is_compound(name) or "." in name or "-" in name
 
 
+@lru_cache(1 << 12)
 def _stems(text: str) -> set[str]:
     words = (each.lower() for word in re.findall(r"\w+", text) for each in split(word))
     return {each if each in _SAYS_NOTHING else re.sub(r"(ies|y|e?s|ed|ing|e)$", "", each) for each in words}
@@ -233,4 +293,4 @@ def _title(held: Held) -> str:
 
 
 def _shown(value: str) -> str:
-    return f'{value}"' if value[0] == '"' else value
+    return f'{value}"' if value[0] == '"' else value.removeprefix(SYMBOL)

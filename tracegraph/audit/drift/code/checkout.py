@@ -4,33 +4,43 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from itertools import islice
 from pathlib import Path
+from typing import Protocol
 
 from tracegraph.audit.drift.code.sources import Source
 from tracegraph.errors import TracegraphError
 from tracegraph.git import tracked_files
 from tracegraph.loaders.code.elements import Element
+from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder, made_by_machine
 from tracegraph.loaders.formats.text import decoded, raw_words, read_bytes
+from tracegraph.loaders.glancing import may_define
 from tracegraph.loaders.secrets import masked, syntax_of
 from tracegraph.paths import is_product_file
 
 _SEARCHES_BEFORE_INDEX = 60
 _PACKAGE_NAME = re.compile(rb"""^ {0,4}"?name"?\s*+[:=]\s*+"([^"\n]+)"|^module (\S+)""", re.MULTILINE)
+_STRICT = (".java", ".cs", ".py", ".php", ".kt")
+"""In these languages a keyword stands right before the name of each type."""
+_BUNDLE_BYTES = 100_000
+_MERGED = re.compile(rb"(?i)generated|amalgamat|merged from|bundle")
 _MANIFESTS = ("package.json", "Cargo.toml", "go.mod")
 
 
-class Checkout:
-    """`known` gives the elements of a file that the graph has, which saves parsing it."""
+class Parsed(Protocol):
+    """What a graph knows of today's files, which saves parsing them."""
 
-    def __init__(
-        self,
-        top: Path,
-        code: Path,
-        exclude: Sequence[str],
-        known: Callable[[str], list[Element] | None] = lambda _: None,
-    ) -> None:
-        self.top, self._known = top, known
+    paths: dict[str, list[str]]
+
+    def has(self, path: str) -> bool: ...
+
+    def elements(self, path: str) -> list[Element] | None: ...
+
+
+class Checkout:
+    def __init__(self, top: Path, code: Path, exclude: Sequence[str], parsed: Parsed | None = None) -> None:
+        self.top, self._parsed = top, parsed
         self.folder = Folder(code, exclude, top)
         self.paths = self.folder.names(lambda _: True)
         self._own = set(self.paths)
@@ -70,24 +80,78 @@ class Checkout:
         }
 
     def _source(self, path: str) -> Source | None:
-        return source_of(path, self.content(path), self._known) if path in self._own else None
+        known = self._parsed.elements if self._parsed else lambda _: None
+        return source_of(path, self.content(path), known) if path in self._own else None
+
+    def definers(self, name: str, most: int, *, as_type: bool = False) -> list[str]:
+        """Return up to `most` files that may define a name. Their bytes are searched, which spares decoding them."""
+        known = self._parsed.paths.get(name, []) if self._parsed else []
+        known = [each for each in known if each in self._contents and each not in self._unknown]
+        others = [each for each in self.holding(name) if each in self._unknown] if self._unknown else []
+        if as_type:
+            word = re.escape(name.encode())
+            kinds = (
+                b"class",
+                b"interface",
+                b"enum",
+                b"struct",
+                b"trait",
+                b"type",
+                b"record",
+                b"module",
+                b"object",
+                b"protocol",
+            )
+            header = re.compile(word + rb"\b(?:%b)" % b"|".join(b"(?<=%b %b)" % (kind, word) for kind in kinds))
+            found = (
+                each
+                for each in (*known, *others)
+                if header.search(self._contents[each])
+                or (not each.endswith(_STRICT) and may_define(self._contents[each], each, name))
+            )
+        else:
+            found = (
+                each for each in (*known, *others) if each in known or may_define(self._contents[each], each, name)
+            )
+        return list(islice(found, most))
+
+    def holding_part(self, text: str) -> list[str]:
+        wanted = text.encode(errors="replace")
+        return [path for path, content in self._contents.items() if wanted in content]
+
+    @cached_property
+    def _unknown(self) -> set[str]:
+        """The graph lacks generated files, and the names that JavaScript and Rust only assign or export."""
+        parsed = (each for each in self._contents if language_of(each).parser)
+        is_whole = re.compile(r"\.(?![cm]?[jt]sx?$|rs$)\w+$").search
+        return {each for each in parsed if not (self._parsed and self._parsed.has(each) and is_whole(each))}
 
     def _holding(self, word: str) -> list[str]:
         """Return the product's files that may have a word. Indexing them pays only if many words are asked for."""
         self._searches += 1
         wanted = word.encode(errors="replace")
-        if self._searches > _SEARCHES_BEFORE_INDEX and raw_words(wanted) == [wanted]:
-            return [path for path, words in self._words.items() if wanted in words]
-        return [path for path, content in self._contents.items() if wanted in content]
+        if self._searches <= _SEARCHES_BEFORE_INDEX:
+            return self.holding_part(word)
+        parts = set(raw_words(wanted))
+        found = [path for path, words in self._words.items() if parts <= words]
+        return found if parts == {wanted} else [path for path in found if wanted in self._contents[path]]
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:
         contents = ((path, self.content(path)) for path in self.paths if is_product_file(path, examples=True))
-        return {path: content for path, content in contents if b"\0" not in content[:8000]}
+        return {
+            path: content for path, content in contents if b"\0" not in content[:8000] and not _is_bundle(path, content)
+        }
 
     @cached_property
     def _words(self) -> dict[str, set[bytes]]:
         return {path: set(raw_words(content)) for path, content in self._contents.items()}
+
+
+def _is_bundle(path: str, content: bytes) -> bool:
+    """A library that is joined into one file is often rebuilt only for a release, so it keeps names that are gone."""
+    is_large = len(content) > _BUNDLE_BYTES and path.endswith((".h", ".hpp", ".c", ".cpp", ".js"))
+    return is_large and bool(_MERGED.search(content, 0, 2000))
 
 
 def source_of(

@@ -12,10 +12,11 @@ from tracegraph.audit.drift.code.syntax import without_comments
 from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import TYPE_KINDS, Contract, Definitions, Element
 from tracegraph.loaders.code.languages import language_of
+from tracegraph.loaders.glancing import may_define
 
 CALLABLE_KINDS = ("function", "method", "prototype")
 _FAMILIES = {"TypeScript": "JavaScript", "Kotlin": "Java", "C++": "C"}
-_CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "init", "__construct")
+CONSTRUCTORS = ("__init__", "__new__", "constructor", "initialize", "init", "__construct")
 _SIGNATURE = re.compile(r"\((?:[^()]|\([^()]*\))*+\)|#\d+|\.this(?=\.)")
 _PYTHON_IMPORT = re.compile(r"^[ \t]*+(?:from [\w.]++ )?import (\([^()]*+\)|(?:.*\\\n)*+.*)", re.MULTILINE)
 _EXPORT = re.compile(
@@ -56,7 +57,7 @@ class Definition:
 
     @property
     def is_constructor(self) -> bool:
-        return bool(self.owner) and self.name in (*_CONSTRUCTORS, self.owner) and self.kind in CALLABLE_KINDS
+        return bool(self.owner) and self.name in (*CONSTRUCTORS, self.owner) and self.kind in CALLABLE_KINDS
 
     @property
     def is_type(self) -> bool:
@@ -76,6 +77,8 @@ class Source:
     def __init__(self, path: str, text: str, known: Callable[[str], list[Element] | None] = lambda _: None) -> None:
         self.path, self.text, self._known = path, text, known
         self.language = language_of(path)
+        self.has_keywords = self.language.name in ("Python", "Kotlin", "C#", "PHP", "Swift", "Ruby")
+        """Whether callers can pass a parameter by its name, which makes that name a promise."""
         self.family = _FAMILIES.get(self.language.name, self.language.name)
 
     @cached_property
@@ -130,6 +133,15 @@ class Source:
         """The members of each type, by the type's name."""
         return _grouped(self.definitions, lambda each: each.owner)
 
+    def may_define(self, name: str) -> bool:
+        return (
+            bool(self.language.parser) and name in self.text and may_define(self._bytes, self.path, name.rstrip("?!"))
+        )
+
+    @cached_property
+    def _bytes(self) -> bytes:
+        return self.text.encode(errors="replace")
+
     def holder(self, line: int) -> Definition | None:
         """Return the innermost definition that a line is in."""
         around = (each for each in self.definitions if each.element.start_line <= line <= each.element.end_line)
@@ -138,9 +150,12 @@ class Source:
     def _properties(self, definitions: list[Definition]) -> Iterator[Definition]:
         """Yield the fields that JavaScript declares only by assigning to them."""
         taken = {(each.owner, each.name) for each in definitions}
+        owners = {each.owner for each in definitions} - {""}
+        stem = re.sub(r"[-_]|\..*", "", self.path.rpartition("/")[2].lower())
+        main_type = next((each for each in sorted(owners) if len(owners) == 1 or each.lower() == stem), "")
         for function in definitions if self.family == "JavaScript" else ():
-            if function.kind in CALLABLE_KINDS and (function.owner or function.name[:1].isupper()):
-                owner = function.owner or function.name
+            owner = function.owner or (function.name if function.name[:1].isupper() else main_type)
+            if function.kind in CALLABLE_KINDS and owner:
                 for found in _PROPERTY.finditer(function.code):
                     if (owner, found[1]) not in taken:
                         taken.add((owner, found[1]))

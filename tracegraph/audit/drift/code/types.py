@@ -5,15 +5,19 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from posixpath import dirname
 
-from tracegraph.audit.drift.code.sources import Definition
-from tracegraph.audit.drift.code.versions import Version, may_define
+from tracegraph.audit.drift.code.sources import Definition, Source
+from tracegraph.audit.drift.code.versions import Version
 
 _MIXINS = {
     "Ruby": r"^\s*+(?:include|extend|prepend) ([\w:]+)",
     "PHP": r"^\s++use ([\w\\, ]+)",
     "Go": r"^\s++\*?([\w.]+)\s*$",
 }
-_NO_BASES = {"Generic", "ABC", "ABCMeta", "Protocol", "Serializable", "Object"}
+_NO_BASES = set(
+    "Generic ABC Protocol Serializable Object object extends implements struct interface public final".split()
+)
+_BASE = re.compile(r"\w++(?:(?:\.|::|\\)\w++)*+")
+_NOT_A_BASE = re.compile(r"\.(prototype|extend)\b|metaclass=[\w.]+|\b(where|permits)\b.*", re.DOTALL)
 _GENERICS = re.compile(r"<[^<>]*>|\[[^\[\]]*\]")
 _DYNAMIC = re.compile(
     r"\b(__getattr(?:ibute)?__|method_missing|__call|__get|setattr|define_method|def_delegators?|delegate|Proxy"
@@ -59,9 +63,19 @@ def unseen_members(types: Iterable[Definition], version: Version) -> set[str]:
     """Return what may give the types members that no definition shows: bases from elsewhere, and dynamic lookups."""
     found = set[str]()
     for each in lineage(types, version):
-        found |= {name for name in bases_of(each) if not version.types(name)}
+        found |= {name for name in bases_of(each) if not set(version.types(name)) - {each}}
         found |= {"".join(marks) for marks in _DYNAMIC.findall(each.source.code)}
     return found
+
+
+def moved_to_a_library(source: Source, then: Version, today: Version) -> bool:
+    """Return whether a type of a file has since gained a base from elsewhere, which may have all that the file lost."""
+    later = today.source(then.moved.get(source.path, source.path)) if source.path in then.reverted else None
+    for old in (each for each in source.definitions if later and each.kind == "class"):
+        new = [each for each in later.named.get(old.name, ()) if each.is_type] if later else []
+        if unseen_members(new, today) - unseen_members([old], then):
+            return True
+    return False
 
 
 @lru_cache(1 << 12)
@@ -81,22 +95,15 @@ def bases_of(definition: Definition) -> list[str]:
             rf"\b{name}(?:\.prototype(?:\.__proto__)? = (?:Object\.create\(|new )?|, (?=[\w.]+\);))([\w.]+)",
             source.code,
         )
-    initial = r"\w" if source.family in ("Go", "C") else "[A-Z_]"
-    names = (
-        found
-        for each in written
-        for found in re.findall(rf"(?<!\w)({initial}\w*+)(?!\.(?!prototype|extend)|::|\\)", each)
-    )
-    return [
-        each for each in dict.fromkeys(names) if each not in _NO_BASES and each not in ("struct", "interface", "public")
-    ]
+    names = (re.split(r"\.|::|\\", each)[-1] for text in written for each in _BASE.findall(_NOT_A_BASE.sub("", text)))
+    return [each for each in dict.fromkeys(names) if each not in _NO_BASES]
 
 
 def _own_members(owner: Definition, name: str, version: Version) -> Iterator[Definition]:
     """Some languages let any file add to a type, as a method in Go or an extension in Kotlin does."""
     own = [each for each in owner.source.named.get(name, ()) if each.owner == owner.name]
     yield from own
-    if own or owner.source.family not in _SPREAD_OUT:
+    if (own and owner.source.family != "C#") or owner.source.family not in _SPREAD_OUT:
         return
     extension = re.compile(
         rf"\(this {re.escape(owner.name)}\b|\b{re.escape(owner.name)}(<.*>)?\??\.{re.escape(name)}\("
@@ -104,7 +111,7 @@ def _own_members(owner: Definition, name: str, version: Version) -> Iterator[Def
     for source in version.holding(name.rstrip("?!")):
         is_near = source.family != "Go" or dirname(source.path) == dirname(owner.path)
         may_extend = source.family == owner.source.family and source.language.name != "Java" and is_near
-        if may_extend and source is not owner.source and owner.name in source.text and may_define(source, name):
+        if may_extend and source is not owner.source and owner.name in source.text and source.may_define(name):
             for each in source.named.get(name, ()):
                 if each.owner == owner.name or extension.search(each.contract.signature or ""):
                     yield each

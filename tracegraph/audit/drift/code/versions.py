@@ -4,23 +4,14 @@ import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 
 from tracegraph.audit.drift.code.checkout import Checkout
 from tracegraph.audit.drift.code.sources import Definition, Source
 from tracegraph.loaders.files import made_by_machine
+from tracegraph.paths import is_product_file
 
 _MOST_NAMESAKES = 12
-_DEFINING = re.compile(
-    r"\b(class|interface|enum|struct|union|trait|type|typealias|record|module|object|protocol|actor|function|def|fn|func"
-    r"|fun|const|static|let|var|val|case|define|using|macro_rules!|as|alias|alias_method|attr_\w+|define_method)"
-    r"[ *]+(\([^()]*\) |self\.|[\w<>, ]+\.|:(\w+, :)*|mut )?$"
-)
-_AFTER_A_TYPE = re.compile(
-    r"(\b(?!return|new|await|throw|else|import|extends|implements|in\b)\w+|[>\]*&?}]) +[*&$]*(\w+::)*$"
-)
-_STARTS_A_LINE = re.compile(r"\s*+(pub |[\w.]*\b(self|this|exports|prototype)\.|(\w+::)+)?")
-_IN_COMMENT = re.compile(r"\s*+(\*|//|/\*|# )")
 
 
 class Version:
@@ -70,10 +61,14 @@ class Version:
             if (source := self.source(path)) and word in source.text:
                 yield source
 
-    def _uses(self, word: str, before: str = "", after: str = "") -> bool:
+    def product_uses(self, word: str, before: str = "", after: str = "") -> bool:
+        """An example that still uses a name is as outdated as the doc."""
+        return self.uses(word, before, after, examples=False)
+
+    def _uses(self, word: str, before: str = "", after: str = "", examples: bool = True) -> bool:
         """Return whether the code has a word outside its comments, between those two patterns."""
-        pattern = re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w){after}")
-        for source in self.holding(word):
+        pattern = _as_word(word, after)
+        for source in (each for each in self.holding(word) if examples or is_product_file(each.path)):
             for found in pattern.finditer(source.code) if pattern.search(source.text) else ():
                 if not before or re.search(f"(?:{before})$", source.code[max(found.start() - 80, 0) : found.start()]):
                     return True
@@ -82,32 +77,21 @@ class Version:
     def _namesakes(self, name: str) -> list[Definition] | None:
         """Return the definitions of a name, or None if it is so common that a doc could mean any of them."""
         sources = self.definers(name)
-        if len(sources) > _MOST_NAMESAKES:
-            return None
-        return [each for source in sources if not is_generated(source) for each in source.named.get(name, ())]
+        return None if len(sources) > _MOST_NAMESAKES else _named(name, sources)
 
     def _types(self, name: str) -> list[Definition]:
-        sources = self.definers(name)
-        if len(sources) > _MOST_NAMESAKES:
-            header = re.compile(rf"\b(class|interface|enum|struct|trait|type) {re.escape(name)}\b")
-            sources = [each for each in sources if header.search(each.text)][:_MOST_NAMESAKES]
-        return [
-            each
-            for source in sources
-            if not is_generated(source)
-            for each in source.named.get(name, ())
-            if each.is_type
-        ]
+        return [each for each in _named(name, self.definers(name, as_type=True)) if each.is_type]
 
-    def _find_definers(self, name: str) -> list[Source]:
+    def _find_definers(self, name: str, as_type: bool = False) -> list[Source]:
+        name = name.rstrip("?!")
         if self._today is None:
-            return [each for each in self.holding(name.rstrip("?!")) if may_define(each, name)]
-        kept = (
-            each
-            for each in self._today.definers(name)
-            if each.path not in self.reverted and each.path not in self._added
-        )
-        return [*(each for each in self.reverted.values() if each and may_define(each, name)), *kept]
+            paths = self.checkout.definers(name, _MOST_NAMESAKES + 1, as_type=as_type)
+            return list(filter(None, map(self.source, paths)))
+        kept = self._today.definers(name, as_type=True) if as_type else self._today.definers(name)
+        if len(kept) > _MOST_NAMESAKES and not as_type:
+            return kept
+        own = (each for each in self.reverted.values() if each and each.may_define(name))
+        return [*own, *(each for each in kept if each.path not in self.reverted and each.path not in self._added)]
 
     @cached_property
     def _paths(self) -> set[str]:
@@ -129,27 +113,11 @@ def is_generated(source: Source) -> bool:
     return made_by_machine(source.path, source.text) is not None
 
 
-def may_define(source: Source, name: str) -> bool:
-    """Tell from the lines that have a name whether parsing the file could find a definition of it."""
-    text = source.text
-    if not source.language.parser or name not in text:
-        return False
-    start = -1
-    while (start := text.find(name, start + 1)) >= 0:
-        end = start + len(name)
-        if any(each.isalnum() or each == "_" for each in text[start - 1 : start] + text[end : end + 1]):
-            continue
-        before = text[max(start - 100, 0) : start].rpartition("\n")[2]
-        after = text[end : end + 200].partition("\n")[0].strip()
-        if not _IN_COMMENT.match(before) and _looks_defined(before, name, after, source.family):
-            return True
-    return False
+def _named(name: str, sources: Iterable[Source]) -> list[Definition]:
+    return [each for source in sources if not is_generated(source) for each in source.named.get(name, ())]
 
 
-def _looks_defined(before: str, name: str, after: str, family: str) -> bool:
-    if _STARTS_A_LINE.fullmatch(before):
-        is_call = after.startswith("(") and after.endswith(";") and family not in ("JavaScript", "C")
-        return not is_call and (after[:1] in "(=:?,<;" or family == "Go")
-    if _DEFINING.search(before) or (after[:1] in "(=;:<{,[)" and _AFTER_A_TYPE.search(before[-40:])):
-        return True
-    return before.rstrip()[-1:] in ("{", ",") and after[:1] in ",}" and (name.isupper() or "export" in before)
+@lru_cache(1 << 12)
+def _as_word(word: str, after: str = "") -> re.Pattern[str]:
+    """The pattern starts with the word itself, which makes a search many times quicker than a boundary would."""
+    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w){after}")

@@ -145,7 +145,7 @@ class _Reader:
             if self._prose_fences and not found[2].strip():
                 self._prose_fences -= 1
                 return number + 1
-            return self._until(number + 1, found[1], found[2])
+            return self._until(number + 1, found[1], "" if re.match(r"[\w.]+\(", found[2]) else found[2])
         if self._form == "asciidoc" and re.fullmatch(r"-{4,}+|\.{4,}+|/{4,}+", line.rstrip()):
             style = re.match(r"\[\w*, *(\w+)", self._lines[number - 1])
             return self._until(number + 1, line.rstrip(), None if line[0] == "/" else style[1] if style else "")

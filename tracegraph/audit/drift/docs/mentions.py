@@ -1,26 +1,32 @@
 """Finds the places where a doc writes a name, with the qualifier before it and the arguments after it."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator, Set
 from dataclasses import dataclass
 from enum import Enum
 from functools import cached_property
+from typing import NamedTuple
 
 from tracegraph.audit.drift.code.syntax import Listed, listed_at
-from tracegraph.audit.drift.docs.blocks import Block, Kind
+from tracegraph.audit.drift.docs.blocks import ITEM, Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.audit.drift.docs.samples import LANGUAGES, Samples, is_code
 from tracegraph.identifiers import is_compound
 
-_NAME = re.compile(r"(?<![\w/-])[^\W\d]\w*+(?![/-]\w)")
+_NAME = re.compile(r"(?<![\w/-])[^\W\d]\w*+(?![/-]\w|:`)")
 _SEPARATORS = r"\.|::|#|->|\\"
 # These two are matched against the reversed text before a name, so that no search has to try every start.
 _QUALIFIER = re.compile(r"(?:(?:\.\??|::|#|>-|\\)\w++)*+")
 _MADE_BY = re.compile(r"\.\s*+\)[^()]{0,200}\((?:><)?(\w*[A-Z])(?!\w)")
 _FILE = re.compile(
-    r"\.(py|js|ts|go|rs|rb|java|kt|cs|php|c|h|cpp|md|rst|txt|html|json|ya?ml|toml|xml|sh|com|org|io)\b(?![.(]\w)"
+    r"\.(py|js|ts|go|rs|rb|java|kt|cs|php|c|h|cpp|md|rst|txt|html|json|ya?ml|toml|xml|sh|log|com|org|io)\b(?!\.\w|\()"
 )
-_LEAD = re.compile(r"(?:[\s>#=|*+\-_\[`.:~]|\d+[.)]|<\w+>|\b(?:async|def|func|fn|class|static|new|meth|attr)\b)*+")
+_LEAD = re.compile(
+    r"(?:[\s>#=|*+\-_\[`.:~]|\d+[.)]|<\w+>|\b(?:async|def|func|fn|class|static|new|meth|attr|param|keyword)\b)*+"
+)
+_LINKS_OUTSIDE = re.compile(r"`_|\]\(https?://(?![^)]*/blob/)")
+_CALLED_A_PARAMETER = re.compile(r"=|`+ ((keyword|named|optional|constructor) )?(parameter|argument|keyword|option)")
+_GOES_ON_AS_A_KEY = re.compile(r"(\.[a-z]++){2,}+(?![\w.(])")
 _KEYWORD = re.compile(r"\b(def|func|fn|function|fun) (\([^()]*\) )?(self\.)?$")
 _TYPED = re.compile(
     r"(?<![\w.])(?!(return|new|await|throw|else|yield|in|not|and|or|if|with|go|defer|assert|raise"
@@ -81,8 +87,19 @@ class Mention:
         if self.setting is Setting.SAMPLE or self.block.kind is Kind.SAMPLE:
             return False
         opening = self.page.text[self.block.start : self.first]
-        is_listed = self.block.kind is not Kind.PASSAGE or opening.lstrip()[:1] not in ("`", ":", "")
+        is_listed = self.block.kind is not Kind.PASSAGE or bool(ITEM.match(self.page.text, self.block.start))
         return is_listed and bool(_LEAD.fullmatch(opening))
+
+    @property
+    def is_parameter(self) -> bool:
+        """Whether this may be a parameter that the doc describes in words, away from any call."""
+        text = self.page.text
+        if self.qualifier or self.is_member or self.block.kind is not Kind.PASSAGE or not self.name[0].islower():
+            return False
+        if re.match(r"\.\w|\(", text[self.end : self.end + 2]):
+            return False
+        is_alone = self.setting is Setting.INLINE and text[self.start - 1] == "`"
+        return self.leads or (is_alone and bool(_CALLED_A_PARAMETER.match(text, self.end)))
 
     @cached_property
     def is_declaration(self) -> bool:
@@ -98,14 +115,44 @@ class Mention:
         return bool(has_body) and not before.strip() and self.language == "JavaScript"
 
 
-def mentions_of(page: Page, names: Container[str]) -> Iterator[Mention]:
+class Wanted(NamedTuple):
+    """The names worth reading: `names` anywhere, `called` before parentheses, and `described` outside samples."""
+
+    names: Set[str]
+    called: Set[str] = frozenset()
+    described: Set[str] = frozenset()
+
+
+def mentions_of(page: Page, wanted: Wanted) -> Iterator[Mention]:
     """Yield the mentions of those names that could be code. A plain word in running text is not."""
-    samples = None
-    for found in _NAME.finditer(page.text):
-        if found[0] in names and (block := page.block_at(found.start())):
-            samples = samples or Samples(page)
-            if mention := _mention(page, samples, block, found[0], found.start()):
+    samples, text, names = Samples(page), page.text, page.words & {*wanted.names, *wanted.called, *wanted.described}
+    for found in _NAME.finditer(text) if names else ():
+        if (name := found[0]) not in names:
+            continue
+        start, end = found.span()
+        if (
+            text[start - 1 : start] == " " == text[end : end + 1]
+            and name.isalpha()
+            and name.islower()
+            and text[start - 2].isalpha()
+        ):
+            continue
+        is_wanted = name in wanted.names or (name in wanted.called and text[end : end + 1] in ("(", "<"))
+        if (block := page.block_at(start)) and (is_wanted or (name in wanted.described and block.kind is Kind.PASSAGE)):
+            mention = _mention(page, samples, block, name, start)
+            if mention and (is_wanted or mention.is_parameter):
                 yield mention
+
+
+def neighbours(mention: Mention, start: int, end: int) -> Iterator[Mention]:
+    """Yield the names in a stretch of the same page that are marked as code or are called."""
+    page = mention.page
+    for found in _NAME.finditer(page.text, start, min(end, start + 500)):
+        other = (block := page.block_at(found.start())) and _mention(
+            page, mention.samples, block, found[0], found.start()
+        )
+        if other and (other.setting is not Setting.PROSE or other.arguments is not None or other.is_compound):
+            yield other
 
 
 def _mention(page: Page, samples: Samples, block: Block, name: str, start: int) -> Mention | None:
@@ -113,6 +160,9 @@ def _mention(page: Page, samples: Samples, block: Block, name: str, start: int) 
     setting = _setting(page, samples, block, start)
     is_called = text.startswith("(", end)
     is_qualified = text[start - 1 : start] in (".", "#", ":", ">", "\\")
+    is_field = text.endswith(":param ", 0, start) or text.endswith(":keyword ", 0, start)
+    if is_field or (block.kind is Kind.HEADING and is_called):
+        setting = Setting.INLINE
     if setting is Setting.PROSE and not (is_called or is_qualified or is_compound(name)):
         return None
     backwards = text[max(start - 300, block.start) : start][::-1]
@@ -120,15 +170,36 @@ def _mention(page: Page, samples: Samples, block: Block, name: str, start: int) 
     first, rest = start - len(chain), backwards[len(chain) :]
     if (
         page.is_in_address(start)
-        or _FILE.match(text, end)
+        or (_FILE.match(text, end))
         or (_FILE.match(text, start - 1 if start else 0) and setting is Setting.PROSE)
         or rest[:1] == "/"
     ):
         return None
+    if (
+        block.kind is Kind.SAMPLE
+        and setting is Setting.PROSE
+        and chain.count(".") == 1
+        and name.islower()
+        and not is_called
+    ):
+        return None
     qualifier = tuple(re.split(_SEPARATORS, chain[::-1].replace("?", ""))[:-1])
+    if (
+        qualifier
+        and name.islower()
+        and not is_called
+        and setting is not Setting.SAMPLE
+        and _GOES_ON_AS_A_KEY.match(text, end)
+    ):
+        return None
     is_member = bool(re.match(r"\.(?!\.)|>-", rest)) or (rest[:1] == "#" and setting is Setting.INLINE)
+    if setting is Setting.PROSE and _LINKS_OUTSIDE.match(text, end):
+        return None
     looks_like_code = qualifier or is_compound(name) or (is_member and is_called) or text.startswith("()", end)
     if setting is Setting.PROSE and not looks_like_code:
+        return None
+    is_bare = not (qualifier or is_member or is_called or name[0].isupper())
+    if is_bare and _is_a_variable(page, samples, block, setting, name, start):
         return None
     if is_member and not qualifier and (made := _MADE_BY.match(rest)):
         qualifier, is_member = (made[1][::-1],), False
@@ -139,6 +210,21 @@ def _mention(page: Page, samples: Samples, block: Block, name: str, start: int) 
         if statement.start <= start < statement.end:
             mention.qualifier, mention.is_imported = statement.module, True
     return mention
+
+
+def _is_a_variable(page: Page, samples: Samples, block: Block, setting: Setting, name: str, start: int) -> bool:
+    """Tell whether a bare name in lower case is a sample's variable or keyword, or a word inside other inline code."""
+    before, after = page.line_around(start)
+    if setting is Setting.SAMPLE:
+        is_command = block.label in ("ruby", "rb") and not before.strip() and not re.match(r"\w+ *=", after)
+        is_named = before.endswith("@") or name in samples.imports or re.match(r"\w+(!|<[A-Z])", after)
+        return not (is_command or is_named)
+    span = page.code_span(block, start) if setting is Setting.INLINE else None
+    return bool(
+        span
+        and not is_compound(name)
+        and not re.fullmatch(r"\W*((def|async|await|new) )*\W*", page.text[span[0] : start])
+    )
 
 
 def _setting(page: Page, samples: Samples, block: Block, start: int) -> Setting:

@@ -4,12 +4,12 @@ import re
 from bisect import bisect_right
 from functools import cached_property
 
-from tracegraph.audit.drift.docs.blocks import Block, Kind, blocks_of
+from tracegraph.audit.drift.docs.blocks import ITEM, Block, Kind, blocks_of
 from tracegraph.audit.records import is_record_title
 from tracegraph.loaders.docs import FORMATS, sections_of
 from tracegraph.loaders.files import suffix_of
 
-_INLINE_CODE = re.compile(r"(`{1,3})(?!`)([^`]{1,500}+)\1(?!_)|<(code|tt)>([^\n]{1,500}?)</\3>")
+_INLINE_CODE = re.compile(r"(`{1,3})(?!`)([^`]{1,500}+)\1|<(code|tt)>([^\n]{1,500}?)</\3>")
 _PROSE_ROLE = re.compile(r":(ref|doc|term|abbr|guilabel|pep|rfc|issue|pr|gh):$")
 _ADDRESS = re.compile(
     r"\b\w{2,10}://[^\s<>\"'`)\]]*+|(?<=\]\()[^\s)]++|(?<=href=\")[^\"\n]*+|^\s*+\.\. _.*", re.MULTILINE
@@ -28,6 +28,7 @@ _ABOUT_THE_PAST = re.compile(
     r"|breaking changes|legacy\b|backwards?.incompatible)|^\W*(migration|upgrading)\W*$",
     re.IGNORECASE,
 )
+_EMPHASIS = re.compile(r"_(?<![\w`.]_)([A-Za-z][A-Za-z\d]*+)_(?![\w`])")
 _NEARBY = 200
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`*\[:])")
 _WORD = re.compile(r"[^\W_]+")
@@ -37,13 +38,18 @@ class Page:
     """A doc's text, with `\\n` for each line end. Places in it are offsets."""
 
     def __init__(self, path: str, text: str) -> None:
-        self.path, self.text = path, text
-        self.form = FORMATS[suffix_of(path)]
+        self.path, self.form = path, FORMATS[suffix_of(path)]
+        # The underscores of emphasis would otherwise be part of the name.
+        self.text = text if self.form == "rst" else _EMPHASIS.sub(r"*\1*", text)
         self._spans: dict[Block, list[tuple[int, int]]] = {}
 
     @cached_property
     def blocks(self) -> list[Block]:
         return blocks_of(self.text, self.form)
+
+    @cached_property
+    def words(self) -> set[str]:
+        return set(re.findall(r"\w+", self.text))
 
     @cached_property
     def headings(self) -> list[Block]:
@@ -72,6 +78,7 @@ class Page:
                 found.span(2 if found[2] else 4)
                 for found in _INLINE_CODE.finditer(self.text, block.start, block.end)
                 if not _PROSE_ROLE.search(self.text, max(found.start() - 12, 0), found.start())
+                and not (self.form == "rst" and self.text.startswith("_", found.end()))
             ]
         spans = self._spans[block]
         index = bisect_right(spans, (offset, len(self.text))) - 1
@@ -99,6 +106,15 @@ class Page:
             if each.start < block.start and each.depth < level:
                 found.append(each)
                 level = each.depth
+        return found
+
+    def parents(self, block: Block) -> list[Block]:
+        """Return the items of a list that an item is nested in, the nearest first."""
+        found, depth = [], block.depth
+        for each in self.before(block) if depth and block.kind is Kind.PASSAGE else ():
+            if each.depth < depth and each.kind is Kind.PASSAGE and ITEM.match(self.text, each.start):
+                found.append(each)
+            depth = min(depth, each.depth)
         return found
 
     def before(self, block: Block) -> list[Block]:

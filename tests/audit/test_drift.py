@@ -1,0 +1,249 @@
+"""The docs gate. Each case has a folder in one repository, so that one commit and one build serve them all."""
+
+import random
+from contextlib import chdir
+from typing import NamedTuple
+
+import pytest
+
+from tests.repositories import Repository, write
+from tracegraph import Project
+from tracegraph.audit.drift import Fix, apply_fixes, since
+from tracegraph.settings import read_settings
+
+
+class Case(NamedTuple):
+    """`edit` replaces text in the code, or deletes its file. `said` has part of the message for each line at fault."""
+
+    path: str
+    code: str
+    edit: tuple[str, str] | None
+    doc: str
+    said: dict[int, str]
+    form: str = "md"
+
+
+def sample(language, code):
+    return f"```{language}\n{code}\n```\n"
+
+
+CASES = {
+    "harmless": Case(
+        "pull.py",
+        "def pull(url, tries=3):\n    result = url\n    return result\n",
+        ("url, tries=3):\n    result", "url: str, tries=3, lazy=False):\n    out"),
+        "`pull()` tries 3 times.\n\n" + sample("python", "pull('a', tries=2)"),
+        {},
+    ),
+    "keyword": Case(
+        "fetch.py",
+        "def fetch(url, retries=3):\n    return url, retries\n",
+        ("retries", "attempts"),
+        sample("python", "fetch('a',\n      retries=2)") + "\nThe `retries` argument of `fetch()` is a count.\n",
+        {3: "passes `retries`, which `fetch` lost", 6: "describes `retries`"},
+    ),
+    "owner": Case(
+        "link.py",
+        "class Link:\n    def host(self): pass\n    def port(self): pass\nclass Socket:\n    def host(self): pass\n",
+        ("Link:\n    def host(self): pass", "Link:"),
+        "# `Link`\n\n* `.host()`\n* `.port()`\n\n# `Socket`\n\n* `.host()`\n",
+        {3: "`host`, which `Link` lost"},
+    ),
+    "inherited": Case(
+        "pets.py",
+        "class Pet:\n    pass\nclass Dog(Pet):\n    def wag_tail(self): pass\n",
+        ("pass\nclass Dog(Pet):\n    def wag_tail(self): pass", "def wag_tail(self): pass\nclass Dog(Pet):\n    pass"),
+        "Call `Dog.wag_tail()`.\n",
+        {},
+    ),
+    "library": Case(
+        "feed.py",
+        "class Feed:\n    def next_entry(self): pass\n",
+        ("class Feed:\n    def next_entry(self): pass", "import atom\nclass Feed(atom.Feed):\n    pass"),
+        "Call `Feed.next_entry()` or `.next_entry()`.\n",
+        {},
+    ),
+    "foreign": Case(
+        "dates.py",
+        "def parse_date(text):\n    pass\n",
+        None,
+        sample("python", "from almanac import parse_date\nparse_date('x')"),
+        {},
+    ),
+    "admitted": Case("old.py", "def warm_up():\n    pass\n", None, "`warm_up()` was removed in version 2.\n", {}),
+    "autodoc": Case(
+        "ovens.py",
+        "class Oven:\n    def bake(self): pass\n    def grill(self): return 1\n",
+        ("    def bake(self): pass\n", ""),
+        "Ovens\n=====\n\n.. autoclass:: ovens.Oven\n\n   .. automethod:: bake\n   .. automethod:: grill\n",
+        {6: "`bake`, which `Oven` lost"},
+        "rst",
+    ),
+    "amount": Case(
+        "dial.py",
+        "PATIENCE_MS = 5000\n\ndef dial(wait=PATIENCE_MS):\n    return wait\n",
+        ("5000", "60000"),
+        "`dial()` gives up after five seconds.\n\nBoil an egg for 5 seconds.\n",
+        {1: "`five seconds`, but `PATIENCE_MS` changed from 5000 to 60000"},
+    ),
+    "named value": Case(
+        "pool.py",
+        "def grow(pool_size=8):\n    return pool_size\n",
+        ("def grow(pool_size=8)", "USUAL_SIZE = 8\ndef grow(pool_size=USUAL_SIZE)"),
+        "`pool_size` defaults to 8.\n",
+        {},
+    ),
+    "table": Case(
+        "Cache.cs",
+        "public class Cache {\n    public bool KeepWarm { get; set; } = false;\n}\n",
+        ("false", "true"),
+        "| option | default |\n|---|---|\n| `KeepWarm` | `false` |\n",
+        {3: "changed from false to true"},
+    ),
+    "variable": Case(
+        "env.js",
+        "export const level = () => process.env.SHOP_LOG_LEVEL;\n",
+        ("process.env.SHOP_LOG_LEVEL", "1"),
+        "Set `SHOP_LOG_LEVEL`.\n",
+        {1: "`SHOP_LOG_LEVEL`, which the code stopped reading"},
+    ),
+    "flag": Case(
+        "main.go",
+        'package main\n\nvar dry = flag.Bool("dry-run", false, "")\n',
+        ("dry-run", "pretend"),
+        sample("sh", "shop --dry-run"),
+        {2: "`--dry-run`"},
+    ),
+    "package": Case(
+        "Kettle.java",
+        "package org.home;\n\npublic class Kettle {}\n",
+        ("org.home", "org.kitchen"),
+        "[source,java]\n----\nimport org.home.Kettle;\nKettle kettle = new Kettle();\n----\n",
+        {3: "which left `org.home`"},
+        "adoc",
+    ),
+    "override": Case(
+        "Policy.java",
+        "public interface Policy {\n    boolean mark(String key, byte[] data);\n}\n",
+        ("byte[] data", "long offset"),
+        sample("java", "class Mine implements Policy {\n  public boolean mark(String k, byte[] d) { return true; }\n}"),
+        {3: "stopped fitting `Policy.mark`"},
+    ),
+    "order": Case(
+        "web.go",
+        "package web\n\nfunc Redirect(to string, code int) {}\n",
+        ("to string, code int", "code int, to string"),
+        sample("go", 'web.Redirect("/home", 302)'),
+        {2: "stopped fitting `Redirect`"},
+    ),
+    "deprecated": Case(
+        "lamp.rs",
+        "pub fn switch_on() {}\n",
+        ("pub fn", "#[deprecated]\npub fn"),
+        "# On\n\nCall `switch_on()`.\n\n# Before\n\n`switch_on()` is deprecated.\n",
+        {3: "`switch_on`, which was deprecated"},
+    ),
+    "ruby": Case(
+        "form.rb",
+        "class Form\n  def blank?\n  end\nend\n",
+        ("  def blank?\n  end\n", ""),
+        "Ask `Form#blank?`.\n",
+        {1: "which `Form` lost"},
+    ),
+    "php": Case(
+        "Cart.php",
+        "<?php\nclass Cart {\n    public function addItem($item) {}\n}\n",
+        ("addItem", "put"),
+        sample("php", "$cart = new Cart();\n$cart->addItem($egg);"),
+        {3: "It is now `put`"},
+    ),
+    "kotlin": Case(
+        "Tea.kt",
+        "fun brewTea(minutes: Int = 3) {}\n",
+        ("minutes: Int = 3", ""),
+        sample("kotlin", "brewTea(minutes = 4)"),
+        {2: "passes `minutes`"},
+    ),
+    "swift": Case("Map.swift", "public func zoomIn() {}\n", None, "Call `zoomIn()`.\n", {1: "was removed"}),
+    "c": Case(
+        "ring.c",
+        "int ring_push(int a) { return a; }\n",
+        ("int a)", "int a, int b)"),
+        sample("c", "ring_push(1);"),
+        {2: "stopped fitting"},
+    ),
+    "file": Case("tools/tidy.sh", "true\n", None, "Run [this](tools/tidy.sh).\n", {1: "links to `tools/tidy.sh`"}),
+}
+
+
+def drift_since(repository, base):
+    return since(repository.path, repository.path, base, read_settings(repository.path))
+
+
+@pytest.fixture(scope="module")
+def judged(tmp_path_factory):
+    """The findings of both entries, each as its path, line and message, and the commit that broke the docs."""
+    repository, before, after = Repository(tmp_path_factory.mktemp("drift")), {}, {}
+    for name, case in CASES.items():
+        folder = name.replace(" ", "_")
+        before |= {f"{folder}/{case.path}": case.code, f"{folder}/guide.{case.form}": case.doc}
+        after[f"{folder}/{case.path}"] = case.edit and case.code.replace(*case.edit)
+    base = repository.commit("Begin", before | {"CHANGELOG.md": "Added `zoomIn()`.\n"})
+    culprit = repository.commit("Change", after)
+    repository.commit("Reword", {"keyword/guide.md": CASES["keyword"].doc.replace("a count", "a number")})
+    with chdir(repository.path), Project() as project:
+        project.build(facts_only=True)
+        whole = [(row["path"], row["line"], row["message"]) for row in project.check(["removed", "outdated"]).rows]
+    return [(*each.place, each.message) for each in drift_since(repository, base).findings], whole, culprit
+
+
+@pytest.mark.parametrize("name", CASES)
+def test_only_the_false_words_fail(name, judged):
+    findings, _, culprit = judged
+    found = {line: message for path, line, message in findings if path.startswith(f"{name.replace(' ', '_')}/")}
+    assert found.keys() == CASES[name].said.keys()
+    for line, words in CASES[name].said.items():
+        assert words in found[line]
+        assert culprit[:10] in found[line]
+
+
+def test_both_entries_agree_and_a_changelog_is_never_false(judged):
+    findings, whole, _ = judged
+    assert sorted(whole) == sorted(findings)
+    assert "CHANGELOG.md" not in {path for path, _, _ in findings}
+
+
+def test_a_range_needs_no_older_history_and_reports_only_what_is_new(tmp_path):
+    origin = Repository(tmp_path / "origin")
+    code = "def load_all():\n    return 1\n\ndef save_all():\n    return 2\n"
+    origin.commit("Begin", {"store.py": code, "README.md": "Call `load_all()`.\n", "run.lua": "x = 1\n"})
+    base = origin.commit("Drop one", {"store.py": code.partition("\n\n")[2]})
+    origin.commit("Drop the other", {"store.py": "", "new.md": "Call `save_all()`.\n", "run.lua": "x = 2\n"})
+    origin.git("clone", "--quiet", "--depth=2", origin.path.as_uri(), str(tmp_path / "clone"))
+    drift = since(tmp_path / "clone", tmp_path / "clone", base, read_settings(tmp_path / "clone"))
+    assert [(each.rule, each.subject) for each in drift.findings] == [("removed", "new.md -> store.py::save_all")]
+    assert (drift.unseen, drift.sections) == (["run.lua"], 2)
+
+
+def test_only_a_certain_rename_is_mended(tmp_path):
+    repository = Repository(tmp_path)
+    code = "def tally(items):\n    return len(items)\n\ndef add_up(items):\n    return sum(items)\n"
+    doc = "Über `tally()` and `add_up()`.\r\nSee [it](img/a.svg).\r\n"
+    base = repository.commit("Begin", {"sums.py": code, "README.md": doc.encode("utf-16"), "img/a.svg": "<svg/>"})
+    changed = code.replace("tally", "count").replace("add_up", "total").replace("sum(", "max(")
+    repository.commit("Rename", {"sums.py": changed, "img/a.svg": None, "art/a.svg": "<svg/>"})
+    apply_fixes(tmp_path, [fix for fixes in drift_since(repository, base).fixes.values() for fix in fixes])
+    assert (tmp_path / "README.md").read_bytes() == doc.replace("tally", "count").replace("img", "art").encode("utf-16")
+    assert [each.cause for each in drift_since(repository, base).findings] == ["sums.py::add_up was removed"]
+
+
+def test_a_fix_changes_nothing_but_its_words(tmp_path):
+    chance = random.Random(19)
+    for encoding in ("utf-8", "utf-8-sig", "utf-16", "cp1252") * 3:
+        lines = [" ".join(chance.choices(["old", "café", "déjà vu", "là"], k=6)) for _ in range(8)]
+        text = "".join(line + chance.choice(["\n", "\r\n"]) for line in lines)
+        write(tmp_path, {"a.md": text.encode(encoding)})
+        places = [(number, at) for number, line in enumerate(lines, 1) for at in range(len(line))]
+        made = apply_fixes(tmp_path, [Fix("a.md", *place, "old", "newer") for place in places])
+        assert (tmp_path / "a.md").read_bytes() == text.replace("old", "newer").encode(encoding)
+        assert len(made) == text.count("old")
