@@ -266,8 +266,11 @@ def test_a_marker_that_names_the_new_revision_is_not_suspect(tmp_path, monkeypat
 
     made = Repository(tmp_path / "plant")
     settings = {"tracegraph.toml": 'requirements = ["design.md", "spec.csv", "items"]\n'}
-    made.commit("Begin", files("stop", 1, stamps["stop"]) | settings)
-    made.commit("Change", {name: text for name, text in files("go", 2, "").items() if "TST" not in name})
+    export = {"items/All.csv": "ID,Text\nTST001,An export of the first test.\n"}
+    made.commit("Begin", files("stop", 1, stamps["stop"]) | settings | export)
+    made.commit(
+        "Change", {name: text for name, text in files("go", 2, "").items() if "TST" not in name} | dict.fromkeys(export)
+    )
     made.commit("Clear", files("go", 2, "x" * 43 + "=") | {"items/TST004.yml": item("Rebased.", stamps["stop"])})
     with built(made.path, monkeypatch) as project:
         assert suspect_links(project).keys() == {

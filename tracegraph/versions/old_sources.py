@@ -12,6 +12,7 @@ from typing import Any
 
 from tracegraph.errors import TracegraphError
 from tracegraph.graph import Graph
+from tracegraph.loaders.files import suffix_of
 from tracegraph.loaders.formats.places import portable
 from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.requirements import requirement_rows
@@ -42,12 +43,16 @@ class Reading:
 
 @dataclass(frozen=True)
 class OldSource:
-    """A file or folder that the user named. `former` are the paths outside it at which its files once lay."""
+    """A file or folder that the user named. `former` are the paths outside it at which its files once lay.
+
+    `suffixes` are those of the files that hold its requirements today.
+    """
 
     root: str
     prefix: str
     is_folder: bool
     former: frozenset[str] = frozenset()
+    suffixes: frozenset[str] = frozenset()
 
     def contains(self, path: str) -> bool:
         return self.root in (path, ".") or path.startswith(f"{self.root}/") or path in self.former
@@ -59,6 +64,8 @@ class OldSource:
 
     def read(self, paths: Sequence[str], tree: Tree, history: FileHistory, settings: Settings) -> Reading:
         """Read some of its files. If that fails, each is read alone, so that one bad file hides no other."""
+        # Where two files have one id, the first counts. A copy at a former path, or an export, must not be that one.
+        paths = sorted(paths, key=lambda path: (path in self.former, suffix_of(path) not in self.suffixes))
         reading = Reading()
         with self._checked_out(tree, history, reading.asked) as (top, provide):
             for path, content in zip(paths, history.contents([tree[each] for each in paths]), strict=True):
@@ -79,9 +86,7 @@ class OldSource:
                 return True
 
             if not add(paths):
-                # A copy that was left at a former path yields to the source itself.
-                in_order = sorted(paths, key=self.former.__contains__)
-                reading.unreadable = {path for path in in_order if len(paths) == 1 or not add([path])}
+                reading.unreadable = {path for path in paths if len(paths) == 1 or not add([path])}
         return reading
 
     @contextmanager
@@ -143,5 +148,10 @@ def old_sources(graph: Graph, top: Path, kind: str = "requirements") -> dict[str
         # A source that was ingested before its repository is known by its full path.
         named = layer.partition(":")[2]
         if not Path(root := portable(Path(named), top)).is_absolute():
-            found[layer] = OldSource(root, graph.sources[layer].removesuffix(named)[:-1], (top / root).is_dir())
+            prefix, paths = (
+                graph.sources[layer].removesuffix(named)[:-1],
+                graph.select("Requirement", "path", layer=layer),
+            )
+            suffixes = frozenset(map(suffix_of, paths["path"].drop_nulls().unique()))
+            found[layer] = OldSource(root, prefix, (top / root).is_dir(), suffixes=suffixes)
     return found

@@ -67,7 +67,9 @@ class Wordings:
     def along(self, steps: Sequence[Step], whole: bool = False) -> Iterator[Changes]:
         """Yield the changes of each step. With `whole`, every step that changes one file reads them all."""
         source = self._source
-        start = json.dumps([source.root, source.prefix, source.is_folder, sorted(source.former), whole])
+        start = json.dumps(
+            [source.root, source.prefix, source.is_folder, sorted(source.former), sorted(source.suffixes), whole]
+        )
         held = {path for path in {path for step in steps for path in step.edits} if source.holds(path)}
         keys: dict[str, str] = {}
         effects: dict[str, _Effect] = {}
