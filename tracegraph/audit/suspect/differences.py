@@ -4,6 +4,7 @@ The search covers the same ground as the record did, so a link that is added or 
 itself. A change is left to another link only if that link was confirmed on the same version and so turns suspect.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -112,7 +113,7 @@ class Comparison:
 
     def _is_named(self, name: str, elements: Iterable[str]) -> bool:
         parts = map(self.bases.dependencies.part, elements)
-        return any(last_name(name) in each.text for each in parts if each)
+        return any(last_name(name) in re.findall(r"\w+", each.text) for each in parts if each)
 
 
 def _paired(then: set[Entry], now: dict[Entry, str]) -> list[Difference]:
