@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from tracegraph.audit.drift.claims import REMOVED, UNPROVEN, Clue, Fault
 from tracegraph.audit.drift.code.sources import Source
 from tracegraph.audit.drift.code.types import moved_to_a_library
-from tracegraph.audit.drift.code.versions import Version, is_generated
+from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.audit.drift.docs.samples import LANGUAGES
@@ -44,7 +44,7 @@ class KeyClaim:
 
     def fault(self, then: Version, today: Version) -> Fault | None:
         sources = (
-            each for each in then.reverted.values() if each and is_product_file(each.path) and not is_generated(each)
+            each for each in then.reverted.values() if each and is_product_file(each.path) and not each.is_generated
         )
         reader = next(filter(self._is_read_by, sources), None)
         if reader is None or self._remains(today):

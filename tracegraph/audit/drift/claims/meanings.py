@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from tracegraph.audit.drift.code.sources import Definition
 from tracegraph.audit.drift.code.types import constructors, members
-from tracegraph.audit.drift.code.versions import Version, is_generated
+from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Kind
 from tracegraph.audit.drift.docs.mentions import Mention, Setting
 from tracegraph.paths import is_product_file
@@ -162,7 +162,9 @@ def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> 
             found += [each for each in version.namesakes(name) or () if not each.owner and each.kind != "alias"]
         is_folder = any(dirname(path).endswith("/".join(qualifier)) for path in version.modules(name))
         return Meaning(found, module=module, is_unsure=is_folder or (is_open and version.uses(name)))
-    namesakes = version.namesakes(name)
+    # A definition in a namespace has that namespace's last part in its file.
+    is_possible = any(qualifier[-1] in each.text for each in version.definers(name) if each.family in WITH_NAMESPACES)
+    namesakes = version.namesakes(name) if is_possible or name[0].isupper() else []
     if namesakes is None:
         namesakes = version.types(name) if name[0].isupper() else []
     spaced = [each for each in namesakes if each.source.family in WITH_NAMESPACES and not each.owner]
@@ -174,8 +176,8 @@ def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> 
 def _python_modules(qualifier: Sequence[str], version: Version) -> list[str]:
     """Return the files that Python would import by that name, which starts at a folder that is no package."""
     found, ending = [], "/".join(qualifier)
-    for path in version.modules(qualifier[-1]):
-        stem = re.sub(r"\.pyi?$", "", path)
+    for path in (each for each in version.modules(qualifier[-1]) if ending in each):
+        stem = path.removesuffix(".py").removesuffix(".pyi")
         if f"/{stem}".endswith(f"/{ending}") and not _is_in_package(stem.removesuffix(ending), version):
             files = [path] if stem != path else [f"{path}/__init__.py"]
             found += [
@@ -211,7 +213,7 @@ def _by_name(mention: Mention, version: Version) -> Meaning:
             version,
         )
         found = [each for each in found if each.owner or _may_be_in(each, mention, version)]
-    return Meaning(found, is_unsure=any(map(is_generated, version.definers(name))))
+    return Meaning(found, is_unsure=any(each.is_generated for each in version.definers(name)))
 
 
 def _may_be_in(definition: Definition, mention: Mention, version: Version) -> bool:

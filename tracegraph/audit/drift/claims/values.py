@@ -54,7 +54,11 @@ class ValueClaim:
 
     def doubt(self, today: Version) -> Clue | None:
         source = today.source(self.slot.path)
-        if source is None or not any(self._is_about(each, today) for each in self._others(source, today)):
+        if (
+            source is None
+            or source.is_generated
+            or not any(self._is_about(each, today) for each in self._others(source, today))
+        ):
             return None
         return Clue((self.slot.trace,), frozenset([self.slot.path]))
 
@@ -180,8 +184,10 @@ def is_phrase(value: str) -> bool:
     return value.count(" ") >= _WORDS_IN_A_PHRASE - 1
 
 
-@lru_cache(1 << 10)
+@lru_cache(1 << 12)
 def _held(source: Source, names: tuple[str, ...]) -> list[Held]:
+    if names[0] not in source.text:
+        return []
     lines = ((number, line) for number, line in enumerate(source.code_lines, 1) if names[0] in line)
     found = [(number, each) for number, line in lines for each in literals_on(line.strip()) if each.names == names]
     return [Held(source.holder(number), each.value, each.is_assigned) for number, each in found]

@@ -133,8 +133,10 @@ class Checkout:
         if self._searches <= _SEARCHES_BEFORE_INDEX:
             return self.holding_part(word)
         parts = set(raw_words(wanted))
-        found = [path for path, words in self._words.items() if parts <= words]
-        return found if parts == {wanted} else [path for path in found if wanted in self._contents[path]]
+        if parts == {wanted}:
+            return [path for path, words in self._words.items() if wanted in words]
+        rarest = max(parts, key=len, default=b"").decode(errors="replace")
+        return [path for path in (self.holding(rarest) if parts else self._contents) if wanted in self._contents[path]]
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:

@@ -12,6 +12,7 @@ from tracegraph.audit.drift.code.syntax import without_comments
 from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import TYPE_KINDS, Contract, Definitions, Element
 from tracegraph.loaders.code.languages import language_of
+from tracegraph.loaders.files import made_by_machine
 from tracegraph.loaders.glancing import may_define
 
 CALLABLE_KINDS = ("function", "method", "prototype")
@@ -84,6 +85,10 @@ class Source:
     @cached_property
     def code(self) -> str:
         return without_comments(self.text)
+
+    @cached_property
+    def is_generated(self) -> bool:
+        return made_by_machine(self.path, self.text) is not None
 
     @cached_property
     def code_lines(self) -> list[str]:

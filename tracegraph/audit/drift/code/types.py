@@ -108,9 +108,9 @@ def _own_members(owner: Definition, name: str, version: Version) -> Iterator[Def
     extension = re.compile(
         rf"\(this {re.escape(owner.name)}\b|\b{re.escape(owner.name)}(<.*>)?\??\.{re.escape(name)}\("
     )
-    for source in version.holding(name.rstrip("?!")):
+    for source in version.holding(name.rstrip("?!"), (".kt",) if owner.source.family == "Java" else ("",)):
         is_near = source.family != "Go" or dirname(source.path) == dirname(owner.path)
-        may_extend = source.family == owner.source.family and source.language.name != "Java" and is_near
+        may_extend = source.family == owner.source.family and is_near
         if may_extend and source is not owner.source and owner.name in source.text and source.may_define(name):
             for each in source.named.get(name, ()):
                 if each.owner == owner.name or extension.search(each.contract.signature or ""):

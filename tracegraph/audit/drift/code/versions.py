@@ -8,7 +8,6 @@ from functools import cache, cached_property, lru_cache
 
 from tracegraph.audit.drift.code.checkout import Checkout
 from tracegraph.audit.drift.code.sources import Definition, Source
-from tracegraph.loaders.files import made_by_machine
 from tracegraph.paths import is_product_file
 
 _MOST_NAMESAKES = 12
@@ -37,6 +36,7 @@ class Version:
         self.types = cache(self._types)
         self.definers = cache(self._find_definers)
         self.uses = cache(self._uses)
+        self.modules = cache(self._modules)
 
     def earlier_path(self, path: str) -> str:
         return next((old for old, new in self.moved.items() if new == path), path)
@@ -50,15 +50,15 @@ class Version:
         """Return whether there is such a file or folder."""
         return path in self._paths or bool(self._today and path not in self._added and self._today.has_path(path))
 
-    def modules(self, name: str) -> list[str]:
+    def _modules(self, name: str) -> list[str]:
         """Return the files and folders that have this name, apart from a suffix."""
         inherited = self._today.modules(name) if self._today else []
         return sorted({*self._by_stem.get(name, ()), *inherited} - self._added)
 
-    def holding(self, word: str) -> Iterator[Source]:
+    def holding(self, word: str, endings: tuple[str, ...] = ("",)) -> Iterator[Source]:
         """Yield the product's files that may have a word."""
         for path in dict.fromkeys([*self.reverted, *self.checkout.holding(word)]):
-            if (source := self.source(path)) and word in source.text:
+            if path.endswith(endings) and (source := self.source(path)) and word in source.text:
                 yield source
 
     def product_uses(self, word: str, before: str = "", after: str = "") -> bool:
@@ -69,6 +69,8 @@ class Version:
         """Return whether the code has a word outside its comments, between those two patterns."""
         pattern = _as_word(word, after)
         for source in (each for each in self.holding(word) if examples or is_product_file(each.path)):
+            if source.is_generated and not before and pattern.search(source.text):
+                return True
             for found in pattern.finditer(source.code) if pattern.search(source.text) else ():
                 if not before or re.search(f"(?:{before})$", source.code[max(found.start() - 80, 0) : found.start()]):
                     return True
@@ -109,12 +111,8 @@ class Version:
         return found
 
 
-def is_generated(source: Source) -> bool:
-    return made_by_machine(source.path, source.text) is not None
-
-
 def _named(name: str, sources: Iterable[Source]) -> list[Definition]:
-    return [each for source in sources if not is_generated(source) for each in source.named.get(name, ())]
+    return [each for source in sources if not source.is_generated for each in source.named.get(name, ())]
 
 
 @lru_cache(1 << 12)
