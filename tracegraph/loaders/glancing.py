@@ -62,7 +62,9 @@ def may_define(content: bytes, path: str, name: str) -> bool:
 
 @lru_cache(1 << 14)
 def _defined_on(line: bytes, ending: str) -> list[str]:
-    return names_defined(line.decode(errors="replace"), ending)
+    """What a Python file imports, or passes on a line of its own, would make every well-used name look ambiguous."""
+    is_passed_on = ending.endswith(".py") and (line.lstrip().startswith(b"from ") or line.endswith(b","))
+    return [] if is_passed_on and b"def " not in line else names_defined(line.decode(errors="replace"), ending)
 
 
 def keys_read(lines: str) -> list[str]:

@@ -159,9 +159,13 @@ def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> 
             "*" in source.named or "__getattr__" in source.named or "globals()" in source.code for source in sources
         )
         if all(each.kind == "alias" for each in found) and (found or is_open):
-            found += [each for each in version.namesakes(name) or () if not each.owner and each.kind != "alias"]
+            found += [
+                each
+                for each in version.namesakes(name) or version.types(name)
+                if not each.owner and each.kind != "alias"
+            ]
         is_folder = any(dirname(path).endswith("/".join(qualifier)) for path in version.modules(name))
-        return Meaning(found, module=module, is_unsure=is_folder or (is_open and version.uses(name)))
+        return Meaning(found, module=module, is_unsure=not found and (is_folder or (is_open and version.uses(name))))
     # A definition in a namespace has that namespace's last part in its file.
     is_possible = any(qualifier[-1] in each.text for each in version.definers(name) if each.family in WITH_NAMESPACES)
     namesakes = version.namesakes(name) if is_possible or name[0].isupper() else []

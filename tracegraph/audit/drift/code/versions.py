@@ -8,6 +8,7 @@ from functools import cache, cached_property, lru_cache
 
 from tracegraph.audit.drift.code.checkout import Checkout
 from tracegraph.audit.drift.code.sources import Definition, Source
+from tracegraph.loaders.code.languages import is_code
 from tracegraph.paths import is_product_file
 
 _MOST_NAMESAKES = 12
@@ -62,13 +63,15 @@ class Version:
                 yield source
 
     def product_uses(self, word: str, before: str = "", after: str = "") -> bool:
-        """An example that still uses a name is as outdated as the doc."""
+        """Only the product's code counts. An example that still uses a name is as outdated as the doc."""
         return self.uses(word, before, after, examples=False)
 
     def _uses(self, word: str, before: str = "", after: str = "", examples: bool = True) -> bool:
         """Return whether the code has a word outside its comments, between those two patterns."""
         pattern = _as_word(word, after)
-        for source in (each for each in self.holding(word) if examples or is_product_file(each.path)):
+        for source in (
+            each for each in self.holding(word) if examples or (is_code(each.path) and is_product_file(each.path))
+        ):
             if source.is_generated and not before and pattern.search(source.text):
                 return True
             for found in pattern.finditer(source.code) if pattern.search(source.text) else ():

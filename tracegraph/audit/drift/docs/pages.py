@@ -12,7 +12,7 @@ from tracegraph.loaders.files import suffix_of
 _INLINE_CODE = re.compile(r"(`{1,3})(?!`)([^`]{1,500}+)\1|<(code|tt)>([^\n]{1,500}?)</\3>")
 _PROSE_ROLE = re.compile(r":(ref|doc|term|abbr|guilabel|pep|rfc|issue|pr|gh):$")
 _ADDRESS = re.compile(
-    r"\b\w{2,10}://[^\s<>\"'`)\]]*+|(?<=\]\()[^\s)]++|(?<=href=\")[^\"\n]*+|^\s*+\.\. _.*", re.MULTILINE
+    r"\b\w{2,10}://[^\s<>\"'`)\]]*+|(?<=\]\()[^\s)]++|(?<=href=\")[^\"\n]*+|^[ \t]*+\.\. _.*", re.MULTILINE
 )
 _SAYS_SO = re.compile(
     r"\b((was|were|been|is|are|got|be|now) (\w+ )?(removed|dropped) (in|since|as of|with|from (version|v?\d))"
@@ -29,6 +29,7 @@ _ABOUT_THE_PAST = re.compile(
     re.IGNORECASE,
 )
 _EMPHASIS = re.compile(r"_(?<![\w`.]_)([A-Za-z][A-Za-z\d]*+)_(?![\w`])")
+_MOST_BLOCKS = 400
 _NEARBY = 200
 _SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?]\s+(?=[A-Z`*\[:])")
 _WORD = re.compile(r"[^\W_]+")
@@ -121,7 +122,11 @@ class Page:
         """Return the earlier blocks of a block's section, the nearest first, without the heading."""
         index = bisect_right(self._starts, block.start) - 1
         start = index
-        while start and block.kind is not Kind.HEADING and self.blocks[start - 1].kind is not Kind.HEADING:
+        while (
+            start > max(index - _MOST_BLOCKS, 0)
+            and block.kind is not Kind.HEADING
+            and self.blocks[start - 1].kind is not Kind.HEADING
+        ):
             start -= 1
         return self.blocks[start:index][::-1]
 
