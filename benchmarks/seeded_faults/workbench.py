@@ -13,43 +13,31 @@ from lxml import etree
 from projects import output_of
 from sites import Sites
 
-_REPORTS = "test-reports"
+_REPORTS, _CLEAN = "test-reports", "clean"
 
 
 class Workbench:
     def __init__(self, project, clones, reports, peers, work):
-        """Import the project's files as one commit, stamp its reports, and run both tools on it."""
         self.project, self.folder = project, work / project.name
-        self._reports, self._peers, self._saved = reports / project.name, peers, work / f"{project.name}-clean"
-        for each in (self.folder, self._saved):
-            shutil.rmtree(each, ignore_errors=True)
-        self.folder.mkdir(parents=True)
-        files = subprocess.run(
-            ["git", "archive", project.commit], cwd=clones / project.name, capture_output=True, check=True
-        )
-        subprocess.run(["tar", "-x"], cwd=self.folder, input=files.stdout, check=True)
-        for file in list((self.folder / project.moved[0]).iterdir()) if project.moved else ():
-            file.rename(self.folder / project.moved[1] / file.name)
-        (self.folder / "tracegraph.toml").write_text(f'tests = "{_REPORTS}"\n{project.settings}')
-        self._git("init", "-q")
-        (self.folder / ".git/info/exclude").write_text(f"/{_REPORTS}/\n/.tracegraph/\n")
-        self._clean = self._commit(datetime(2020, 1, 1, tzinfo=UTC))
+        self._peers, self._saved = peers, work / f"{project.name}-clean"
+        self._reports, findings = self._saved / _REPORTS, self._saved / "findings.json"
+        if not findings.exists():
+            self._import(clones / project.name)
+        self._reset()
         self.sites = Sites(project, self.folder, self._git("ls-files").splitlines())
-        if project.report:
-            self._reports = work / f"{project.name}-report"
-            self._reports.mkdir(exist_ok=True)
-            (self._reports / "generated.xml").write_text(project.report(self.sites))
-        shutil.copytree(self._reports, self.folder / _REPORTS)
-        self._run("tracegraph", "stamp")
-        self.before = self._findings()
-        for name in (_REPORTS, ".tracegraph"):
-            shutil.copytree(self.folder / name, self._saved / name)
+        if not findings.exists():
+            self._add_reports(reports / project.name)
+            before = self._findings()
+            for name in (_REPORTS, ".tracegraph"):
+                shutil.copytree(self.folder / name, self._saved / name)
+            findings.write_text(json.dumps(before, indent=1))
+        self.before = list(map(Counter, json.loads(findings.read_text())))
 
     def new_findings(self, change):
         """Return the failing findings that a change adds: first those of the project's tool, then Tracegraph's."""
-        self._git("reset", "-q", "--hard", self._clean)
+        self._reset()
         for name in (_REPORTS, ".tracegraph"):
-            shutil.rmtree(self.folder / name)
+            shutil.rmtree(self.folder / name, ignore_errors=True)
             shutil.copytree(self._saved / name, self.folder / name)
         texts = {}
         for (path, start, end), new in sorted(change.edits, reverse=True):
@@ -68,6 +56,34 @@ class Workbench:
 
     def has_result(self, test):
         return any(self._set_in(file.read_bytes(), test, "missing") for file in self._files_with(test))
+
+    def _import(self, clone):
+        """Make a repository whose one commit has the project's files and Tracegraph's settings."""
+        for each in (self.folder, self._saved):
+            shutil.rmtree(each, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        files = subprocess.run(["git", "archive", self.project.commit], cwd=clone, capture_output=True, check=True)
+        subprocess.run(["tar", "-x"], cwd=self.folder, input=files.stdout, check=True)
+        if moved := self.project.moved:
+            for file in list((self.folder / moved[0]).iterdir()):
+                file.rename(self.folder / moved[1] / file.name)
+        (self.folder / "tracegraph.toml").write_text(f'tests = "{_REPORTS}"\n{self.project.settings}')
+        self._git("init", "-q")
+        (self.folder / ".git/info/exclude").write_text(f"/{_REPORTS}/\n/.tracegraph/\n")
+        self._commit(datetime(2020, 1, 1, tzinfo=UTC))
+        self._git("tag", _CLEAN)
+
+    def _add_reports(self, reports):
+        if self.project.report:
+            (self.folder / _REPORTS).mkdir()
+            (self.folder / _REPORTS / "generated.xml").write_text(self.project.report(self.sites))
+        else:
+            shutil.copytree(reports, self.folder / _REPORTS)
+        self._run("tracegraph", "stamp")
+
+    def _reset(self):
+        self._git("reset", "-q", "--hard", _CLEAN)
+        self._git("clean", "-qfd")
 
     def _findings(self):
         return [Counter(self.project.check(self.folder, self._peers)), Counter(self._tracegraph())]
@@ -120,7 +136,6 @@ class Workbench:
         self._git("add", "--all")
         dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), f"{time:%Y-%m-%dT%H:%M:%SZ}")
         self._git("commit", "-q", "--allow-empty", "-m", "Edit", **dates)
-        return self._git("rev-parse", "HEAD").strip()
 
     def _git(self, *words, **variables):
         return self._run("git", "-c", "user.name=Ada", "-c", "user.email=ada@example.org", *words, **variables)
