@@ -12,7 +12,7 @@ from tracegraph.git.diffs import edits_between
 from tracegraph.jobs.repositories import other_folders
 from tracegraph.loaders.code.languages import is_code
 from tracegraph.loaders.confinement import check_setting
-from tracegraph.loaders.files import Folder
+from tracegraph.loaders.files import Folder, made_by_machine
 from tracegraph.loaders.formats.places import portable
 from tracegraph.loaders.formats.skipped import Skipped
 from tracegraph.loaders.results import report_files, reports_in
@@ -22,7 +22,6 @@ from tracegraph.settings import GRAPH_FOLDER, Settings
 from tracegraph.versions.files import label_for
 
 _LARGEST_OTHER = 100_000
-"""A larger file that is not code is only digested whole, so reformatting it counts as a change."""
 _SCRIPTS = (".robot", ".resource", ".feature")
 
 
@@ -88,7 +87,7 @@ class _Checkout:
                     self.texts[prefix + name] = text
                     if is_code(name) or name.endswith(_SCRIPTS):
                         self._written[prefix + name] = file.stat().st_mtime
-        small = {path: text for path, text in self.texts.items() if is_code(path) or len(text) <= _LARGEST_OTHER}
+        small = {path: text for path, text in self.texts.items() if _is_worth_parsing(path, text)}
         self.hashes = dict(sorted(hashes_of(small, top).items()))
 
     def changed_after(self, run: Run) -> str | None:
@@ -118,6 +117,11 @@ class _Checkout:
 def _may_be_code(path: str) -> bool:
     """Any file but a document is a code element once it holds a marker."""
     return label_for(path) != "Doc" and not path.endswith(SUFFIX) and f"/{GRAPH_FOLDER}/" not in f"/{path}"
+
+
+def _is_worth_parsing(path: str, text: str) -> bool:
+    """A bundled library or a large file of data is only digested whole, so any edit of it counts as a change."""
+    return not made_by_machine(path, text) if is_code(path) else len(text) <= _LARGEST_OTHER
 
 
 def _differing(before: Mapping[str, Hashes], now: Mapping[str, Hashes], paths: Iterable[str]) -> str | None:
