@@ -129,6 +129,13 @@ CASES = {
         sample("java", "class Mine implements Policy {\n  public boolean mark(String k, byte[] d) { return true; }\n}"),
         {3: "stopped fitting `Policy.mark`"},
     ),
+    "generic": Case(
+        "Shelf.java",
+        "public class Shelf {\n    public List<String> listTitles() { return null; }\n}\n",
+        ("    public List<String> listTitles() { return null; }\n", ""),
+        "Call `listTitles()`.\n",
+        {1: "which `Shelf` lost"},
+    ),
     "order": Case(
         "web.go",
         "package web\n\nfunc Redirect(to string, code int) {}\n",

@@ -65,6 +65,11 @@ class KeyClaim:
             return today.uses(self.key, r"--|['\"]") or self.dashes + self.key in _read_around(self.key, today)
         if any(today.uses(each, after=r"(?![.-]\w)" if "." in each else "") for each in self._spellings):
             return True
+        if any(
+            f"/{each}".endswith(f"/{self.key.replace('.', '/')}.py")
+            for each in today.modules(self.key.rpartition(".")[2])
+        ):
+            return True
         for joint in re.finditer(r"(?<=\w)[._-](?=\w)", self.key):
             prefix, rest = self.key[: joint.end()], self.key[joint.end() :]
             if today.uses(rest, rf"['\"}}]{re.escape(joint[0])}?", "['\"`]") and today.uses(
