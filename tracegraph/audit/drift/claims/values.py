@@ -10,15 +10,22 @@ from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import OUTDATED, Clue, Fault
 from tracegraph.audit.drift.claims.stated import Stated, is_unit, stated_in
+from tracegraph.audit.drift.claims.topics import (
+    SAYS_NOTHING,
+    context_of,
+    is_distinctive,
+    is_in_header,
+    names_code,
+    stems_of,
+    subject_of,
+)
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition, Source
 from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import ITEM, Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
-from tracegraph.identifiers import is_compound, split
 from tracegraph.loaders.dropped import replaced_literal
 from tracegraph.loaders.literals import SYMBOL, literals_on, value_of
 
-_SAYS_NOTHING = set("default defaults value val of in is ms millis sec secs seconds num max min get set int".split())
 _NOT_STATED = re.compile(r"version|release|year|copyright|revision", re.IGNORECASE)
 _MOST_FILES = 20
 _WORDS_IN_A_PHRASE = 3
@@ -102,21 +109,21 @@ class ValueClaim:
         stated, names, holder = self.stated, self.slot.names, held.holder
         if is_phrase(self.slot.value):
             return held.is_assigned and not today.uses(self.slot.value[1:])
-        if stated.block.kind is Kind.SAMPLE and not (stated.is_default or _is_in_header(stated)):
+        if stated.block.kind is Kind.SAMPLE and not (stated.is_default or is_in_header(stated)):
             return False
         is_amount = is_unit(stated.unit) and not stated.is_example
-        context, subject = _context(stated), _subject(stated)
+        context, subject = context_of(stated), subject_of(stated)
         is_local = holder is not None and holder.kind in CALLABLE_KINDS and not _is_parameter(names, holder)
-        is_named = any(_names(subject, name) for name in names if name.lower() not in _SAYS_NOTHING)
-        names_holder = holder is None or any(_names(context, name) for name in _users(holder, today))
+        is_named = any(names_code(subject, name) for name in names if name.lower() not in SAYS_NOTHING)
+        names_holder = holder is None or any(names_code(context, name) for name in _users(holder, today))
         if is_named and not names_holder and _is_given_elsewhere(self.slot, today):
             return False
-        if is_named and (names_holder or any(map(_is_distinctive, names))):
+        if is_named and (names_holder or any(map(is_distinctive, names))):
             is_equated = re.search(
                 r"(\bis|\bare|\bof|\bcurrently|[=:(]) ?[`*'\"]*$", stated.page.line_around(stated.start)[0]
             )
             is_constant = holder is not None and holder.kind == "field" and holder.name.isupper()
-            is_header = _is_in_header(stated) and re.search(
+            is_header = is_in_header(stated) and re.search(
                 rf"\b{re.escape(names[-1])}\b[^,=]*= ?['\"]?$", stated.page.line_around(stated.start)[0]
             )
             return bool(
@@ -125,15 +132,15 @@ class ValueClaim:
         if stated.is_default and not is_local and "`" not in stated.sentence and not self.slot.value[0].isdigit():
             # "It is enabled by default" is about the one option that the section shows.
             shown = set(re.findall(r"\b(\w+)(?:: | ?= ?)(?i:true|false)\b", stated.page.section(stated.block)))
-            if shown == {names[-1]} and _is_distinctive(names[-1]):
+            if shown == {names[-1]} and is_distinctive(names[-1]):
                 return True
-        words = {each for name in names[:1] for each in _stems(name)} - _SAYS_NOTHING
-        shared = words & _stems(f"{subject} {stated.unit}")
+        words = {each for name in names[:1] for each in stems_of(name)} - SAYS_NOTHING
+        shared = words & stems_of(f"{subject} {stated.unit}")
         is_number = self.slot.value[0].isdigit()
         if _is_about_another(stated, holder, today):
             return False
         if holder is not None and names_holder:
-            is_counted = is_number and bool(_stems(stated.unit) & words) and not stated.is_example
+            is_counted = is_number and bool(stems_of(stated.unit) & words) and not stated.is_example
             return (
                 is_counted
                 or (is_amount and (not is_local or float(self.slot.value) > 1))
@@ -176,8 +183,8 @@ def _may_concern(stated: Stated, slot: Slot) -> bool:
     """Most values have been replaced somewhere, so a slot needs a word in common unless the value is an amount."""
     if is_unit(stated.unit) or (stated.is_default and slot.value not in ("true", "false", "null", "0", "1")):
         return True
-    text = stated.page.section(stated.block) if stated.is_default else _subject(stated)
-    return any(name in text or _stems(name) & _stems(_subject(stated)) - _SAYS_NOTHING for name in slot.names)
+    text = stated.page.section(stated.block) if stated.is_default else subject_of(stated)
+    return any(name in text or stems_of(name) & stems_of(subject_of(stated)) - SAYS_NOTHING for name in slot.names)
 
 
 def is_phrase(value: str) -> bool:
@@ -233,65 +240,19 @@ def _constant(value: str, today: Version) -> str | None:
     return value_of(only) if re.fullmatch(r"""\d[\d_]{0,20}(\.\d{1,20})?|["'].*["']|(?i:true|false)""", only) else None
 
 
-@lru_cache(1 << 4)
-def _subject(stated: Stated) -> str:
-    """Return the sentence with what it is about: the start of its item, or the entry of a reference that it is in."""
-    page, block = stated.page, stated.block
-    if block.kind is Kind.SAMPLE:
-        return stated.sentence
-    text = page.of(block)
-    if not text[:1].isalpha() and not text.startswith(("`", "**")):
-        return f"{text[:60]} {stated.sentence}"
-    return " ".join(
-        [*map(page.of, page.above(block)[:1]), page.text[max(block.start, stated.span[0] - 150) : stated.span[1]]]
-    )
-
-
 def _is_about_another(stated: Stated, holder: Definition | None, today: Version) -> bool:
     """Return whether the value stands in the entry of an option, or in a sentence on one, that is not the holder."""
     page, block = stated.page, stated.block
     entry = block if ITEM.match(page.text, block.start) else next(iter(page.above(block)), block)
     opening = re.match(r"[\W\d]*(?:param )?([\w.-]+)(`|:|\s*$|\s*\n)", page.of(entry))
-    is_named = opening and (entry.kind is Kind.API or opening[2] in "`:" or _is_distinctive(opening[1]))
+    is_named = opening and (entry.kind is Kind.API or opening[2] in "`:" or is_distinctive(opening[1]))
     return bool(opening and is_named and opening[1].rpartition(".")[2] not in (_users(holder, today) if holder else ()))
-
-
-@lru_cache(1 << 4)
-def _context(stated: Stated) -> str:
-    page, block = stated.page, stated.block
-    return stated.sentence if block.kind is Kind.SAMPLE else " ".join(map(page.of, [block, *page.above(block)[:2]]))
-
-
-def _is_in_header(stated: Stated) -> bool:
-    """Return whether the value is a default in a function's header that the doc shows."""
-    before = stated.page.line_around(stated.start)[0]
-    is_listed = stated.block.kind in (Kind.API, Kind.HEADING) or re.match(r"\s*[-*] +`+[\w. ]+\(", before)
-    return bool(is_listed or re.search(r"\b(def|function|fun|func) \w+\(", before))
 
 
 def _is_parameter(names: Sequence[str], function: Definition) -> bool:
     parameters = " ".join(function.contract.parameters or ())
     is_setting = function.is_constructor or any(re.search("[.-]|^default$", name) or name.isupper() for name in names)
     return is_setting or any(re.search(rf"\b{re.escape(name)}\??=", parameters) for name in names)
-
-
-def _names(text: str, name: str) -> bool:
-    """A plain word names code only if it is marked as code, called, or the first of its line."""
-    if name not in text:
-        return False
-    word = re.escape(name)
-    marked = rf"[`.#*-]{word}(?![\w-])|\b{word}(`|\(|=|:)|^\W*(param )?{word}\b"
-    return bool(re.search(rf"(?<!\w){word}(?!\w)" if _is_distinctive(name) else marked, text))
-
-
-def _is_distinctive(name: str) -> bool:
-    return is_compound(name) or "." in name or "-" in name
-
-
-@lru_cache(1 << 12)
-def _stems(text: str) -> set[str]:
-    words = (each.lower() for word in re.findall(r"\w+", text) for each in split(word))
-    return {each if each in _SAYS_NOTHING else re.sub(r"(ies|y|e?s|ed|ing|e)$", "", each) for each in words}
 
 
 def _title(held: Held) -> str:
