@@ -123,6 +123,8 @@ def test_an_edit_changes_just_the_parts_that_it_concerns(first, folder, path, ol
         ("a.c", "int f(void) { extern int a; return a; }", "int f(void) { extern int b; return b; }", False),
         ("A.java", "class A { int f(int a) { return a; } }", "class A { int f(int b) { return b; } }", True),
         ("A.java", "class A { void f(int a) { s.a = a; } }", "class A { void f(int b) { s.b = b; } }", False),
+        ("a.h", "#define N (3)\n", "#define N 3\n", True),
+        ("a.h", "#define N (3 + 1)\n", "#define N 3 + 1\n", False),
         ("a.rs", "fn f() { g() }", "pub(crate) fn f() { g() }", True),
         ("a.py", "def f(a): return a", "def f(b): return b", False),
         ("a.py", "@public\ndef f(): ...", "@private\ndef f(): ...", False),
