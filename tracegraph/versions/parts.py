@@ -95,7 +95,12 @@ class Part:
             return []
         if "macro" in self.element.contract.traits and self.language in ("C", "C++"):
             tokens = unparsed_c_tokens(text_of(self.node))
-            if self.element.kind == "field" and len(tokens) == 6 and tokens[3::2] == ["(", ")"] and tokens[4][0].isdigit():
+            if (
+                self.element.kind == "field"
+                and len(tokens) == 6
+                and tokens[3::2] == ["(", ")"]
+                and tokens[4][0].isdigit()
+            ):
                 # `#define N (3)` is the same as `#define N 3`.
                 tokens = [*tokens[:3], tokens[4]]
         elif self.element.kind in TYPE_KINDS:
