@@ -83,8 +83,8 @@ CASES = {
         "dial.py",
         "PATIENCE_MS = 5000\n\ndef dial(wait=PATIENCE_MS):\n    return wait\n",
         ("5000", "60000"),
-        "`dial()` gives up after five seconds.\n\nBoil an egg for 5 seconds.\n",
-        {1: "`five seconds`, but `PATIENCE_MS` changed from 5000 to 60000"},
+        "# Dialling\n`dial()` gives up after five seconds.\n\nBoil an egg for 5 seconds.\n",
+        {2: "`five seconds`, but `PATIENCE_MS` changed from 5000 to 60000"},
     ),
     "named value": Case(
         "pool.py",

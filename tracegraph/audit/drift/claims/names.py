@@ -113,6 +113,9 @@ class NameClaim:
         functions = functions_of(before, then) if mention.is_declaration or not mention.is_compound else []
         if functions and all(misfits(mention, each) for each in functions):
             return False
+        library = rf"^\s*import {re.escape(mention.name)}$"
+        if any(re.search(library, each.source.code, re.MULTILINE) for each in before.definitions):
+            return False
         if len(mention.name) < _SHORTEST_NAME and not before.is_scoped:
             return False
         is_called = mention.arguments is not None and not mention.is_declaration

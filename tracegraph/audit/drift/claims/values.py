@@ -245,7 +245,7 @@ def _is_about_another(stated: Stated, holder: Definition | None, today: Version)
     page, block = stated.page, stated.block
     entry = block if ITEM.match(page.text, block.start) else next(iter(page.above(block)), block)
     opening = re.match(r"[\W\d]*(?:param )?([\w.-]+)(`|:|\s*$|\s*\n)", page.of(entry))
-    is_named = opening and (entry.kind is Kind.API or opening[2] in "`:" or is_distinctive(opening[1]))
+    is_named = opening and (entry.kind is Kind.API or opening[2] in ("`", ":") or is_distinctive(opening[1]))
     return bool(opening and is_named and opening[1].rpartition(".")[2] not in (_users(holder, today) if holder else ()))
 
 
