@@ -11,7 +11,7 @@ from functools import cached_property
 from tracegraph.audit.drift.code.syntax import without_comments
 from tracegraph.loaders.code.contracts import add_contracts
 from tracegraph.loaders.code.elements import TYPE_KINDS, Contract, Definitions, Element
-from tracegraph.loaders.code.languages import language_of
+from tracegraph.loaders.code.languages import Language, language_of
 from tracegraph.loaders.files import made_by_machine
 from tracegraph.loaders.glancing import may_define
 
@@ -80,7 +80,7 @@ class Source:
         self.language = language_of(path)
         self.has_keywords = self.language.name in ("Python", "Kotlin", "C#", "PHP", "Swift", "Ruby")
         """Whether callers can pass a parameter by its name, which makes that name a promise."""
-        self.family = _FAMILIES.get(self.language.name, self.language.name)
+        self.family = family_of(self.language)
 
     @cached_property
     def code(self) -> str:
@@ -178,6 +178,11 @@ class Source:
     def _made(self, kind: str, name: str, owner: str, line: int) -> Definition:
         title = f"{owner}.{name}".lstrip(".")
         return Definition(self, Element(kind, name, title, self.path, f"{self.path}::{title}", line, line), owner)
+
+
+def family_of(language: Language) -> str:
+    """Return the name that a language shares with those whose definitions its samples can use."""
+    return _FAMILIES.get(language.name, language.name)
 
 
 def _grouped(definitions: Iterable[Definition], key: Callable[[Definition], str]) -> dict[str, list[Definition]]:

@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from posixpath import dirname
 
-from tracegraph.audit.drift.code.sources import Definition, Source
+from tracegraph.audit.drift.code.sources import Definition, Source, family_of
 from tracegraph.audit.drift.code.versions import Version
+from tracegraph.loaders.code.languages import BY_SUFFIX
 
 _MIXINS = {
     "Ruby": r"^\s*+(?:include|extend|prepend) ([\w:]+)",
@@ -99,6 +100,12 @@ def bases_of(definition: Definition) -> list[str]:
     return [each for each in dict.fromkeys(names) if each not in _NO_BASES]
 
 
+@lru_cache
+def _endings(family: str) -> tuple[str, ...]:
+    """Return the suffixes of the files that can add to a type. A file in Java cannot."""
+    return tuple(suffix for suffix, each in BY_SUFFIX.items() if family_of(each) == family and each.name != "Java")
+
+
 def _own_members(owner: Definition, name: str, version: Version) -> Iterator[Definition]:
     """Some languages let any file add to a type, as a method in Go or an extension in Kotlin does."""
     own = [each for each in owner.source.named.get(name, ()) if each.owner == owner.name]
@@ -108,7 +115,7 @@ def _own_members(owner: Definition, name: str, version: Version) -> Iterator[Def
     extension = re.compile(
         rf"\(this {re.escape(owner.name)}\b|\b{re.escape(owner.name)}(<.*>)?\??\.{re.escape(name)}\("
     )
-    for source in version.holding(name.rstrip("?!"), (".kt",) if owner.source.family == "Java" else ("",)):
+    for source in version.holding(name.rstrip("?!"), _endings(owner.source.family)):
         is_near = source.family != "Go" or dirname(source.path) == dirname(owner.path)
         may_extend = source.family == owner.source.family and is_near
         if may_extend and source is not owner.source and owner.name in source.text and source.may_define(name):
