@@ -45,3 +45,7 @@ def test_layout_and_order_are_no_change():
     before = watched("tags: a, b", "Safety level: B", f"Rationale: {'why ' * 30}", status="approved", needs=["x", "y"])
     after = watched("Rationale: " + "why\n" * 30, "safety_level: B", "tags: b;a", status="Approved", needs=["y", "x"])
     assert attribute_changes(shortened(before), after) == {}
+
+
+def test_an_exporters_prefix_on_a_column_is_no_change():
+    assert attribute_changes(watched("Custom field (Rationale): Why."), watched("Rationale: Why.")) == {}
