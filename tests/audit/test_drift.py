@@ -229,7 +229,7 @@ def test_a_range_needs_no_older_history_and_reports_only_what_is_new(tmp_path):
     origin.git("clone", "--quiet", "--depth=2", origin.path.as_uri(), str(tmp_path / "clone"))
     drift = since(tmp_path / "clone", tmp_path / "clone", base, read_settings(tmp_path / "clone"))
     assert [(each.rule, each.subject) for each in drift.findings] == [("removed", "new.md -> store.py::save_all")]
-    assert (drift.unseen, drift.sections) == (["run.lua"], 2)
+    assert (drift.unseen, drift.sections) == (["Changed files in a language that is not parsed: 1 (run.lua)."], 2)
 
 
 def test_only_a_certain_rename_is_mended(tmp_path):

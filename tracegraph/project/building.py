@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, get_args
@@ -68,7 +69,7 @@ class Building(Workspace):
                 learning.relink(draft)
 
         summary = self._write(steps, cluster, path)
-        self._date_links()
+        self._prepare_check()
         left_out = [] if facts_only or has_models() else [_NO_MODELS]
         return replace(summary, notes=[*summary.notes, *first_release_note(self._store), *left_out])
 
@@ -109,14 +110,22 @@ class Building(Workspace):
 
         return self._write(steps, cluster)
 
-    def _date_links(self) -> None:
-        """Work out the dates of the declared links now, so that `check` finds them in the cache."""
+    def _prepare_check(self) -> None:
+        """Work out the dates of the declared links and the false docs now, so that `check` finds them in the cache."""
+        from tracegraph.audit.snapshot import Snapshot
+
         with self._opened(name := self._existing_name()) as graph:
+            snapshot = Snapshot(self._store, name, graph, self._root)
             if graph.count("Requirement"):
-                from tracegraph.audit.snapshot import Snapshot
                 from tracegraph.audit.suspect.declared.dates import dates_of
 
-                dates_of(Snapshot(self._store, name, graph, self._root))
+                dates_of(snapshot)
+            if graph.count("Doc"):
+                from tracegraph.audit.drift import drift_of
+
+                # What stops the docs gate, such as a shallow clone, does not spoil the graph. `check` reports it.
+                with suppress(TracegraphError):
+                    drift_of(snapshot)
 
     def _write(self, steps: Callable[[Draft], None], cluster: str | None, repository: Path | None = None) -> Summary:
         from tracegraph.jobs.draft import Draft

@@ -80,7 +80,9 @@ def attribute_changes(before: Mapping[str, str], after: Mapping[str, str]) -> di
     """Say how each attribute changed, by its name: `ASIL changed from A to D`. Layout and order do not count."""
     if before == after:
         return {}
-    old, new = ({_TOOL.sub("", _plain(name)): (name, value) for name, value in each.items()} for each in (before, after))
+    old, new = (
+        {_TOOL.sub("", _plain(name)): (name, value) for name, value in each.items()} for each in (before, after)
+    )
     changes = {}
     for key, (name, _) in (old | new).items():
         was, now = (each[key][1] if key in each else "" for each in (old, new))

@@ -13,7 +13,6 @@ from typing import Any
 from tracegraph.cache import Cache, open_cache
 from tracegraph.settings import Settings
 
-_READING_PACKAGES = ("loaders", "versions", "graph", "audit/suspect/declared")
 _ROWS_AT_ONCE = 200
 
 
@@ -57,8 +56,8 @@ def _hashed(text: str) -> bytes:
 
 @cache
 def _code_digest() -> bytes:
-    """Hash the code that reads old versions, and the names of the installed libraries, which have their releases."""
+    """Hash our own code, and the names of the installed libraries, which have their releases."""
     top, installed = Path(__file__).parents[1], Path(sysconfig.get_path("purelib")).glob("*.dist-info")
     libraries = " ".join(sorted(each.name for each in installed)).encode()
-    files = (file for package in _READING_PACKAGES for file in sorted((top / package).rglob("*.py")))
+    files = sorted(top.rglob("*.py"))
     return sha256(libraries + b"\0".join(file.read_bytes() for file in files)).digest()

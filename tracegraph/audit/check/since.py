@@ -20,12 +20,10 @@ from tracegraph.errors import TracegraphError
 from tracegraph.git.comparing import check_has_changed_files, merge_base
 from tracegraph.git.revisions import changed_paths, commit_named, contents
 from tracegraph.loaders.formats.places import portable
-from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.settings import FILE_NAME
 from tracegraph.store import Rows
 
 _DOC_RULES = ("removed", "outdated")
-_NOT_PARSED = "Changed files in a language that is not parsed"
 _NOTHING_TO_TRACE = "The settings name no requirements, and no link was decided."
 Notes = Callable[[str, list[Finding]], list[Finding]]
 """Takes the base and the findings about docs, and names further sections that are worth reading."""
@@ -71,7 +69,7 @@ def check_since(
         base=base,
         sections=docs.sections,
         claims=docs.claims,
-        unseen=[*result.unseen, *(f"{each}." for each in skip_note(_NOT_PARSED, docs.unseen))],
+        unseen=[*result.unseen, *docs.unseen],
         warnings=warnings,
     )
     return fixed(result, docs, top) if fix else result

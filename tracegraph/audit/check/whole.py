@@ -78,7 +78,8 @@ def judged(
     # A link that has changed again is a new finding, and its old entry is not settled.
     changed_again = tuple(f"{each.rule} {each.subject} " for each in findings if each.state)
     settled = sorted(key for key in held - keys - others if not key.startswith(changed_again))
-    return Check(rules, rows, settled, unseen_notes(snapshot.graph), not_run)
+    docs = drift.drift_of(snapshot).unseen if drift in parts and rules.keys() & drift.RULES else []
+    return Check(rules, rows, settled, [*unseen_notes(snapshot.graph), *docs], not_run)
 
 
 def _check_stored_is_current(snapshot: Snapshot) -> None:

@@ -78,7 +78,7 @@ class Change:
         commits = commit_patches(top, commits_in(top, f"{self._base}..HEAD", merges=False), "-M")
         edits = (patch.edit for _, patches in commits for patch in patches)
         steps = [Step(each.commit, each.old_path, each.path if each.blob else "") for each in edits]
-        return History(self._today, [*uncommitted_steps(self._today), *steps], {})
+        return History(self._today.checkout, "HEAD", [*uncommitted_steps(self._today), *steps], {})
 
     def _changed_names(self, old: Source, new: Source | None) -> Iterator[str]:
         kept = {_outline(each) for each in new.definitions} if new and new.path == old.path else set()

@@ -2,14 +2,14 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import merge
 from itertools import islice
 from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import Clue
-from tracegraph.audit.drift.code.checkout import source_of, text_of
+from tracegraph.audit.drift.code.checkout import Checkout, source_of, text_of
 from tracegraph.audit.drift.code.sources import Source
 from tracegraph.audit.drift.code.syntax import listed_at
 from tracegraph.audit.drift.code.versions import Version
@@ -38,8 +38,10 @@ class Step(NamedTuple):
 class History:
     """`steps` run from the newest to the oldest, and `traces` gives the numbers of those that dropped each trace."""
 
-    def __init__(self, today: Version, steps: Sequence[Step], traces: Mapping[str, Sequence[int]]) -> None:
-        self._today, self.steps = today, steps
+    def __init__(
+        self, checkout: Checkout, head: str, steps: Sequence[Step], traces: Mapping[str, Sequence[int]]
+    ) -> None:
+        self._checkout, self._head, self.steps = checkout, head, steps
         self.traces = defaultdict(list, {trace: list(numbers) for trace, numbers in traces.items()})
         self.todays_paths: list[str] = []
         """For each step, the name that its file has today or had last."""
@@ -55,7 +57,10 @@ class History:
                     self.traces[trace].append(number)
         self._contents: dict[str, bytes] = {}
         self._source = cache(lambda path, name: source_of(path, self._content(name)))
-        self.before = cache(self._before)
+        self.before = lru_cache(_MOST_SKETCHED)(self._before)
+        self._numbers = cache(self._find_numbers)
+        self._note_edits = checkout.questions.noted(self._edits)
+        self._names_of = checkout.questions.noted(self._names)
         self._sketch = cache(lambda number, name: _sketch(self._content(self._old_name(number)), name))
 
     def prefetch(self, clues: Iterable[Clue]) -> None:
@@ -65,10 +70,10 @@ class History:
             self._old_name(each) for each in numbers if is_product_file(self.steps[each].old_path, examples=True)
         )
 
-    def versions(self, clue: Clue) -> Iterator[tuple[Step, Version]]:
+    def versions(self, clue: Clue, today: Version) -> Iterator[tuple[Step, Version]]:
         """Yield today's code with one file put back as it was before an edit, the newest edit first."""
         for number in merge(self._dropping(clue), islice(self._header_changes(clue), _MOST_HEADERS)):
-            yield self.steps[number], self.before(number)
+            yield self.steps[number], self.before(number, today)
 
     def steps_of(self, path: str) -> list[int]:
         """Return the numbers of the steps that edited a file, which is named as it is today or was last."""
@@ -78,25 +83,40 @@ class History:
         """Return whether a doc had such words when the edit was made, or got them in the same commit."""
         if step.commit is None:
             return True
-        for path in dict.fromkeys([page.path, *(self.steps[each].old_path for each in self.steps_of(page.path))]):
+        for path in self._names_of(page.path):
             if re.search(pattern, text_of(self._content(f"{step.commit}:{path}")) or ""):
                 return True
         return False
 
+    def _names(self, path: str) -> list[str]:
+        return list(dict.fromkeys([path, *(self.steps[each].old_path for each in self.steps_of(path))]))
+
     def _dropping(self, clue: Clue) -> list[int]:
-        return self._with_traces(clue.traces, clue.within)[:_MOST_TRIED]
+        return self._with_traces(clue.traces, clue.within, _MOST_TRIED)
 
     def _touching(self, clue: Clue) -> list[int]:
         traces = (clue.name, HEADER + clue.name, ANY_HEADER)
-        return self._with_traces(traces, clue.headers)[:_MOST_SKETCHED] if clue.headers else []
+        return self._with_traces(traces, clue.headers, _MOST_SKETCHED) if clue.headers else []
 
-    def _with_traces(self, traces: Iterable[str], within: Container[str] | None) -> list[int]:
+    def _with_traces(self, traces: tuple[str, ...], within: Collection[str] | None, most: int) -> list[int]:
+        files = None if within is None else tuple(sorted(within))
+        self._note_edits(traces, files, most)
+        return self._numbers(traces, files, most)
+
+    def _edits(self, traces: tuple[str, ...], within: tuple[str, ...] | None, most: int) -> list[object]:
+        """Describe some steps without their numbers, which every new commit changes."""
+        numbers = self._numbers(traces, within, most)
+        return [(self._old_name(each), self.steps[each].path, self.todays_paths[each]) for each in numbers]
+
+    def _find_numbers(self, traces: tuple[str, ...], within: tuple[str, ...] | None, most: int) -> list[int]:
         numbers = {number for trace in traces for number in self.traces.get(trace, ())}
-        return sorted(each for each in numbers if within is None or self.todays_paths[each] in within)
+        if within is not None:
+            numbers.intersection_update(number for path in within for number in self.steps_of(path))
+        return sorted(numbers)[:most]
 
     def _header_changes(self, clue: Clue) -> Iterator[int]:
         numbers = self._touching(clue)
-        later = {path: _sketch(self._today.checkout.content(path), clue.name) for path in clue.headers if numbers}
+        later = {path: _sketch(self._checkout.content(path), clue.name) for path in clue.headers if numbers}
         for place, number in enumerate(numbers):
             if place % _BATCH == 0:
                 self._fetch(map(self._old_name, numbers[place : place + _BATCH]))
@@ -105,22 +125,22 @@ class History:
                 later[path] = sketch
                 yield number
 
-    def _before(self, number: int) -> Version:
+    def _before(self, number: int, today: Version) -> Version:
         (commit, old_path, path), todays = self.steps[number], self.todays_paths[number]
-        is_read = is_product_file(old_path, examples=True) and self._today.checkout.folder.would_list(old_path)
+        is_read = is_product_file(old_path, examples=True) and self._checkout.folder.would_list(old_path)
         source = self._source(old_path, self._old_name(number)) if is_read else None
 
         def later(_: str) -> Source | None:
             if commit is None or not path:
-                return self._today.source(path)
+                return today.source(path)
             return self._source(path, f"{commit}:{path}")
 
         moved = {old_path: todays} if todays != old_path else {}
-        return Version(self._today.checkout, self._today, {old_path: source}, moved, moved.values(), later)
+        return Version(self._checkout, today, {old_path: source}, moved, moved.values(), later)
 
     def _old_name(self, number: int) -> str:
         commit, old_path, _ = self.steps[number]
-        return f"{commit}^:{old_path}" if commit else f"HEAD:{old_path}"
+        return f"{commit}^:{old_path}" if commit else f"{self._head}:{old_path}"
 
     def _content(self, name: str) -> bytes:
         self._fetch([name])
@@ -128,7 +148,7 @@ class History:
 
     def _fetch(self, names: Iterable[str]) -> None:
         if wanted := [each for each in dict.fromkeys(names) if each not in self._contents]:
-            self._contents |= zip(wanted, contents(self._today.checkout.top, wanted), strict=True)
+            self._contents |= zip(wanted, contents(self._checkout.top, wanted), strict=True)
 
 
 def uncommitted_steps(today: Version) -> list[Step]:

@@ -13,7 +13,11 @@ from tracegraph.audit.exemptions import Exemptions
 from tracegraph.loaders.collector import without_collector
 from tracegraph.loaders.docs import FORMATS, is_document
 from tracegraph.loaders.files import suffix_of
+from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.settings import Settings
+
+_NOT_PARSED = "Changed files in a language that is not parsed"
+_NOT_READ = "Posts and docs outside the repository, which only a check without --since reads"
 
 
 @without_collector()
@@ -26,12 +30,17 @@ def since(top: Path, code: Path, base: str, settings: Settings) -> Drift:
     claims = [each for page in pages for each in claims_in(page, checkout, names, change.traces, slots)]
     faults = ((claim, claim.fault(change.then, today)) for claim in claims if claim.doubt(today))
     verdicts = [
-        Verdict(claim.page, fault, _commit_of(claim, fault, change, today))
+        Verdict.of(claim.page, fault, _commit_of(claim, fault, change, today))
         for claim, fault in faults
         if fault and stands(claim, fault)
     ]
-    drift = drift_from(verdicts, Exemptions(settings), pages, len(claims))
-    drift.unseen = change.unseen
+    drift = drift_from(verdicts, Exemptions(settings))
+    drift.sections, drift.claims = sum(len(page.headings) or 1 for page in pages), len(claims)
+    drift.unseen = [
+        f"{note}."
+        for cause, names in ((_NOT_PARSED, change.unseen), (_NOT_READ, _unread(checkout, settings)))
+        for note in skip_note(cause, names)
+    ]
     return drift
 
 
@@ -43,12 +52,21 @@ def _documents(checkout: Checkout, settings: Settings) -> Iterable[str]:
     return {*filter(is_document, checkout.paths), *inside}
 
 
+def _unread(checkout: Checkout, settings: Settings) -> list[str]:
+    places = {name: (settings.folder / Path(name).expanduser()).resolve() for name in settings.docs}
+    return [
+        name
+        for name, place in places.items()
+        if not (place.is_relative_to(checkout.top) and (place.is_dir() or suffix_of(name) in FORMATS))
+    ]
+
+
 def _commit_of(claim: Claim, fault: Fault, change: Change, today: Version) -> str | None:
     """Return the last commit before which the claim was true, or else the last that edited the file."""
     history, path = change.history, fault.code.partition("::")[0]
     numbers = history.steps_of(change.then.moved.get(path, path))
     for number in numbers[:-1]:
-        if claim.fault(history.before(number), today):
+        if claim.fault(history.before(number, today), today):
             return history.steps[number].commit
     latest = (
         numbers[-1:] or [at for at, step in enumerate(history.steps) if step.old_path.startswith(f"{path}/")] or [0]

@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from functools import cached_property
 
 import polars as pl
 
@@ -11,57 +10,98 @@ from tracegraph.audit.drift.claims import Claim, Clue, Fault
 from tracegraph.audit.drift.claims.deprecations import are_deprecated
 from tracegraph.audit.drift.claims.values import slots_by_value
 from tracegraph.audit.drift.code.checkout import Checkout, source_of
+from tracegraph.audit.drift.code.known import GraphCode
+from tracegraph.audit.drift.code.questions import Question
 from tracegraph.audit.drift.code.sources import CONSTRUCTORS
 from tracegraph.audit.drift.code.versions import Version
+from tracegraph.audit.drift.docs.blocks import Kind
 from tracegraph.audit.drift.docs.mentions import Wanted
+from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.audit.drift.history import History, Step, uncommitted_steps
+from tracegraph.audit.drift.remembered import Remembered, digest_of
+from tracegraph.audit.drift.shelves import Shelves
 from tracegraph.audit.drift.verdicts import Drift, Verdict, claims_in, drift_from, pages_of, stands
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.errors import TracegraphError
-from tracegraph.git.revisions import commits_in, contents
+from tracegraph.git.revisions import commits_in, contents, history_digest
+from tracegraph.graph.state import BuildState
 from tracegraph.identifiers import is_compound
-from tracegraph.loaders.code.elements import Contract, Element
 from tracegraph.loaders.collector import without_collector
-from tracegraph.loaders.docs import FORMATS
 from tracegraph.loaders.dropped import HEADER, KEY, REPLACED, differing_lines, dropped, replaced
-from tracegraph.loaders.files import suffix_of
 from tracegraph.loaders.history import diff_table
 from tracegraph.loaders.history.diffs import read_diffs
 from tracegraph.paths import is_product_file
+from tracegraph.versions.memory import open_memory
 
 _FROM_DIFF = ("id", "paths", "old_names", "new_names", "definitions", "dropped")
-_OF_ELEMENT = ("kind", "name", "qualified_name", "path", "id", "start_line", "end_line", "doc")
-_OF_CONTRACT = ("signature", "parameters", "visibility", "value", "traits")
 
 
 @without_collector()
 def whole_drift(snapshot: Snapshot) -> Drift:
     """The graph saves reading the history's patches and parsing today's code. It decides nothing."""
-    location, paths = snapshot.location, snapshot.graph.select("Doc", "path")["path"].drop_nulls().unique()
-    if location is None or not snapshot.history.head or paths.is_empty():
+    location, head, settings = snapshot.location, snapshot.history.head, snapshot.settings
+    if location is None or not head or not snapshot.graph.count("Doc"):
         return Drift()
     if snapshot.history.is_incomplete:
         raise TracegraphError(
             "The clone lacks its history, without which no outdated doc can be found. "
             "Clone it without --depth and --filter (on GitHub, fetch-depth: 0), and build again."
         )
-    code = _GraphCode(snapshot)
-    today = Version(checkout := Checkout(location.top, location.code, snapshot.settings.exclude, code))
-    pages = pages_of(checkout, (each for each in paths if suffix_of(each) in FORMATS))
+    code, shelves = GraphCode(snapshot), Shelves(snapshot)
+    today = Version(checkout := Checkout(location.top, location.code, settings.exclude, code))
+    steps = uncommitted_steps(today)
+    conditions = (settings.exclude, sorted(checkout.package_words), BuildState.of(snapshot.stored).reader)
+    files = [*shelves.inside, *(each for each in checkout.paths if each.endswith(".gitignore"))]
+    state = (
+        (history_digest(location.top), steps, sorted(checkout.tracked), sorted(checkout.repository_names)),
+        ([(each, checkout.digest(each)) for each in files], shelves.outside),
+    )
+    with open_memory(settings) as memory:
+        remembered = Remembered(memory, checkout, conditions, state)
+        if (verdicts := remembered.everything()) is None:
+            pages = [*pages_of(checkout, shelves.inside), *shelves.outside_pages()]
+            history, claims = _claims(snapshot, pages, steps, today, code)
+            remembered.save(verdicts := _verdicts(claims, history, checkout, remembered))
+    drift = drift_from(verdicts, snapshot.exemptions)
+    drift.unseen = shelves.unseen
+    return drift
+
+
+def _claims(
+    snapshot: Snapshot, pages: list[Page], steps: list[Step], today: Version, code: GraphCode
+) -> tuple[History, dict[Page, list[Claim]]]:
     words = set[str]().union(*(page.words for page in pages))
     flags = [each.replace("-", "") for page in pages for each in re.findall(r"--(?:no-)?(\w[\w-]*)", page.text)]
-    history = _history(snapshot, today, words, flags)
+    history = _history(snapshot, today, list(steps), words, flags)
     literals = ((trace, number) for trace, some in history.traces.items() if trace[:1] == REPLACED for number in some)
     slots = slots_by_value((trace, history.todays_paths[number]) for trace, number in literals)
     names = _wanted(words, history, today, code)
-    claims = [each for page in pages for each in claims_in(page, checkout, names, history.traces, slots)]
-    doubted = {claim: clue for claim in claims if (clue := claim.doubt(today))}
-    history.prefetch(doubted.values())
-    verdicts = (each for claim, clue in doubted.items() for each in _verdict(claim, clue, history, today))
-    return drift_from(verdicts, snapshot.exemptions, pages, len(claims))
+    return history, {page: list(claims_in(page, today.checkout, names, history.traces, slots)) for page in pages}
 
 
-def _wanted(words: set[str], history: History, today: Version, code: "_GraphCode") -> Wanted:
+def _verdicts(
+    claims: dict[Page, list[Claim]], history: History, checkout: Checkout, remembered: Remembered
+) -> list[Verdict]:
+    """Each page has a `Version` of its own, so that no answer reaches it without its question being noted."""
+    found, doubted = {}, []
+    for page, some in claims.items():
+        digest = digest_of((page.identity, [(type(each).__name__, each.identity) for each in some]))
+        found[page] = remembered.of_page(page.path, digest)
+        if found[page] is None:
+            today, asked = Version(checkout), set[Question]()
+            with checkout.questions.noting(asked):
+                clues = {claim: clue for claim in some if (clue := claim.doubt(today))}
+            doubted.append((page, digest, today, asked, clues))
+    history.prefetch(clue for *_, clues in doubted for clue in clues.values())
+    for page, digest, today, asked, clues in doubted:
+        with checkout.questions.noting(asked):
+            verdicts = [each for claim, clue in clues.items() for each in _verdict(claim, clue, history, today)]
+        remembered.add(page.path, digest, verdicts, asked)
+        found[page] = verdicts
+    return [each for some in found.values() for each in some or ()]
+
+
+def _wanted(words: set[str], history: History, today: Version, code: GraphCode) -> Wanted:
     """A name can be false only if it once lost a definition, or if it is deprecated, private or called."""
     traces = history.traces
     warning = (each for word in ("eprecat", "EPRECAT", "Obsolete") for each in today.checkout.holding_part(word))
@@ -78,14 +118,23 @@ def _wanted(words: set[str], history: History, today: Version, code: "_GraphCode
 
 
 def _verdict(claim: Claim, clue: Clue, history: History, today: Version) -> Iterator[Verdict]:
-    for step, then in history.versions(clue):
+    for step, then in history.versions(clue, today):
         if fault := claim.fault(then, today):
-            # Any long history has removed a namesake of an example's variable or of another library's code.
-            if stands(claim, fault) and (
-                not fault.is_guessed or history.had(claim.page, _spelling(claim, fault), step)
-            ):
-                yield Verdict(claim.page, fault, step.commit)
+            if stands(claim, fault) and (not fault.is_guessed or _was_meant(claim, fault, history, step)):
+                yield Verdict.of(claim.page, fault, step.commit)
             return
+
+
+def _was_meant(claim: Claim, fault: Fault, history: History, step: Step) -> bool:
+    """Any long history has removed a namesake of an example's variable or of another library's code.
+
+    A doc from elsewhere has no history here, so its words must be such as only code has.
+    """
+    page = claim.page
+    if page.is_a_file:
+        return history.had(page, _spelling(claim, fault), step)
+    is_marked = claim.block.kind is Kind.SAMPLE or page.code_span(claim.block, fault.start)
+    return bool(is_marked) and is_compound(page.text[fault.start : fault.end].replace("-", "_"))
 
 
 def _spelling(claim: Claim, fault: Fault) -> str:
@@ -96,7 +145,7 @@ def _spelling(claim: Claim, fault: Fault) -> str:
     return rf"(?<!\w){re.escape(words + after * (is_plain and after in '(`'))}" + r"(?!\w)" * (not is_plain)
 
 
-def _history(snapshot: Snapshot, today: Version, words: set[str], flags: list[str]) -> History:
+def _history(snapshot: Snapshot, today: Version, steps: list[Step], words: set[str], flags: list[str]) -> History:
     """Commits that are newer than the graph, and edits that are not committed, are read from git."""
     top, head = today.checkout.top, snapshot.history.head or ""
     order = pl.DataFrame({"id": commits_in(top, head, merges=False)}, schema={"id": pl.String})
@@ -104,7 +153,6 @@ def _history(snapshot: Snapshot, today: Version, words: set[str], flags: list[st
     if missing := order.join(known, on="id", how="anti")["id"].to_list():
         known = pl.concat([known, diff_table(read_diffs(top, missing)).select(_FROM_DIFF)])
     commits = order.join(known, on="id", maintain_order="left")
-    steps = uncommitted_steps(today)
     traces = _uncommitted_traces(steps, today)
     for commit, paths, old_names, new_names in commits.drop("dropped", "definitions").iter_rows():
         renames = dict(zip(old_names, new_names, strict=True))
@@ -127,7 +175,7 @@ def _history(snapshot: Snapshot, today: Version, words: set[str], flags: list[st
     )
     for trace, some in found.filter(is_wanted).group_by("trace").agg("number").iter_rows():
         traces[trace] += some
-    return History(today, steps, traces)
+    return History(today.checkout, head, steps, traces)
 
 
 def _split(commits: pl.DataFrame, column: str, after_path: str) -> pl.DataFrame:
@@ -146,42 +194,3 @@ def _uncommitted_traces(steps: list[Step], today: Version) -> dict[str, list[int
         for trace in dropped(step.old_path, *differing_lines(before, after)) | replaced(before, after):
             traces[trace].append(number)
     return traces
-
-
-class _GraphCode:
-    """Today's definitions, as the graph has them."""
-
-    def __init__(self, snapshot: Snapshot) -> None:
-        self._table = snapshot.graph.select("CodeElement", *_OF_ELEMENT, *_OF_CONTRACT).filter(
-            pl.col("kind") != "package"
-        )
-        self._is_current = snapshot.is_read_by_this_release and not snapshot.stale
-        named = self._table.group_by(pl.col("name").str.strip_chars_end("?!")).agg(pl.col("path").unique().sort())
-        self.paths: dict[str, list[str]] = dict(named.iter_rows())
-        """The files that define each name."""
-        self.private = set(self._table.filter(visibility="private")["name"])
-
-    def has(self, path: str) -> bool:
-        return self._is_current and path in self._ranges
-
-    def elements(self, path: str) -> list[Element] | None:
-        if not self.has(path):
-            return None
-        elements = []
-        for *plain, signature, parameters, visibility, value, traits in self._sorted.slice(
-            *self._ranges[path]
-        ).iter_rows():
-            listed = None if parameters is None else tuple(parameters)
-            contract = Contract(signature, listed, visibility, value, traits=tuple(traits or ()))
-            elements.append(element := Element(*plain))
-            element.doc, element.contract = element.doc or "", contract
-        return elements
-
-    @cached_property
-    def _sorted(self) -> pl.DataFrame:
-        return self._table.sort("path", pl.col("kind") != "file", "start_line", maintain_order=True)
-
-    @cached_property
-    def _ranges(self) -> dict[str, tuple[int, int]]:
-        ranges = self._sorted.with_row_index().group_by("path").agg(pl.col("index").min(), pl.len())
-        return {path: (start, length) for path, start, length in ranges.iter_rows()}

@@ -52,6 +52,10 @@ class Claim(Protocol):
     @property
     def block(self) -> Block: ...
 
+    @property
+    def identity(self) -> object:
+        """Plain data that tells the claim from any other of its kind on the page."""
+
     def doubt(self, today: Version) -> Clue | None:
         """Return None if nothing in today's code speaks against the claim."""
 

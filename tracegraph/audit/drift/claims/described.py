@@ -29,6 +29,10 @@ class ParameterClaim:
     def block(self) -> Block:
         return self.mention.block
 
+    @property
+    def identity(self) -> object:
+        return self.mention.start
+
     def doubt(self, today: Version) -> Clue | None:
         name, functions = self.mention.name, self._functions(today)
         if not functions or any(_may_take(each, name, today) for each in functions):

@@ -10,7 +10,6 @@ from tracegraph.audit.drift.claims import REMOVED, Clue, Fault
 from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Block, Kind
 from tracegraph.audit.drift.docs.pages import Page
-from tracegraph.git import is_ignored
 from tracegraph.loaders.code.languages import is_code
 
 _PATH = re.compile(r"(?<![\w./%~$@}*-])(?:[\w.%-]*+/)++[\w.%-]*+|(?<![\w./%-])[\w%-]++(?:\.[\w-]++)++")
@@ -32,11 +31,15 @@ class FileClaim:
     is_link: bool
     is_suffix: bool = False
 
+    @property
+    def identity(self) -> object:
+        return self.start, self.paths, self.is_link, self.is_suffix
+
     def doubt(self, today: Version) -> Clue | None:
         return None if self._found(today) else Clue((f"/{_stem(self.paths[0])}",))
 
     def fault(self, then: Version, today: Version) -> Fault | None:
-        if not (path := self._found(then)) or self._found(today) or is_ignored(today.checkout.top, path):
+        if not (path := self._found(then)) or self._found(today) or today.checkout.ignores(path):
             return None
         moved = then.moved.get(path)
         moved = moved if moved and today.has_path(moved) else None

@@ -39,6 +39,10 @@ class KeyClaim:
     dashes: str
     is_plain: bool
 
+    @property
+    def identity(self) -> object:
+        return self.start, self.key, self.dashes
+
     def doubt(self, today: Version) -> Clue | None:
         return None if self._remains(today) else Clue(_traces(self.key, bool(self.dashes)))
 

@@ -37,6 +37,10 @@ class NameClaim:
     def block(self) -> Block:
         return self.mention.block
 
+    @property
+    def identity(self) -> object:
+        return self.mention.start
+
     def doubt(self, today: Version) -> Clue | None:
         mention, now = self.mention, meaning_of(self.mention, today)
         name = mention.name.rstrip("?!")

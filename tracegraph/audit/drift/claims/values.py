@@ -59,6 +59,10 @@ class ValueClaim:
     def block(self) -> Block:
         return self.stated.block
 
+    @property
+    def identity(self) -> object:
+        return self.stated.start, self.stated.end, self.stated.values, self.slot
+
     def doubt(self, today: Version) -> Clue | None:
         source = today.source(self.slot.path)
         if (

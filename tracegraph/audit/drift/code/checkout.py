@@ -4,21 +4,26 @@ import os
 import re
 from collections.abc import Callable, Sequence
 from functools import cache, cached_property
+from hashlib import sha256
 from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
+from tracegraph.audit.drift.code.questions import Questions
 from tracegraph.audit.drift.code.sources import Source
+from tracegraph.audit.drift.code.tree import Tree
 from tracegraph.errors import TracegraphError
-from tracegraph.git import tracked_files
+from tracegraph.git import is_ignored, tracked_files
 from tracegraph.loaders.code.elements import Element
-from tracegraph.loaders.code.languages import language_of
+from tracegraph.loaders.code.languages import is_code, language_of
 from tracegraph.loaders.files import FILE_MEGABYTES, Folder, made_by_machine
 from tracegraph.loaders.formats.text import decoded, raw_words, read_bytes
 from tracegraph.loaders.glancing import may_define
 from tracegraph.loaders.secrets import masked, syntax_of
 from tracegraph.paths import is_product_file
 
+ABOUT_A_WORD = ("holding", "definers", "user")
+"""These questions start with a word, and their answers are files that have it."""
 _SEARCHES_BEFORE_INDEX = 60
 _PACKAGE_NAME = re.compile(rb"""^ {0,4}"?name"?\s*+[:=]\s*+"([^"\n]+)"|^module (\S+)""", re.MULTILINE)
 _STRICT = (".java", ".cs", ".py", ".php", ".kt")
@@ -31,7 +36,10 @@ _MANIFESTS = ("package.json", "Cargo.toml", "go.mod")
 class Parsed(Protocol):
     """What a graph knows of today's files, which saves parsing them."""
 
-    paths: dict[str, list[str]]
+    digests: dict[str, int]
+
+    @property
+    def paths(self) -> dict[str, list[str]]: ...
 
     def has(self, path: str) -> bool: ...
 
@@ -39,20 +47,40 @@ class Parsed(Protocol):
 
 
 class Checkout:
+    """A claim learns about today's code only through `source`, `content` and the functions that `questions` notes."""
+
     def __init__(self, top: Path, code: Path, exclude: Sequence[str], parsed: Parsed | None = None) -> None:
         self.top, self._parsed = top, parsed
         self.folder = Folder(code, exclude, top)
         self.paths = self.folder.names(lambda _: True)
         self._own = set(self.paths)
-        self.source = cache(self._source)
-        self.holding = cache(self._holding)
+        self._read, self._sources, self._with_word = cache(self._read_file), cache(self._source), cache(self._search)
         self._searches = 0
+        self.questions = Questions()
+        self.digest = self.questions.noted(self._digest)
+        self.holding = self.questions.noted(self._holding)
+        self.definers = self.questions.noted(self._definers)
+        self.user = self.questions.noted(self._user)
+        self.has_path = self.questions.noted(self._has_path)
+        self.modules = self.questions.noted(self._modules)
+        self.ignores = self.questions.noted(self._ignores)
 
     def content(self, path: str) -> bytes:
-        try:
-            return read_bytes(self.top / path, FILE_MEGABYTES)
-        except TracegraphError:
-            return b""
+        self.questions.note(("digest", path))
+        return self._read(path)
+
+    def source(self, path: str) -> Source | None:
+        self.questions.note(("digest", path))
+        return self._sources(path)
+
+    def may_have(self, path: str, word: str) -> bool:
+        """Return whether a file could be in the answer to a question about a word."""
+        is_known = self._parsed is not None and path in self._parsed.paths.get(word, ())
+        return is_known or word.encode(errors="replace") in self._read(path)
+
+    @cached_property
+    def searched(self) -> list[str]:
+        return [path for path in self.paths if is_product_file(path, examples=True)]
 
     @cached_property
     def tracked(self) -> set[str]:
@@ -79,15 +107,43 @@ class Checkout:
             for each in (*self.package_words, *(part for path in self.paths for part in path.split("/")[:-1][:7]))
         }
 
+    def _read_file(self, path: str) -> bytes:
+        try:
+            return read_bytes(self.top / path, FILE_MEGABYTES)
+        except TracegraphError:
+            return b""
+
+    def _digest(self, path: str) -> str:
+        known = self._parsed.digests.get(path) if self._parsed else None
+        return sha256(f"{path in self._own} {known} ".encode() + self._read(path)).hexdigest()[:24]
+
+    def _has_path(self, path: str) -> bool:
+        return path in self._tree
+
+    def _modules(self, name: str) -> list[str]:
+        return self._tree.named(name)
+
+    def _ignores(self, path: str) -> bool:
+        return is_ignored(self.top, path)
+
+    @cached_property
+    def _tree(self) -> Tree:
+        return Tree(self.tracked)
+
+    def _user(self, word: str, before: str, after: str, examples: bool) -> list[str]:
+        """Return the first file that has a word outside its comments and between those two patterns, if any does."""
+        sources = (self._sources(each) for each in self._with_word(word) if examples or is_product_code(each))
+        return list(islice((each.path for each in sources if each and each.uses(word, before, after)), 1))
+
     def _source(self, path: str) -> Source | None:
         known = self._parsed.elements if self._parsed else lambda _: None
-        return source_of(path, self.content(path), known) if path in self._own else None
+        return source_of(path, self._read(path), known) if path in self._own else None
 
-    def definers(self, name: str, most: int, *, as_type: bool = False) -> list[str]:
+    def _definers(self, name: str, most: int, as_type: bool) -> list[str]:
         """Return up to `most` files that may define a name. Their bytes are searched, which spares decoding them."""
         known = self._parsed.paths.get(name, []) if self._parsed else []
         known = [each for each in known if each in self._contents and each not in self._unknown]
-        others = [each for each in self.holding(name) if each in self._unknown] if self._unknown else []
+        others = [each for each in self._with_word(name) if each in self._unknown] if self._unknown else []
         if as_type:
             word = re.escape(name.encode())
             kinds = (
@@ -126,21 +182,24 @@ class Checkout:
         is_whole = re.compile(r"\.(?![cm]?[jt]sx?$|rs$)\w+$").search
         return {each for each in parsed if not (self._parsed and self._parsed.has(each) and is_whole(each))}
 
-    def _holding(self, word: str) -> list[str]:
-        """Return the product's files that may have a word. Indexing them pays only if many words are asked for."""
-        self._searches += 1
+    def _holding(self, word: str, endings: tuple[str, ...]) -> list[str]:
+        return [path for path in self._with_word(word) if path.endswith(endings)]
+
+    def _search(self, word: str) -> list[str]:
+        """Return the product's files that have a word. Indexing them pays only if many words are asked for."""
         wanted = word.encode(errors="replace")
-        if self._searches <= _SEARCHES_BEFORE_INDEX:
-            return self.holding_part(word)
-        parts = set(raw_words(wanted))
-        if parts == {wanted}:
+        if (parts := raw_words(wanted)) != [wanted]:
+            paths = self._with_word(max(parts, key=len).decode(errors="replace")) if parts else self._contents
+            return [path for path in paths if wanted in self._contents[path]]
+        self._searches += 1
+        if self._searches > _SEARCHES_BEFORE_INDEX:
             return [path for path, words in self._words.items() if wanted in words]
-        rarest = max(parts, key=len, default=b"").decode(errors="replace")
-        return [path for path in (self.holding(rarest) if parts else self._contents) if wanted in self._contents[path]]
+        whole = re.compile(rb"%b(?<![\w\x80-\xff]%b)(?![\w\x80-\xff])" % (wanted, wanted)).search
+        return [path for path, content in self._contents.items() if wanted in content and whole(content)]
 
     @cached_property
     def _contents(self) -> dict[str, bytes]:
-        contents = ((path, self.content(path)) for path in self.paths if is_product_file(path, examples=True))
+        contents = ((path, self._read(path)) for path in self.searched)
         return {
             path: content for path, content in contents if b"\0" not in content[:8000] and not _is_bundle(path, content)
         }
@@ -148,6 +207,10 @@ class Checkout:
     @cached_property
     def _words(self) -> dict[str, set[bytes]]:
         return {path: set(raw_words(content)) for path, content in self._contents.items()}
+
+
+def is_product_code(path: str) -> bool:
+    return is_code(path) and is_product_file(path)
 
 
 def _is_bundle(path: str, content: bytes) -> bool:

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 from tracegraph.audit.drift.code.syntax import without_comments
 from tracegraph.loaders.code.contracts import add_contracts
@@ -138,6 +138,15 @@ class Source:
         """The members of each type, by the type's name."""
         return _grouped(self.definitions, lambda each: each.owner)
 
+    def uses(self, word: str, before: str, after: str) -> bool:
+        """Return whether the code has a word outside its comments, between those two patterns."""
+        if word not in self.text or not (pattern := _as_word(word, after)).search(self.text):
+            return False
+        if not before:
+            return self.is_generated or bool(pattern.search(self.code))
+        ending, starts = re.compile(f"(?:{before})$"), (found.start() for found in pattern.finditer(self.code))
+        return any(ending.search(self.code[max(start - 80, 0) : start]) for start in starts)
+
     def may_define(self, name: str) -> bool:
         return (
             bool(self.language.parser) and name in self.text and may_define(self._bytes, self.path, name.rstrip("?!"))
@@ -183,6 +192,12 @@ class Source:
 def family_of(language: Language) -> str:
     """Return the name that a language shares with those whose definitions its samples can use."""
     return _FAMILIES.get(language.name, language.name)
+
+
+@lru_cache(1 << 12)
+def _as_word(word: str, after: str) -> re.Pattern[str]:
+    """The pattern starts with the word itself, which makes a search many times quicker than a boundary would."""
+    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w){after}")
 
 
 def _grouped(definitions: Iterable[Definition], key: Callable[[Definition], str]) -> dict[str, list[Definition]]:

@@ -1,15 +1,11 @@
 """The code at one time: today's files, or those with some of them put back as they were."""
 
-import posixpath
-import re
-from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
-from tracegraph.audit.drift.code.checkout import Checkout
+from tracegraph.audit.drift.code.checkout import Checkout, is_product_code
 from tracegraph.audit.drift.code.sources import Definition, Source
-from tracegraph.loaders.code.languages import is_code
-from tracegraph.paths import is_product_file
+from tracegraph.audit.drift.code.tree import Tree
 
 _MOST_NAMESAKES = 12
 
@@ -49,16 +45,15 @@ class Version:
 
     def has_path(self, path: str) -> bool:
         """Return whether there is such a file or folder."""
-        return path in self._paths or bool(self._today and path not in self._added and self._today.has_path(path))
+        return path in self._tree or (path not in self._added and self.checkout.has_path(path))
 
     def _modules(self, name: str) -> list[str]:
         """Return the files and folders that have this name, apart from a suffix."""
-        inherited = self._today.modules(name) if self._today else []
-        return sorted({*self._by_stem.get(name, ()), *inherited} - self._added)
+        return sorted({*self._tree.named(name), *self.checkout.modules(name)} - self._added)
 
     def holding(self, word: str, endings: tuple[str, ...] = ("",)) -> Iterator[Source]:
         """Yield the product's files that may have a word."""
-        for path in dict.fromkeys([*self.reverted, *self.checkout.holding(word)]):
+        for path in dict.fromkeys([*self.reverted, *self.checkout.holding(word, endings)]):
             if path.endswith(endings) and (source := self.source(path)) and word in source.text:
                 yield source
 
@@ -68,16 +63,11 @@ class Version:
 
     def _uses(self, word: str, before: str = "", after: str = "", examples: bool = True) -> bool:
         """Return whether the code has a word outside its comments, between those two patterns."""
-        pattern = _as_word(word, after)
-        for source in (
-            each for each in self.holding(word) if examples or (is_code(each.path) and is_product_file(each.path))
-        ):
-            if source.is_generated and not before and pattern.search(source.text):
-                return True
-            for found in pattern.finditer(source.code) if pattern.search(source.text) else ():
-                if not before or re.search(f"(?:{before})$", source.code[max(found.start() - 80, 0) : found.start()]):
-                    return True
-        return False
+        users = self.checkout.user(word, before, after, examples)
+        if any(each not in self.reverted and each not in self._added for each in users):
+            return True
+        sources = self.holding(word) if users else filter(None, self.reverted.values())
+        return any(each.uses(word, before, after) for each in sources if examples or is_product_code(each.path))
 
     def _namesakes(self, name: str) -> list[Definition] | None:
         """Return the definitions of a name, or None if it is so common that a doc could mean any of them."""
@@ -90,7 +80,7 @@ class Version:
     def _find_definers(self, name: str, as_type: bool = False) -> list[Source]:
         name = name.rstrip("?!")
         if self._today is None:
-            paths = self.checkout.definers(name, _MOST_NAMESAKES + 1, as_type=as_type)
+            paths = self.checkout.definers(name, _MOST_NAMESAKES + 1, as_type)
             return list(filter(None, map(self.source, paths)))
         kept = self._today.definers(name, as_type=True) if as_type else self._today.definers(name)
         if len(kept) > _MOST_NAMESAKES and not as_type:
@@ -99,26 +89,9 @@ class Version:
         return [*own, *(each for each in kept if each.path not in self.reverted and each.path not in self._added)]
 
     @cached_property
-    def _paths(self) -> set[str]:
-        paths = set(self.reverted if self._today else self.checkout.tracked)
-        folders = paths
-        while folders := {posixpath.dirname(each) for each in folders} - paths - {""}:
-            paths |= folders
-        return paths
-
-    @cached_property
-    def _by_stem(self) -> dict[str, list[str]]:
-        found = defaultdict(list)
-        for path in self._paths:
-            found[path.rpartition("/")[2].partition(".")[0]].append(path)
-        return found
+    def _tree(self) -> Tree:
+        return Tree(self.reverted)
 
 
 def _named(name: str, sources: Iterable[Source]) -> list[Definition]:
     return [each for source in sources if not source.is_generated for each in source.named.get(name, ())]
-
-
-@lru_cache(1 << 12)
-def _as_word(word: str, after: str = "") -> re.Pattern[str]:
-    """The pattern starts with the word itself, which makes a search many times quicker than a boundary would."""
-    return re.compile(rf"{re.escape(word)}(?<!\w{re.escape(word)})(?!\w){after}")

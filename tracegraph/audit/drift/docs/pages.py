@@ -2,7 +2,9 @@
 
 import re
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import accumulate
 
 from tracegraph.audit.drift.docs.blocks import ITEM, Block, Kind, blocks_of
 from tracegraph.audit.records import is_record_title
@@ -38,11 +40,29 @@ _WORD = re.compile(r"[^\W_]+")
 class Page:
     """A doc's text, with `\\n` for each line end. Places in it are offsets."""
 
-    def __init__(self, path: str, text: str) -> None:
-        self.path, self.form = path, FORMATS[suffix_of(path)]
+    def __init__(self, path: str, text: str, form: str = "") -> None:
+        self.path, self.form = path, form or FORMATS[suffix_of(path)]
+        self._given: list[tuple[int, str]] = []
+        """For a page that is made of the graph's sections, this has where each starts, and its id."""
         # The underscores of emphasis would otherwise be part of the name.
         self.text = text if self.form == "rst" else _EMPHASIS.sub(r"*\1*", text)
         self._spans: dict[Block, list[tuple[int, int]]] = {}
+
+    @classmethod
+    def of_sections(cls, name: str, sections: Sequence[tuple[str, str, str]]) -> "Page":
+        """Join sections that each have an id, a title and a text. The graph marks code in them as Markdown does."""
+        texts = [f"# {' '.join(title.split())}\n\n{text}\n\n" for _, title, text in sections]
+        page = cls(name, "".join(texts), "markdown")
+        page._given = list(zip(accumulate(map(len, texts), initial=0), (each[0] for each in sections), strict=False))
+        return page
+
+    @property
+    def identity(self) -> object:
+        return self.text, self._given
+
+    @property
+    def is_a_file(self) -> bool:
+        return not self._given
 
     @cached_property
     def blocks(self) -> list[Block]:
@@ -156,6 +176,8 @@ class Page:
 
     def section_id(self, offset: int) -> str:
         """Return the id that the graph has for the section at a place."""
+        if self._given:
+            return self._given[bisect_right(self._given, offset, key=lambda each: each[0]) - 1][1]
         index = bisect_right(self.headings, offset, key=lambda each: each.start)
         return self._section_ids[index - 1] if index else self.path
 

@@ -1,0 +1,56 @@
+"""What only a whole check of the docs does: it keeps verdicts between runs, and reads docs from elsewhere."""
+
+import json
+from contextlib import chdir
+
+from tests.repositories import Repository, write
+from tracegraph import Project
+from tracegraph.audit.drift.claims.names import NameClaim
+from tracegraph.cache import cached_in
+
+CODE = (
+    "class Base:\n    pass\n\nclass Cart(Base):\n    def add_item(self):\n        pass\n\ndef load_all():\n    pass\n"
+)
+
+
+def false_docs(project):
+    return [row["subject"].partition(" ")[0] for row in project.check(["removed", "outdated"]).rows]
+
+
+def test_a_kept_verdict_gives_way_to_any_change_that_bears_on_it(tmp_path, monkeypatch):
+    repository = Repository(tmp_path / "shop")
+    docs = {"cart.md": "Use `Cart.add_item()`.\n", "load.md": "Call `load_all()`.\n", "run.md": "[Run](run.sh)\n"}
+    repository.commit("Begin", docs | {"cart.py": CODE, "run.sh": "true\n"})
+    emptied = "from base import Base\n\nclass Cart(Base):\n    pass\n"
+    repository.commit("Drop", {"cart.py": emptied, "base.py": "class Base:\n    pass\n", "run.sh": None})
+    judged, doubt = set(), NameClaim.doubt
+    monkeypatch.setattr(NameClaim, "doubt", lambda claim, today: judged.add(claim.page.path) or doubt(claim, today))
+    steps = [
+        ({}, ["cart.md", "load.md", "run.md"], {"cart.md", "load.md"}),
+        ({"new.py": "def load_all():\n    pass\n"}, ["cart.md", "run.md"], {"load.md"}),
+        ({"base.py": CODE.replace("pass\n\nclass Cart(Base):", "").partition("def load")[0]}, ["run.md"], {"cart.md"}),
+        ({".gitignore": "run.sh\n", "new.py": None}, ["load.md"], {"load.md"}),
+    ]
+    with chdir(repository.path), cached_in(tmp_path / "cache"), Project() as project:
+        for files, false, judged_again in steps:
+            if files:
+                repository.commit("Edit", files)
+            project.build(facts_only=True)
+            assert judged == judged_again
+            judged.clear()
+            assert (false_docs(project), judged) == (false, set())
+        with cached_in(tmp_path / "empty"):
+            assert false_docs(project) == ["load.md"]
+
+
+def test_posts_and_docs_outside_the_repository_are_checked_or_named(tmp_path):
+    repository, other = Repository(tmp_path / "shop"), Repository(tmp_path / "plugin")
+    repository.commit("Begin", {"cart.py": CODE, "README.md": "# Shop\n"})
+    repository.commit("Drop", {"cart.py": "class Cart:\n    pass\n"})
+    other.commit("Begin", {"README.md": "Call `load_all()`.\n"})
+    post = json.dumps({"id": "7", "body": "Try `Cart.add_item()`.", "format": "markdown"})
+    write(tmp_path, {"wiki/README.md": "# Start\n\nHello.\n\n# Load\n\nCall `load_all()`.\n", "posts.jsonl": post})
+    with chdir(repository.path), Project() as project:
+        project.build(facts_only=True, docs=[f"wiki={tmp_path}/wiki", tmp_path / "posts.jsonl"], repos=other.path)
+        assert sorted(false_docs(project)) == ["7", "wiki:README.md#load"]
+        assert project.check().unseen == ["Docs of other repositories, which were not checked: 1 (plugin/README.md)."]
