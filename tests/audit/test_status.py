@@ -195,7 +195,8 @@ def test_openfasttraces_items_get_that_tools_verdict(tmp_path, monkeypatch):
     files = {
         "tracegraph.toml": 'requirements = "spec.md"',
         "spec.md": spec.replace("`req~gone~1`\n", "`req~gone~1`\nStatus: rejected\n")
-        + "# Rest\narch --> impl : req~passed~1\n",
+        + "# Rest\narch --> impl : req~passed~1\n"
+        + "# Twice\n`req~twice~1`\n\nIt works.\n\n" * 2,
         "guide.md": "# Use\n<!-- [doc->req~told~1] -->\nTurn it on.\n",
         "oven.py": "".join(f"# [{tag}]\ndef step_{number}(): ...\n" for number, tag in enumerate(TAGS)),
     }
@@ -204,6 +205,7 @@ def test_openfasttraces_items_get_that_tools_verdict(tmp_path, monkeypatch):
         assert {row["id"]: row["gaps"] for row in project.coverage() if row["gaps"]} == {
             **{name: ["unverified"] for name in ("feat~oven~1", "req~heat~1", "req~unmet~1")},
             **{name: ["broken-link"] for name in ("req~odd~1", "req~old~2")},
+            "req~twice~1": ["unread"],
             "oven.py": ["untraced"],
         }
         assert [row["level"] for row in project.check(["unverified"]).rows if row["subject"] == "tests"] == ["note"]

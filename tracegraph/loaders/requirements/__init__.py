@@ -40,7 +40,7 @@ def requirement_rows(
     files: Sequence[Path], prefix: str, context: ReadContext, repository: Path | None
 ) -> list[dict[str, Any]]:
     """Read some or all files of the source that the context is for."""
-    items = _distinct(_without_other_documents(_read(files, context), context), context.skipped)
+    items = _distinct(_without_other_documents(_read(files, context), context), context.skipped, prefix)
     for step in context.later:
         step(items)
     known_as = {item.reqif_id: item.id for item in items.values()}
@@ -149,7 +149,7 @@ def _is_named_by_id(item: Item, context: ReadContext) -> bool:
     return is_named_by_id(Path(item.place.file), context)
 
 
-def _distinct(found: list[Item], skipped: Skipped) -> dict[str, Item]:
+def _distinct(found: list[Item], skipped: Skipped, prefix: str) -> dict[str, Item]:
     """Merge repeats of a requirement, with the links and attributes of both. Different ones are an error."""
     kept: dict[str, Item] = {}
     for item in found:
@@ -158,7 +158,8 @@ def _distinct(found: list[Item], skipped: Skipped) -> dict[str, Item]:
         if first != item:
             raise TracegraphError(f"{item.place}: {item.id} differs from the one at {first.place}. Give it its own id.")
         if first.place != item.place and item.id.startswith(f"{item.type}~"):
-            skipped.lost("Items that stand twice, which OpenFastTrace forbids", item.id, item.place)
+            about = f"Requirement:{prefixed(prefix, item.id)}"
+            skipped.lost("Items that stand twice, which OpenFastTrace forbids", item.id, item.place, about)
         if first is not item:
             first.links += item.links
             for name, value in item.attributes.items():
