@@ -46,7 +46,7 @@ class MarkedFile:
         for below in definitions[after : after + 1] if not marker.in_docstring and marker.scope != "line" else ():
             # A comment on the last line of a body stands right above the next definition too.
             is_last_line = any(marker.line <= each.end < below.start for each in definitions[max(after - 1, 0) : after])
-            if below.start <= self._first_code(marker.line) and not is_last_line:
+            if below.start <= self.first_code(marker.line) and not is_last_line:
                 return [below.id]
         kept = [each for each in definitions[:after] if marker.scope != "class" or each.kind in ("class", "interface")]
         return around(kept, marker.line, marker.line) or [self.path]
@@ -55,7 +55,7 @@ class MarkedFile:
         """Return the start of the code that a marker's comment stands above, unless it marks something else."""
         if marker.scope not in ("", "function") or not self.leads_in(marker.line):
             return ""
-        first = self._first_code(marker.line)
+        first = self.first_code(marker.line)
         lines = self.lines[first - 1 : first + 19]
         return " ".join(lines)[:1000] if lines and lines[0].strip() else ""
 
@@ -101,7 +101,7 @@ class MarkedFile:
         """Say whether a line is a comment or a decorator, as those above a definition are."""
         return bool(_LEADS_IN.match(self.lines[line - 1])) or line in self._comment_lines
 
-    def _first_code(self, line: int) -> int:
+    def first_code(self, line: int) -> int:
         """Return the first line from there that does not lead in. The last run is kept, since markers come in rows."""
         if line not in self._run:
             end = next((each for each in range(line, len(self.lines) + 1) if not self.leads_in(each)), None)

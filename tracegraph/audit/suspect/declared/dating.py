@@ -1,5 +1,6 @@
 """Works out from git which declared links are older than their requirement's present version."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cached_property, partial
 from pathlib import PurePosixPath
@@ -8,6 +9,7 @@ import pathspec
 import polars as pl
 
 from tracegraph.audit.snapshot import Snapshot
+from tracegraph.audit.suspect.declared.displaced import Displacement, Displacements
 from tracegraph.audit.suspect.declared.in_code import CodeHistory
 from tracegraph.audit.suspect.declared.in_files import REPORT, SUFFIXES, TABLE, FileLinks
 from tracegraph.audit.suspect.declared.links import DeclaredLink
@@ -76,8 +78,7 @@ class Dating:
         code_paths = set(filter(self._may_have_markers, self._paths))
         versions = self._versions_of(code_paths)
         self._check_present([*versions, *self._versions_of(set(sources))])
-        code = CodeHistory(self._history, self._settings.patterns, self._memory, self._has_tests)
-        mentions = code.mentions(versions)
+        mentions = self._code.mentions(versions)
 
         def said(step: Step, changes: Mapping[str, tuple[Wording | None, ...]]) -> Iterator[Statement]:
             for name, (old, new) in changes.items():
@@ -86,9 +87,26 @@ class Dating:
                 if path in sources:
                     yield from statements.of_file(files, path, *sources[path], blobs)
                 elif path in code_paths:
-                    yield from statements.of_code(code, mentions, path, blobs, always=step.commit == WORKING)
+                    yield from statements.of_code(self._code, mentions, path, blobs, always=step.commit == WORKING)
 
         return timelines.standings(watched, said)
+
+    def displaced(self) -> dict[tuple[str, str], dict[str, Displacement]]:
+        """Return the markers that have lost their definition, by requirement and file, and then by what they mark."""
+        in_code = (link.target for link in self._links if link.target.label == "CodeElement")
+        paths = set(filter(is_code, {each.path for each in in_code}))
+        markers = list(Displacements(self._steps, self._code, self._check_present).among(paths))
+        found = defaultdict[tuple[str, str], dict[str, Displacement]](dict)
+        if markers:
+            statements = Statements(self._graph, self._history.folder, self.timelines.known, self.rows)
+            for path, (name, end), displacement in markers:
+                for requirement in statements.in_marker(name):
+                    found[requirement, path][end] = displacement
+        return found
+
+    @cached_property
+    def _code(self) -> CodeHistory:
+        return CodeHistory(self._history, self._settings.patterns, self._memory, self._has_tests)
 
     def _timelines(self, whole: bool) -> Timelines:
         wordings = (Wordings(each, self._history, self._settings, self._memory) for each in self._sources)

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import compress
 from typing import Any
 
 from tracegraph.audit.suspect.declared.slots import Declaration
@@ -73,6 +74,24 @@ class CodeHistory:
                 advance(len(some))
         return found
 
+    def marked(self, file: File) -> tuple[MarkedFile, str]:
+        [text] = self._texts([file])
+        return MarkedFile(file[0], text, styles(self._patterns)), text
+
+    def derived(self, name: str, files: Sequence[File], derive: Callable[[MarkedFile], Any]) -> dict[File, Any]:
+        """Return what a function makes of each file's markers. That is cached under `name`."""
+        import polars as pl
+
+        found = {file: self._kept(file, f"{name} {file}") for file in files}
+        missing, known = [file for file, each in found.items() if each is None], styles(self._patterns)
+        for start in range(0, len(missing), _FILES_AT_ONCE):
+            texts = self._texts(some := missing[start : start + _FILES_AT_ONCE])
+            hints = [pl.Series(texts, dtype=pl.String).str.contains(style.hint).to_list() for style in known]
+            for file, text, *has in zip(some, texts, *hints, strict=True):
+                found[file] = derive(MarkedFile(file[0], text, list(compress(known, has))))
+                self._keep(file, f"{name} {file}", found[file])
+        return found
+
     def _markers_by_name(self, texts: Sequence[str]) -> Iterator[tuple[int, dict[str, list[str]]]]:
         import polars as pl
 
@@ -102,20 +121,12 @@ class CodeHistory:
         return found
 
     def _parsed(self, file: File) -> tuple[dict[str, tuple[str, list[str]]], list[tuple[str, str, str, str]]]:
-        path, [text] = file[0], self._texts([file])
-        marked, elements = MarkedFile(path, text, styles(self._patterns)), _elements(path, text)
-        definitions = sorted(
-            (
-                Definition(each.id, each.kind, each.start_line, each.end_line)
-                for each in elements[1:]
-                if _is_markable(each)
-            ),
-            key=lambda each: (each.start, -each.end, each.id),
-        )
+        path, (marked, text) = file[0], self.marked(file)
+        elements = elements_of(path, text)
+        definitions = definitions_of(elements)
         stated = [
             (MARKER, name, end, _pin(name, marker.written))
-            for marker in marked.markers
-            if not (marker.is_example or marker.scope == "range_end" or marked.is_skipped(marker))
+            for marker in live_markers(marked)
             for end in marked.marked(marker, definitions)
             for name in marker.names
         ]
@@ -153,7 +164,18 @@ def _pin(name: str, marker: str) -> str:
     return found[1] if found else ""
 
 
-def _elements(path: str, text: str) -> list[Any]:
+def live_markers(marked: MarkedFile) -> list[Marker]:
+    return [e for e in marked.markers if not (e.is_example or e.scope == "range_end" or marked.is_skipped(e))]
+
+
+def definitions_of(elements: Sequence[Any]) -> list[Definition]:
+    found = (
+        Definition(each.id, each.kind, each.start_line, each.end_line) for each in elements[1:] if _is_markable(each)
+    )
+    return sorted(found, key=lambda each: (each.start, -each.end, each.id))
+
+
+def elements_of(path: str, text: str) -> list[Any]:
     from tracegraph.loaders.code.elements import Definitions
 
     definitions = Definitions(path, text)

@@ -81,7 +81,7 @@ class Statements:
         """Yield the statements about each requirement that the file names more or less often than before."""
         (old, old_keys), (new, keys) = (mentions[path, blob] if blob else ({}, {}) for blob in blobs)
         names = (name for name in {*old, *new} if always or old.get(name) != new.get(name))
-        touched = {each for name in names for each in self._in_marker(name)}
+        touched = {each for name in names for each in self.in_marker(name)}
         for key in self._by_key.keys() & {*old_keys, *keys}:
             touched.update(self._by_key[key] if always or old_keys.get(key) != keys.get(key) else ())
         if touched:
@@ -92,7 +92,7 @@ class Statements:
     def _in_code(self, code: CodeHistory, file: File, wanted: set[str]) -> dict[str, list[Declaration]]:
         found, declarations = defaultdict[str, list[Declaration]](list), code.declarations(file)
         for name, some in declarations[MARKER].items():
-            for each in wanted.intersection(self._in_marker(name)):
+            for each in wanted.intersection(self.in_marker(name)):
                 found[each] += some
         for each in wanted if declarations[TEST_NAME] else ():
             sought = f" {' '.join(words_of(unprefixed(each)))} "
@@ -117,7 +117,7 @@ class Statements:
                     Declaration(FIELD, f"Requirement:{owner}", "item", stem, "", words, (stamp,) if stamp else ()),
                 )
 
-    def _in_marker(self, name: str) -> list[str]:
+    def in_marker(self, name: str) -> list[str]:
         found = self._declared.revisions.ending_in(name) if name[:1] == "~" else self._named(name, "Requirement", "")
         return self._watched_in(found)
 

@@ -20,7 +20,7 @@ from tracegraph.loaders.formats.places import portable
 from tracegraph.versions.attributes import attribute_changes, watched_attributes
 from tracegraph.versions.basis import last_name
 from tracegraph.versions.files import Version, successor
-from tracegraph.versions.fingerprints import text_tokens
+from tracegraph.versions.fingerprints import hash_of, text_tokens
 from tracegraph.versions.memory import Memory
 from tracegraph.versions.wordings import Wording
 
@@ -35,7 +35,7 @@ class Verdicts:
 
     def judged(self) -> tuple[list[Suspect], dict[str, list[tuple[Ref, Ref]]]]:
         """Return the suspects, and the links without a date by the reason."""
-        suspects, undated = list[Suspect](), defaultdict(list)
+        suspects, undated = list(self._displaced()), defaultdict(list)
         for link in self._links:
             reasons = [self._untracked_source(link)]
             for end, other in (link.pair, link.pair[::-1]):
@@ -46,6 +46,23 @@ class Verdicts:
             if reason := next(filter(None, reasons), None):
                 undated[reason].append(link.pair)
         return suspects, dict(undated)
+
+    def _displaced(self) -> Iterator[Suspect]:
+        by_file, linked = self._dating.displaced(), {link.pair for link in self._links}
+        for source, target in (link.pair for link in self._links if by_file and link.target.label == "CodeElement"):
+            for end, (was, commit, is_removed) in by_file.get((source.id, target.path), {}).items():
+                marked = Ref.of("CodeElement", target.path + end)
+                # A marker on a prototype links only the body, if that is in the same file.
+                is_body = (source, marked) not in linked and last_name(short_name(marked)) == last_name(
+                    short_name(target)
+                )
+                if target == marked or is_body:
+                    what = f"{was[2:]}, which was removed" if is_removed else f"{was[2:]}, and was parted from it"
+                    message = (
+                        f"The marker stood on {what} {_where(commit)}. It now marks {end[2:] or 'the whole file'}. "
+                        "Move or delete the marker, or confirm the link."
+                    )
+                    yield Suspect(source, target, "declared", target, hash_of([was]), commit or None, message)
 
     def _slots(self, link: DeclaredLink, end: Ref, other: Ref) -> list[Slot]:
         """Return the slots of a link. A marker on a prototype, or an id on a class of tests, stands somewhere else."""
