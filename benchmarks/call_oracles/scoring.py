@@ -127,6 +127,9 @@ class Comparison:
                     if (path, line, name) not in self._understood:
                         for caller in self._callers(path, line):
                             names[caller].add(_simple(name))
+                            # An alias may stand for any class.
+                            if re.search(rf"\bnew\s+[\w$.]*\.{re.escape(name)}\b", source):
+                                names[caller].add("constructor")
         return names
 
     def _is_judged(self, source: str, target: str, targets: set[str], unanswered: set[str]) -> bool:
@@ -137,7 +140,7 @@ class Comparison:
             return False
         if target not in self._compiled and self._member(target) in targets:
             return False
-        return self._spelling(target) not in unanswered
+        return not unanswered & {self._spelling(target), called["name"]}
 
     def _spelling(self, identity: str) -> str:
         """Return the name by which an element is called."""

@@ -58,6 +58,7 @@ function declarationsOf(name) {
 
 // Returns the function that a declaration defines: its implementation, if it has overloads.
 function functionOf(node) {
+  if (ts.isJSDocSignature(node)) node = ts.findAncestor(node, ts.isJSDoc).parent;
   let value = ts.isParameter(node) || ts.isBindingElement(node) ? undefined : node.initializer;
   if (ts.isBinaryExpression(node.parent ?? node) && node.parent.left === node) value = node.parent.right;
   value = value ? ts.skipOuterExpressions(value) : node;
