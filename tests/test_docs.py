@@ -60,6 +60,13 @@ def test_every_command_and_option_is_documented():
         ] == []
 
 
+def test_every_guarantee_names_a_test_that_exists():
+    source = "".join(path.read_text() for path in (ROOT / "tests").rglob("test_*.py"))
+    named = set(re.findall(r"`(test_\w+)`", PAGES[ROOT / "docs" / "guarantees.md"]))
+    assert named
+    assert named - set(re.findall(r"def (test_\w+)", source)) == set()
+
+
 def test_every_link_leads_to_a_file():
     targets = [path.parent / link for path, text in PAGES.items() for link in re.findall(r"\]\(([^)#:]+)[#)]", text)]
     assert targets
