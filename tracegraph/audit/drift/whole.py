@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import cache
 
 import polars as pl
 
@@ -69,36 +69,43 @@ def whole_drift(snapshot: Snapshot) -> Drift:
 
 def _claims(
     snapshot: Snapshot, pages: list[Page], steps: list[Step], today: Version, code: GraphCode
-) -> tuple[History, dict[Page, list[Claim]]]:
+) -> tuple[History, list[Claim]]:
     words = set[str]().union(*(page.words for page in pages))
     flags = [each.replace("-", "") for page in pages for each in re.findall(r"--(?:no-)?(\w[\w-]*)", page.text)]
     history = _history(snapshot, today, list(steps), words, flags)
     literals = ((trace, number) for trace, some in history.traces.items() if trace[:1] == REPLACED for number in some)
     slots = slots_by_value((trace, history.todays_paths[number]) for trace, number in literals)
     names = _wanted(words, history, today, code)
-    return history, {page: list(claims_in(page, today.checkout, names, history.traces, slots)) for page in pages}
+    return history, [each for page in pages for each in claims_in(page, today.checkout, names, history.traces, slots)]
 
 
-def _verdicts(
-    claims: dict[Page, list[Claim]], history: History, checkout: Checkout, remembered: Remembered
-) -> list[Verdict]:
-    """Each page has a `Version` of its own, so that no answer reaches it without its question being noted."""
-    found, doubted = {}, []
-    for page, some in claims.items():
-        digest = digest_of((page.identity, [(type(each).__name__, each.identity) for each in some]))
-        found[page] = remembered.of_page(page.path, digest)
-        if found[page] is None:
-            today, asked = Version(checkout), set[Question]()
-            with checkout.questions.noting(asked):
-                clues = {claim: clue for claim in some if (clue := claim.doubt(today))}
-            doubted.append((page, digest, today, asked, clues))
-    history.prefetch(clue for *_, clues in doubted for clue in clues.values())
-    for page, digest, today, asked, clues in doubted:
+def _verdicts(claims: list[Claim], history: History, checkout: Checkout, remembered: Remembered) -> list[Verdict]:
+    """A page's claims on one subject are judged, and kept, together.
+
+    Each such group has a `Version` of its own, so that no answer reaches it without its question being noted.
+    """
+    groups, found, doubted = defaultdict(list), {}, []
+    for number, claim in enumerate(claims):
+        groups[claim.page, claim.subject].append(number)
+    digest_of_page = cache(lambda page: digest_of(page.identity))
+    for (page, _), numbers in groups.items():
+        some = [claims[each] for each in numbers]
+        name = digest_of((digest_of_page(page), [(type(each).__name__, each.identity) for each in some]))
+        if (piece := remembered.of_piece(name)) is not None:
+            found |= {numbers[place]: verdict for place, verdict in piece}
+            continue
+        today, asked = Version(checkout), set[Question]()
         with checkout.questions.noting(asked):
-            verdicts = [each for claim, clue in clues.items() for each in _verdict(claim, clue, history, today)]
-        remembered.add(page.path, digest, verdicts, asked)
-        found[page] = verdicts
-    return [each for some in found.values() for each in some or ()]
+            clues = {place: clue for place, claim in enumerate(some) if (clue := claim.doubt(today))}
+        doubted.append((name, numbers, today, asked, clues))
+    history.prefetch(clue for *_, clues in doubted for clue in clues.values())
+    for name, numbers, today, asked, clues in doubted:
+        with checkout.questions.noting(asked):
+            judged = ((place, _verdict(claims[numbers[place]], clue, history, today)) for place, clue in clues.items())
+            piece = [(place, verdict) for place, verdict in judged if verdict]
+        remembered.add(name, piece, asked)
+        found |= {numbers[place]: verdict for place, verdict in piece}
+    return [found[each] for each in sorted(found)]
 
 
 def _wanted(words: set[str], history: History, today: Version, code: GraphCode) -> Wanted:
@@ -117,12 +124,12 @@ def _wanted(words: set[str], history: History, today: Version, code: GraphCode) 
     return Wanted((words & traces.keys()) | deprecated | hidden, words & code.paths.keys(), parameters)
 
 
-def _verdict(claim: Claim, clue: Clue, history: History, today: Version) -> Iterator[Verdict]:
+def _verdict(claim: Claim, clue: Clue, history: History, today: Version) -> Verdict | None:
     for step, then in history.versions(clue, today):
         if fault := claim.fault(then, today):
-            if stands(claim, fault) and (not fault.is_guessed or _was_meant(claim, fault, history, step)):
-                yield Verdict.of(claim.page, fault, step.commit)
-            return
+            is_sure = stands(claim, fault) and (not fault.is_guessed or _was_meant(claim, fault, history, step))
+            return Verdict.of(claim.page, fault, step.commit) if is_sure else None
+    return None
 
 
 def _was_meant(claim: Claim, fault: Fault, history: History, step: Step) -> bool:

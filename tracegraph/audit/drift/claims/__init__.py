@@ -53,6 +53,10 @@ class Claim(Protocol):
     def block(self) -> Block: ...
 
     @property
+    def subject(self) -> str:
+        """The name or the file that the claim is about. Claims on one subject ask much the same of the code."""
+
+    @property
     def identity(self) -> object:
         """Plain data that tells the claim from any other of its kind on the page."""
 

@@ -30,6 +30,10 @@ class ParameterClaim:
         return self.mention.block
 
     @property
+    def subject(self) -> str:
+        return self.mention.name
+
+    @property
     def identity(self) -> object:
         return self.mention.start
 

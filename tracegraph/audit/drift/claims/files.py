@@ -32,6 +32,10 @@ class FileClaim:
     is_suffix: bool = False
 
     @property
+    def subject(self) -> str:
+        return self.written
+
+    @property
     def identity(self) -> object:
         return self.start, self.paths, self.is_link, self.is_suffix
 

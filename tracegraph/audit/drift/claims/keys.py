@@ -40,6 +40,10 @@ class KeyClaim:
     is_plain: bool
 
     @property
+    def subject(self) -> str:
+        return self.key
+
+    @property
     def identity(self) -> object:
         return self.start, self.key, self.dashes
 

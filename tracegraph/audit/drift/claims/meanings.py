@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from posixpath import dirname
 from typing import NamedTuple
 
@@ -147,7 +148,7 @@ def _current_module(mention: Mention) -> tuple[str, ...]:
     return ()
 
 
-def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> Meaning | None:
+def _in_module(mention: Mention, qualifier: tuple[str, ...], version: Version) -> Meaning | None:
     name, module = mention.name, ".".join(qualifier)
     if mention.language in (None, "Python") and (files := _python_modules(qualifier, version)):
         sources = [source for path in files if (source := version.source(path))]
@@ -167,8 +168,9 @@ def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> 
         is_folder = any(dirname(path).endswith("/".join(qualifier)) for path in version.modules(name))
         return Meaning(found, module=module, is_unsure=not found and (is_folder or (is_open and version.uses(name))))
     # A definition in a namespace has that namespace's last part in its file.
-    is_possible = any(qualifier[-1] in each.text for each in version.definers(name) if each.family in WITH_NAMESPACES)
-    namesakes = version.namesakes(name) if is_possible or name[0].isupper() else []
+    spaces = (each for each in version.definers(name) if each.family in WITH_NAMESPACES) if name[0].islower() else None
+    is_possible = spaces is None or any(qualifier[-1] in each.text for each in spaces)
+    namesakes = version.namesakes(name) if is_possible else []
     if namesakes is None:
         namesakes = version.types(name) if name[0].isupper() else []
     spaced = [each for each in namesakes if each.source.family in WITH_NAMESPACES and not each.owner]
@@ -177,16 +179,16 @@ def _in_module(mention: Mention, qualifier: Sequence[str], version: Version) -> 
     return None
 
 
-def _python_modules(qualifier: Sequence[str], version: Version) -> list[str]:
+@lru_cache(1 << 8)
+def _python_modules(qualifier: tuple[str, ...], version: Version) -> list[str]:
     """Return the files that Python would import by that name, which starts at a folder that is no package."""
     found, ending = [], "/".join(qualifier)
     for path in (each for each in version.modules(qualifier[-1]) if ending in each):
         stem = path.removesuffix(".py").removesuffix(".pyi")
-        if f"/{stem}".endswith(f"/{ending}") and not _is_in_package(stem.removesuffix(ending), version):
-            files = [path] if stem != path else [f"{path}/__init__.py"]
-            found += [
-                each for each in files if version.has_path(each) and is_product_file(each, examples=len(qualifier) > 1)
-            ]
+        file = path if stem != path else f"{path}/__init__.py"
+        is_module = f"/{stem}".endswith(f"/{ending}") and version.has_path(file)
+        if is_module and not _is_in_package(stem.removesuffix(ending), version):
+            found += [file] * is_product_file(file, examples=len(qualifier) > 1)
     return found
 
 

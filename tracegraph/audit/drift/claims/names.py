@@ -38,6 +38,10 @@ class NameClaim:
         return self.mention.block
 
     @property
+    def subject(self) -> str:
+        return self.mention.name
+
+    @property
     def identity(self) -> object:
         return self.mention.start
 

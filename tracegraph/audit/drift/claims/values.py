@@ -60,6 +60,10 @@ class ValueClaim:
         return self.stated.block
 
     @property
+    def subject(self) -> str:
+        return self.slot.path
+
+    @property
     def identity(self) -> object:
         return self.stated.start, self.stated.end, self.stated.values, self.slot
 
@@ -187,8 +191,14 @@ def _may_concern(stated: Stated, slot: Slot) -> bool:
     """Most values have been replaced somewhere, so a slot needs a word in common unless the value is an amount."""
     if is_unit(stated.unit) or (stated.is_default and slot.value not in ("true", "false", "null", "0", "1")):
         return True
+    text, stems = _around(stated)
+    return any(name in text or not stems.isdisjoint(stems_of(name)) for name in slot.names)
+
+
+@lru_cache(1)
+def _around(stated: Stated) -> tuple[str, set[str]]:
     text = stated.page.section(stated.block) if stated.is_default else subject_of(stated)
-    return any(name in text or stems_of(name) & stems_of(subject_of(stated)) - SAYS_NOTHING for name in slot.names)
+    return text, stems_of(subject_of(stated)) - SAYS_NOTHING
 
 
 def is_phrase(value: str) -> bool:

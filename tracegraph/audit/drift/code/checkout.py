@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import cache, cached_property
 from hashlib import sha256
 from itertools import islice
@@ -50,7 +50,7 @@ class Checkout:
     """A claim learns about today's code only through `source`, `content` and the functions that `questions` notes."""
 
     def __init__(self, top: Path, code: Path, exclude: Sequence[str], parsed: Parsed | None = None) -> None:
-        self.top, self._parsed = top, parsed
+        self.top, self._exclude, self._parsed = top, exclude, parsed
         self.folder = Folder(code, exclude, top)
         self.paths = self.folder.names(lambda _: True)
         self._own = set(self.paths)
@@ -73,10 +73,11 @@ class Checkout:
         self.questions.note(("digest", path))
         return self._sources(path)
 
-    def may_have(self, path: str, word: str) -> bool:
-        """Return whether a file could be in the answer to a question about a word."""
-        is_known = self._parsed is not None and path in self._parsed.paths.get(word, ())
-        return is_known or word.encode(errors="replace") in self._read(path)
+    def narrowed(self, paths: Container[str]) -> "Checkout":
+        """Return a checkout in which only these files are searched."""
+        other = Checkout(self.top, self.folder.path, self._exclude, self._parsed)
+        other.searched = [each for each in self.searched if each in paths]
+        return other
 
     @cached_property
     def searched(self) -> list[str]:
@@ -161,13 +162,15 @@ class Checkout:
             header = re.compile(word + rb"\b(?:%b)" % b"|".join(b"(?<=%b %b)" % (kind, word) for kind in kinds))
             found = (
                 each
-                for each in (*known, *others)
+                for each in sorted((*known, *others))
                 if header.search(self._contents[each])
                 or (not each.endswith(_STRICT) and may_define(self._contents[each], each, name))
             )
         else:
             found = (
-                each for each in (*known, *others) if each in known or may_define(self._contents[each], each, name)
+                each
+                for each in sorted((*known, *others))
+                if each in known or may_define(self._contents[each], each, name)
             )
         return list(islice(found, most))
 

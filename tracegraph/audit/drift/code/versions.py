@@ -71,6 +71,8 @@ class Version:
 
     def _namesakes(self, name: str) -> list[Definition] | None:
         """Return the definitions of a name, or None if it is so common that a doc could mean any of them."""
+        if len(self.checkout.definers(name.rstrip("?!"), _MOST_NAMESAKES + 1, False)) > _MOST_NAMESAKES:
+            return None
         sources = self.definers(name)
         return None if len(sources) > _MOST_NAMESAKES else _named(name, sources)
 

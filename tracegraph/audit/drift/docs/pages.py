@@ -58,7 +58,7 @@ class Page:
 
     @property
     def identity(self) -> object:
-        return self.text, self._given
+        return self.path, self.text, self._given
 
     @property
     def is_a_file(self) -> bool:
