@@ -84,7 +84,7 @@ def _verdicts(claims: list[Claim], history: History, checkout: Checkout, remembe
 
     Each such group has a `Version` of its own, so that no answer reaches it without its question being noted.
     """
-    groups, found, doubted = defaultdict(list), {}, []
+    groups, found, doubted = defaultdict(list), dict[int, Verdict](), []
     for number, claim in enumerate(claims):
         groups[claim.page, claim.subject].append(number)
     digest_of_page = cache(lambda page: digest_of(page.identity))
