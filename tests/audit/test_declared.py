@@ -211,8 +211,10 @@ def test_a_clone_that_cannot_tell_is_an_error(tmp_path, monkeypatch, option):
     made = small(tmp_path / "whole")
     made.git("config", "uploadpack.allowFilter", "true")
     made.git("clone", "--quiet", option, made.path.as_uri(), str(tmp_path / "part"))
-    with built(tmp_path / "part", monkeypatch) as project, pytest.raises(TracegraphError, match="fetch-depth: 0"):
-        project.check(["suspect"])
+    with built(tmp_path / "part", monkeypatch) as project:
+        assert "suspect" in next(row["gaps"] for row in project.coverage() if row["id"] == "SW-1")
+        with pytest.raises(TracegraphError, match="fetch-depth: 0"):
+            project.check(["suspect"])
 
 
 def test_an_untracked_or_unreadable_source_is_said_to_have_no_date(tmp_path, monkeypatch):

@@ -229,7 +229,7 @@ def test_doorstops_test_documents_and_headings_fail_no_clean_project(tmp_path, m
         "junit.xml": '<testsuite><testcase classname="tests.test_b" name="test_brake"/></testsuite>',
     }
     with opened(tmp_path, files, monkeypatch) as project:
-        assert [row["key"] for row in project.check().rows if row["new"]] == []
+        assert [row["entries"] for row in project.check().rows if row["new"]] == []
         write(tmp_path, {"reqs/REQ002.yml": item.replace("active: true", "active: false")})
         project.build(facts_only=True)
         assert [row["subject"] for row in project.check(["broken-link"]).rows] == ["REQ002"]

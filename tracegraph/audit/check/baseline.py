@@ -1,7 +1,6 @@
 """Reads and writes the baseline, the file of accepted findings. Projects that share one each have a part of it."""
 
 import json
-import re
 from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
@@ -32,16 +31,6 @@ def baseline_files(home: Path, top: Path, named: Path | None, update: bool = Fal
     if (path := home / BASELINE).is_symlink():
         raise TracegraphError(f"{path} is a symbolic link, which is not followed. Name its target with --baseline.")
     return path if path.exists() else top / BASELINE, path
-
-
-def wider_key(key: str) -> str:
-    """Return the entry that accepts a finding too. One for an untraced file accepts each untraced function in it."""
-    return key.partition("::")[0] if key.startswith("untraced ") else key
-
-
-def with_todays_paths(key: str, renamed: Callable[[str], str | None]) -> str:
-    """Follow the files in a finding's key through renames. A path with a space in it is not followed."""
-    return re.sub(r"(?<= )[^\s#:]+\.[A-Za-z]\w*(?=::|#| |$)", lambda path: renamed(path[0]) or path[0], key)
 
 
 def read_baseline(path: Path, is_ours: Callable[[Scope], bool]) -> set[str]:

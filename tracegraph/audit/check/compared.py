@@ -6,7 +6,6 @@ if the change brought its rule or took away what excused it. Wherever the base c
 
 import re
 import shutil
-from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import replace
@@ -15,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from tracegraph.audit import status
-from tracegraph.audit.check.baseline import wider_key, with_todays_paths
+from tracegraph.audit.check.accepting import Accepting
 from tracegraph.audit.check.checkout import Checkout
 from tracegraph.audit.check.result import Check, chosen_rules
 from tracegraph.audit.check.whole import LINK_PARTS, judged
@@ -59,17 +58,18 @@ def new_findings(checkout: Checkout, base: str, rules: Sequence[str], baseline: 
             reason = str(error).replace(f"{folder}/", "").replace(str(folder), ".")
             return replace(result, warnings=[f"Every finding counts as new, as the base cannot be checked: {reason}"])
     renamed = {each.old_path: each.path for each in edits_between(checkout.top, base) if each.old_path != each.path}
-    by_key = defaultdict(list)
-    for row in old:
-        by_key[with_todays_paths(row["key"], renamed.get)].append(row)
+    by_entry = {entry: row for row in old for entry in row["entries"]}
+    entries = {entry for row in result.rows for entry in row["entries"]}
+    accepted = Accepting(snapshot.stored, renamed.get).matched(entries, set(by_entry))
 
     def is_old(row: Row) -> bool:
-        earlier = by_key[row["key"]] or by_key[wider_key(row["key"])]
-        same = [each for each in earlier if each["new"] or not row["new"]]
-        if row["new"] and is_about_results(row):
-            return sources.has_reports_of_the_base and any(each["message"] == row["message"] for each in same)
+        if not all(entry in accepted for entry in row["entries"]):
+            return False
+        same = [by_entry[accepted[entry]] for entry in row["entries"]]
+        if not row["new"] or not all(each["new"] for each in same):
+            return not row["new"]
         # Without the report, the base has no result for a test that the change then deletes.
-        return any(not (each["new"] and was_about_results(each)) or not row["new"] for each in same)
+        return sources.has_reports_of_the_base or not (is_about_results(row) or any(map(was_about_results, same)))
 
     result.rows[:] = [row for row in result.rows if not is_old(row)]
     return result

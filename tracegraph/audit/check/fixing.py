@@ -10,7 +10,7 @@ from tracegraph.store import Rows
 
 def fixed(result: Check, drift: Drift, top: Path) -> Check:
     """Edit the docs, and return the result without the findings whose words were edited."""
-    wanted = [drift.fixes.get(row["key"], []) for row in result.rows]
+    wanted = [drift.fixes.get(row["entries"][0], []) for row in result.rows]
     made = apply_fixes(top, (fix for fixes in wanted for fix in fixes))
     left = (
         row.values()

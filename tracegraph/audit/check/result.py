@@ -12,7 +12,7 @@ from tracegraph.saving import save
 from tracegraph.settings import Settings
 from tracegraph.store import Rows
 
-COLUMNS = ("rule", "subject", "message", "path", "line", "new", "level", "group", "cause", "key")
+COLUMNS = ("rule", "subject", "message", "path", "line", "new", "level", "group", "cause", "entries")
 FORMATS = ("text", "junit", "sarif", "github", "gitlab", "markdown")
 """Each is a module of `formats` with a function `content`."""
 _BY_SUFFIX = {".xml": "junit", ".json": "sarif", ".md": "markdown"}
@@ -57,7 +57,7 @@ def row_of(finding: Finding, place: tuple[str | None, int | None], is_held: bool
     """`new` says that the finding fails the check, which a note never does."""
     is_new, level = not finding.is_note and not is_held, "note" if finding.is_note else "error"
     about = finding.rule, finding.subject, finding.message
-    return *about, *place, is_new, level, finding.group, finding.cause, finding.key
+    return *about, *place, is_new, level, finding.group, finding.cause, finding.entries
 
 
 def chosen_rules(settings: Settings, only: Sequence[str]) -> dict[str, str]:

@@ -3,6 +3,7 @@
 Docs are checked from the diff alone. The table libraries are imported only if there are other rules to run.
 """
 
+import re
 import tomllib
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
@@ -25,6 +26,7 @@ from tracegraph.store import Rows
 
 _DOC_RULES = ("removed", "outdated")
 _NOTHING_TO_TRACE = "The settings name no requirements, and no link was decided."
+_LOOSENS = re.compile(rb'"verdict":\s*"(reject|undo|dismiss)"')
 Notes = Callable[[str, list[Finding]], list[Finding]]
 """Takes the base and the findings about docs, and names further sections that are worth reading."""
 
@@ -92,6 +94,9 @@ def _edits_to_the_gate(checkout: Checkout, base: str, baseline: Path | None) -> 
     for name, before, now in edits(checkout.home / DECISIONS):
         if set(before.splitlines()) - set(now.splitlines()):
             yield f"This change removes or rewrites decisions in {name}, whose links are then no longer watched."
+        held = {line.strip() for line in before.splitlines()}
+        if count := sum(bool(_LOOSENS.search(line)) for line in now.splitlines() if line.strip() not in held):
+            yield f"This change adds decisions to {name} that reject, undo or dismiss something: {count:,}."
 
 
 def _values(settings: bytes) -> dict[str, object]:

@@ -7,7 +7,8 @@ from types import ModuleType
 
 from tracegraph.audit import drift, status, suspect
 from tracegraph.audit.check import own_rules
-from tracegraph.audit.check.baseline import baseline_files, read_baseline, wider_key, with_todays_paths, write_baseline
+from tracegraph.audit.check.accepting import Accepting
+from tracegraph.audit.check.baseline import baseline_files, read_baseline, write_baseline
 from tracegraph.audit.check.checkout import check_is_whole
 from tracegraph.audit.check.fixing import fixed
 from tracegraph.audit.check.places import Places
@@ -60,24 +61,21 @@ def judged(
     ]
     dismissed = dismissals(snapshot.decisions)
     findings = [each for each in found if each.rule in rules and each.group not in dismissed]
-    keys = {each.key for each in findings if not each.is_note}
+    entries = {entry for each in findings if not each.is_note for entry in each.entries}
     others = {key for key in held if (only or not_run) and not any(key.startswith(f"{name} ") for name in rules)}
 
     def renamed(path: str) -> str | None:
         return None if os.path.lexists(history.folder / path) else history.renamed(path)
 
-    if keys - held:
-        held = {key if key in keys or key in others else with_todays_paths(key, renamed) for key in held}
-    wider = {key: whole for key in keys - held if (whole := wider_key(key)) in held}
-    held = (held - set(wider.values())) | wider.keys()
+    accepted = Accepting(snapshot.stored, renamed).matched(entries, held - others)
     if update:
-        held = keys | others
-        write_baseline(target, held, ownership.scope(), ownership.is_ours)
-    places = Places(snapshot)
-    rows = Rows(COLUMNS, (row_of(each, each.place or places.of(each.artifact), each.key in held) for each in findings))
+        write_baseline(target, entries | others, ownership.scope(), ownership.is_ours)
+    places, is_held = Places(snapshot), set(entries if update else accepted).issuperset
+    rows = Rows(COLUMNS, (row_of(e, e.place or places.of(e.artifact), is_held(e.entries)) for e in findings))
     # A link that has changed again is a new finding, and its old entry is not settled.
     changed_again = tuple(f"{each.rule} {each.subject} " for each in findings if each.state)
-    settled = sorted(key for key in held - keys - others if not key.startswith(changed_again))
+    unused = () if update else held - set(accepted.values()) - others
+    settled = sorted(key for key in unused if not key.startswith(changed_again))
     docs = drift.drift_of(snapshot).unseen if drift in parts and rules.keys() & drift.RULES else []
     return Check(rules, rows, settled, [*unseen_notes(snapshot.graph), *docs], not_run)
 

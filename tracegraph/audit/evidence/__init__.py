@@ -19,12 +19,14 @@ class Outcome(NamedTuple):
     """`status` is one of WORST_FIRST, and `reason` is a sentence. `ran_at` is the time of the earliest run.
 
     `ran_code` says whether the test ran any of the implementing code. It is None where coverage does not tell.
+    `unpassed` has the ids of the results that failed or were skipped, each with its status.
     """
 
     status: str
     reason: str
     ran_at: datetime | None = None
     ran_code: bool | None = None
+    unpassed: tuple[tuple[str, str], ...] = ()
 
 
 class Evidence:
@@ -53,7 +55,8 @@ class Evidence:
         times = [run.time for each in results if each.status != "skipped" for run in each.runs if run.time]
         ran_at = min((each.replace(tzinfo=UTC) for each in times), default=None)
         implementing = [each.id for each in code if each.label == "CodeElement"]
-        return Outcome(*self._judged(test, results, implementing), ran_at, self._ran(results, implementing))
+        unpassed = tuple((each.id, each.status) for each in results if each.status != PASSED)
+        return Outcome(*self._judged(test, results, implementing), ran_at, self._ran(results, implementing), unpassed)
 
     def _judged(self, test: Ref, results: Sequence[Result], code: Sequence[str]) -> tuple[str, str]:
         for each in results:

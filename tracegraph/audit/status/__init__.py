@@ -1,16 +1,17 @@
 """Works out what each requirement needs and has, and which code serves no requirement."""
 
 from collections.abc import Iterator
-from hashlib import sha256
 
 from tracegraph.audit.findings import Finding
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.integrity import BROKEN, EMPTY, UNREAD
 from tracegraph.audit.status.needs import fits
 from tracegraph.audit.status.statuses import Statuses
+from tracegraph.audit.status.verdicts import Verdicts
 from tracegraph.graph.refs import Ref
 from tracegraph.loaders.formats.places import portable
 from tracegraph.settings import FILE_NAME
+from tracegraph.versions.fingerprints import hash_of
 
 RULES = {"unimplemented", "unverified", "failing", "stale", "untraced", BROKEN, UNREAD, EMPTY}
 
@@ -24,15 +25,24 @@ def findings(snapshot: Snapshot) -> Iterator[Finding]:
     yield from (each.finding for each in statuses.faults if not each.exemption)
     for each in statuses.in_order([each for each, verdict in verdicts.of.items() if verdict.gaps]):
         for rule, reason in verdicts.of[each].gaps.items():
-            # A baseline that accepts a stale result does not accept another change after it.
-            state = sha256(reason.encode(errors="replace")).hexdigest()[:16] if rule == "stale" else None
-            if not exemption(rule, each):
-                yield Finding(rule, each.id, reason, each, state)
+            if exemption(rule, each):
+                continue
+            if rule == "stale":
+                yield Finding(rule, each.id, reason, each, _state_of_the_code(snapshot, verdicts, each))
+            else:
+                yield Finding(rule, each.id, reason, each, lacks=tuple(verdicts.of[each].lacks.get(rule, ())))
     for file in statuses.way_back.files.values():
         for name in file.untraced:
             if not exemption("untraced", code := Ref.of("CodeElement", name)):
                 yield Finding("untraced", name, "No requirement leads to it.", code)
     yield from _notes_on_settings(snapshot, statuses)
+
+
+def _state_of_the_code(snapshot: Snapshot, verdicts: Verdicts, requirement: Ref) -> str:
+    """Hash a requirement's code and tests, so that a baseline which accepts a stale result accepts no later change."""
+    ends = (*verdicts.code_of(requirement), *verdicts.parts[requirement].tests)
+    reach = snapshot.dependencies.reach_of_all((each.id for each in ends if each.label == "CodeElement"), ())
+    return hash_of(sorted(snapshot.dependencies.hashes((*reach.own, *reach.dependencies)).values()))[:16]
 
 
 def _notes_on_settings(snapshot: Snapshot, statuses: Statuses) -> Iterator[Finding]:

@@ -16,7 +16,8 @@ from tracegraph.audit.status.way_back import WayBack
 from tracegraph.audit.suspect import link_suspects, unwatched
 from tracegraph.audit.suspect.attested import attestations
 from tracegraph.audit.suspect.confirmed import unfollowed_calls
-from tracegraph.audit.suspect.declared import undated
+from tracegraph.audit.suspect.declared import lacking_history, undated
+from tracegraph.audit.suspect.declared.dates import LACKS_HISTORY
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.loaders.links.markers import DEAD_MARKERS
 
@@ -115,6 +116,7 @@ class Statuses:
         doubts = [("suspect", each.source, each.target, each.message) for each in link_suspects(snapshot)]
         for requirement, some in attestations(snapshot).items():
             doubts += [("suspect", requirement, requirement, each.suspect) for each in some if each.suspect]
+        doubts += [("suspect", *pair, LACKS_HISTORY) for pair in lacking_history(snapshot)]
         for link in snapshot.decided_links:
             if link.disputed and not snapshot.exemptions.reason("disputed", link.source, link.target):
                 message = f"The link {link.source.id} -> {link.target.id} is disputed."

@@ -1,5 +1,6 @@
 """Works out whether each requirement is implemented and verified, from its own links and from those that refine it."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -26,12 +27,20 @@ _MOST_NAMED = 3
 
 @dataclass(slots=True)
 class Verdict:
-    """`gaps` has a sentence for each rule that the requirement breaks, and `outcomes` how each of its tests ended."""
+    """`gaps` has a sentence for each rule that the requirement breaks, and `outcomes` how each of its tests ended.
+
+    `lacks` names, by rule, each test, child, method or type that makes the gap.
+    """
 
     implemented: str | None = "no"
     verified: str = "no test"
     gaps: dict[str, str] = field(default_factory=dict)
     outcomes: dict[Ref, Outcome] = field(default_factory=dict)
+    lacks: dict[str, list[str]] = field(default_factory=dict)
+
+
+_Found = dict[str, dict[str, str]]
+"""By outcome, the things that have it, each with a sentence."""
 
 
 _IN_A_CYCLE = Verdict()
@@ -92,37 +101,45 @@ class Verdicts:
         said += [f"Not all that refines it is implemented: {listed([each.id for each in lacking])}."] * bool(lacking)
         said = said or ["Nothing that implements it is declared or confirmed."]
         verdict.gaps["unimplemented"] = " ".join([*said, *(reason for _, reason in parts.idle)])
+        lacks = [*missing, *(each.id for each in lacking), *(each.id for each, _ in parts.idle)]
+        verdict.lacks["unimplemented"] = lacks + ["implementation"] * (not has_some)
 
     def _add_verification(self, verdict: Verdict, requirement: Ref, needs: Needs, parts: Parts) -> None:
-        evidence, found = self._snapshot.evidence, dict[str, str]()
+        evidence, found = self._snapshot.evidence, defaultdict[str, dict[str, str]](dict)
         if tests := [*evidence.results(requirement), *parts.tests]:
-            code = self._code_of(requirement)
+            code = self.code_of(requirement)
             verdict.outcomes = {each: evidence.of(each, code) for each in tests}
         for case in parts.cases:
             verdict.outcomes[case] = self._outcome_of(case)
-        for outcome in verdict.outcomes.values():
-            found.setdefault(outcome.status, outcome.reason)
+        for test, outcome in verdict.outcomes.items():
+            found[outcome.status][test.id] = outcome.reason
+            for result, status in outcome.unpassed if outcome.status in ("failed", "not run") else ():
+                if status == "failed" or outcome.status == "not run":
+                    found[outcome.status].setdefault(result, outcome.reason)
         recorded = {each.method for each in self._attested.get(requirement, ())}
         if recorded:
-            found.setdefault("passed", "")
+            found.setdefault("passed", {})
         has_test, methods = bool(verdict.outcomes), needs.methods
         lacks_own = not has_test and (TEST in methods or (VERIFICATION in methods and not recorded))
         has_verified_child = self._add_children(found, parts, lacks_own or needs.is_exact or not methods)
         if (lacks_own and not has_verified_child) or (OWN_TEST in methods and not has_test):
             is_case = requirement in self._traces.test_cases
-            found["not run" if is_case else "no test"] = "It has no result." if is_case else "No test verifies it."
+            state, reason = ("not run", "It has no result.") if is_case else ("no test", "No test verifies it.")
+            found[state] = {"test": reason} | found[state]
         for each in methods:
             if each in RECORDED and each not in recorded and not (each == "demonstration" and has_test):
-                found["no test"] = f"It is to be verified by {each}, and none is recorded."
+                found["no test"][each] = f"It is to be verified by {each}, and none is recorded."
         if parts.missing and (missing := list(filter(is_test_type, parts.missing))):
-            found["no test"] = _lack_of(missing)
+            found["no test"] = dict.fromkeys(missing, _lack_of(missing)) | found["no test"]
         verdict.verified = next((each for each in _WORST_FIRST if each in found), NOT_NEEDED)
-        if verdict.verified in _RULES and not (verdict.verified == "not run" and self.goes_by_tags(requirement)):
-            verdict.gaps[_RULES[verdict.verified]] = found[verdict.verified]
-        if "stale" in found:
-            verdict.gaps["stale"] = found["stale"]
+        # A worse outcome must not hide another, since a baseline may accept the worse one.
+        for state, rule in _RULES.items():
+            if state in found and not (state == "not run" and self.goes_by_tags(requirement)):
+                reasons = list(dict.fromkeys(found[state].values()))
+                verdict.gaps.setdefault(rule, " ".join(reasons[: _MOST_NAMED if state == "no test" else 1]))
+                verdict.lacks.setdefault(rule, []).extend(found[state])
 
-    def _add_children(self, found: dict[str, str], parts: Parts, rests_on_them: bool) -> bool:
+    def _add_children(self, found: _Found, parts: Parts, rests_on_them: bool) -> bool:
         """Add what counts of the children's outcomes, and say whether any child has one.
 
         A failure or a stale result below always counts. The rest does unless the requirement has evidence of its own.
@@ -135,8 +152,7 @@ class Verdicts:
                     continue
                 if state not in _RULES or not self._snapshot.exemptions.reason(_RULES[state], child):
                     has_any = True
-                    if state not in found:
-                        found[state] = f"{child.id}, which refines it, {_OF_CHILDREN.get(state)}."
+                    found[state][child.id] = f"{child.id}, which refines it, {_OF_CHILDREN.get(state)}."
         return has_any
 
     def _outcome_of(self, case: Ref) -> Outcome:
@@ -154,7 +170,7 @@ class Verdicts:
             True if True in ran else False if ran == {False} else None,
         )
 
-    def _code_of(self, requirement: Ref) -> list[Ref]:
+    def code_of(self, requirement: Ref) -> list[Ref]:
         """Return what implements a requirement and its refinements, or for a test case those that it verifies."""
         found = [requirement]
         if requirement in self._traces.test_cases:

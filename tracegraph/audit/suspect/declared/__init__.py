@@ -26,10 +26,14 @@ def _undated(snapshot: Snapshot) -> dict[tuple[Ref, Ref], str]:
     return {pair: reason for reason, some in by_reason.items() for pair in some if frozenset(pair) not in decided}
 
 
-def check_history_is_whole(snapshot: Snapshot) -> None:
-    """Refuse a clone that is too shallow to tell whether a declared link is suspect."""
+def lacking_history(snapshot: Snapshot) -> list[tuple[Ref, Ref]]:
+    """Return the declared links that may be suspect, because the clone is too shallow to tell."""
     lacking = (pair for pair, reason in undated(snapshot).items() if reason == LACKS_HISTORY)
-    if any(not snapshot.exemptions.reason("suspect", *pair) for pair in lacking):
+    return [pair for pair in lacking if not snapshot.exemptions.reason("suspect", *pair)]
+
+
+def check_history_is_whole(snapshot: Snapshot) -> None:
+    if lacking_history(snapshot):
         raise TracegraphError(
             f"{LACKS_HISTORY} Clone it without --depth and --filter (on GitHub, fetch-depth: 0), and build again."
         )
