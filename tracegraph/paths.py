@@ -13,6 +13,13 @@ SUPPORT_PATH = (
 )
 """This matches the tests, and the stubs, mocks and fixtures that only tests use."""
 ASIDE_PATH = r"(^|/)(testing|specs?|examples?|samples?|docs?|demos?|benchmarks?|fixtures)/"
+_TEST_PROJECT = re.compile(r"\.(\w*Tests?|Specs?|Testing)(\.\w+)*/|(^|/)(e2e|\w+TestS(rc|uite))/")
+_ALSO_ASIDE = re.compile(r"(?i)(^|[/.])_?(examples?|samples?|demos?|benchmarks?|snippets|playground)/")
+_TOOLING = re.compile(
+    r"^(\.\w[^/]*|scripts?|tools?|dev-?tools|build|ci|hack|xtask|website|site)/"
+    r"|(^|/)(bench(es)?|perf|fuzz|vendor|third[-_]?party|3rdparty|deps|node_modules)/",
+    re.IGNORECASE,
+)
 _NO_SOURCE = re.compile(
     r"\.(mdx?|markdown|rst|adoc|asciidoc|txt|html?|svg|css|map|lock|sum|pot?|snap|patch|diff|ipynb|csv|jsonl)$(?<!Lists\.txt)"
     r"|(^|/)(dist|testdata|\.github)/|(^|/)(CHANGE|HISTORY|NEWS|README|LICENSE|NOTICE)\w*$|[-.]lock\.\w+$|(^|/)tracegraph-"
@@ -29,5 +36,10 @@ def is_test_file(path: str) -> bool:
 
 def is_product_file(path: str, *, examples: bool = False) -> bool:
     """Return whether a file may be the product's code or configuration. Tests, docs and what was built are not."""
-    is_aside = _NO_SOURCE.search(path) or is_test_file(path)
-    return not is_aside and (examples or not re.search(ASIDE_PATH, path))
+    is_aside = _NO_SOURCE.search(path) or is_test_file(path) or _TEST_PROJECT.search(path)
+    return not is_aside and (examples or not (re.search(ASIDE_PATH, path) or _ALSO_ASIDE.search(path)))
+
+
+def is_tooling(path: str) -> bool:
+    """Return whether a file serves those who work on the project, or is a copy of another project's."""
+    return bool(_TOOLING.search(path))

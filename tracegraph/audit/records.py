@@ -6,7 +6,7 @@ from tracegraph.graph.refs import Ref
 
 _LOG = (
     r"change[-_ ]?logs?|changes|history|news|release[-_ ]?notes?|releases|what-?s[-_ ]?new|upgrading|upgrade[-_ ]guide"
-    r"|migration[-_ ]guides?|migrating|deprecations"
+    r"|migration[-_ ]guides?|migrating|deprecations|breaking[-_ ]?changes|(?-i:UPDATING|UPGRADES?|MIGRATIONS?|MIGRATE)"
 )
 _FOLDERS = (
     rf"{_LOG}|changelog\.d|\.changes(et)?|newsfragments|adrs?|decisions?|decision[-_](records?|logs?)"
@@ -14,10 +14,16 @@ _FOLDERS = (
 )
 _PATH = re.compile(
     rf"(^|[/:])({_FOLDERS})/|(^|[/:])((\w+[-_.])?(change[-_]?log|release[-_]?notes?)[^/]*|({_LOG}|decisions)([-_.]?v?\d[^/]*)?"
-    r"|(adr|rfc)[-_]?\d[^/]*|(migrat|upgrad)\w+[-_](to|from)[-_][^/]*)\.\w+$",
+    r"|(adr|rfc)[-_]?\d[^/]*|(migrat|upgrad|updat|port)(e|ing|ion)[-_](to|from)[-_][^/]*"
+    r"|[^/]*\d[-_.x]*(migration|upgrade)[^/]*|(migrat|upgrad)\w+[-_.]v?\d[^/]*)\.\w+$",
     re.IGNORECASE,
 )
 _HEADING = re.compile(r"#((version|release)-?v?\d.*|v?\d\d[\d-]*|change-?log|release-notes|whats-new.*)", re.IGNORECASE)
+_OF_A_RELEASE = re.compile(
+    r"^\W*v?\d+\.[\dx][\w.-]*\W+(release|\d{4}-)|\bv?\d[\d.x]* (to|->|→) v?\d+\.[\dx]"
+    r"|\b(updating|porting|moving|switching|changes|changed|new) (to|from|in|since) (\S+ ){0,2}v?\d",
+    re.IGNORECASE,
+)
 
 
 def is_record(artifact: Ref) -> bool:
@@ -28,4 +34,4 @@ def is_record(artifact: Ref) -> bool:
 def is_record_title(heading: str) -> bool:
     """Return whether a heading, as it is written, is that of a release or of a changelog."""
     anchor = re.sub(r"[^\w\- ]", "", heading.partition("\n")[0].lower()).strip().replace(" ", "-")
-    return bool(_HEADING.fullmatch(f"#{anchor}"))
+    return bool(_HEADING.fullmatch(f"#{anchor}") or _OF_A_RELEASE.search(heading))

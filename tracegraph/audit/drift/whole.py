@@ -18,6 +18,7 @@ from tracegraph.audit.drift.docs.blocks import Kind
 from tracegraph.audit.drift.docs.mentions import Wanted
 from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.audit.drift.history import History, Step, uncommitted_steps
+from tracegraph.audit.drift.lapses import lapsed
 from tracegraph.audit.drift.remembered import Remembered, digest_of
 from tracegraph.audit.drift.shelves import Shelves
 from tracegraph.audit.drift.verdicts import Drift, Verdict, claims_in, drift_from, pages_of, stands
@@ -62,7 +63,7 @@ def whole_drift(snapshot: Snapshot) -> Drift:
             pages = [*pages_of(checkout, shelves.inside), *shelves.outside_pages()]
             history, claims = _claims(snapshot, pages, steps, today, code)
             remembered.save(verdicts := _verdicts(claims, history, checkout, remembered))
-    drift = drift_from(verdicts, snapshot.exemptions)
+    drift = drift_from(verdicts, snapshot.exemptions, lapsed(verdicts, snapshot, checkout))
     drift.unseen = shelves.unseen
     return drift
 

@@ -39,6 +39,10 @@ class Fault:
     """These are the right words, if they are certain."""
     is_guessed: bool = False
     """This is True if only the spelling ties the words to the code. The doc must then have had them at the time."""
+    is_firm: bool = False
+    """This is True if the doc can hardly have meant other code. Without it, a fault that has stood long is a note."""
+    word: str = ""
+    """If this is given, the fault is firm only while no test has that word."""
 
 
 UNPROVEN = Fault("", 0, 0, "", "", "", "")

@@ -5,13 +5,24 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition
+from tracegraph.audit.drift.docs.mentions import Mention
 
 _WARNS = re.compile(r"@?[\w.:]*(warn|deprecat|trigger_error|log)\w*!?[( ]", re.IGNORECASE)
 _DEPRECATED = re.compile(r"deprecat|obsolete", re.IGNORECASE)
 _ONLY_IF_GIVEN = (
     r"(?:el)?if \(?(?:\$?{0}(?: (?:is not|!==?) [\w.'\"]+)?|['\"]{0}['\"] in \w+|!\w+\.{0}\.nil\?)\)?\s*[:{{]?"
 )
-_ADVICE = re.compile(r"\b(?:[Uu]se|in favou?r of|replaced by) +(?:the )?(?:\{@link |[`'\"\[])*#?([\w.:#\\]+\w)")
+_ADVICE = re.compile(
+    r"\b(?:[Uu]se|in favou?r of|replaced by)\s+(?:the )?(?P<mark>(?:\{@link |:(?:py:)?(?!doc|ref)\w+:(?=`)|[`'\"\[~])*)#?"
+    r"(?P<name>[\w\\][\w.:#\\]*\w)(?P<instead>(?:\(\))? instead)?"
+)
+_OPENS_WITH_IT = re.compile(r"(\W|<\w+>)*deprecated(?! (?!since|in|as|use|alias|and|please|do)[a-z])\b", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"^\.\. deprecated::.*?(?=\n\S|\Z)", re.MULTILINE | re.DOTALL)
+_ADVISES = re.compile(r"\b(use|in favou?r|replaced|instead|see|prefer)\b|\.\s", re.IGNORECASE)
+_A_PART = re.compile(
+    r"\b(param(eter)?|arg(ument)?|kwarg|keyword|attribute|option|value|support|passing|using|setting|calling)s?\b", re.I
+)
+_MARKED = re.compile(r"[*`]~?(?:\w+\.)*(\w+)")
 
 
 def are_deprecated(definitions: Sequence[Definition]) -> bool:
@@ -53,18 +64,23 @@ def advice_on(definition: Definition) -> str:
     text = "\n".join([element.doc, *definition.source.text.split("\n")[element.start_line - 1 : element.end_line]])
     marked = _DEPRECATED.search(text)
     found = marked and _ADVICE.search(text, max(marked.start() - 100, 0), marked.end() + 200)
-    return (
-        f"The code says to use `{found[1]}`."
-        if (found and not found[1].isalpha()) or (found and not found[1].islower())
-        else ""
-    )
+    is_code = found and (found["mark"] or found["instead"] or not (found["name"].isalpha() and found["name"].islower()))
+    return f"The code says to use `{found['name']}`." if found and is_code else ""
+
+
+def is_admitted(mention: Mention, definitions: Sequence[Definition]) -> bool:
+    """A section may call the code deprecated itself, or through the docstring that one of its directives shows."""
+    section = mention.page.section(mention.block)
+    shows = re.search(rf"(\bauto\w+::|\{{auto\w+\}}|:::) +[\w.]*\b{re.escape(mention.name)}\b", section)
+    is_shown = shows or mention.block.label.startswith(("auto", ":::"))
+    return bool(_DEPRECATED.search(" ".join([section, *(each.element.doc for each in definitions if is_shown)])))
 
 
 def _is_deprecated(definition: Definition) -> bool:
     source, element = definition.source, definition.element
     if "eprecat" not in source.text and "EPRECAT" not in source.text and "Obsolete" not in source.text:
         return False
-    if "deprecated" in element.contract.traits or re.match(r"(\W|<\w+>)*deprecated\b", element.doc, re.IGNORECASE):
+    if ("deprecated" in element.contract.traits or _OPENS_WITH_IT.match(element.doc)) and not _is_partly(definition):
         return True
     if definition.kind == "alias":
         line = source.text.split("\n")[element.start_line - 1]
@@ -74,6 +90,19 @@ def _is_deprecated(definition: Definition) -> bool:
     ):
         return source.family in ("Python", "JavaScript", "Ruby", "PHP") and all(map(_is_deprecated, made))
     return definition.kind in CALLABLE_KINDS and _always_warns(definition)
+
+
+def _is_partly(definition: Definition) -> bool:
+    """Sphinx has one directive for a whole definition and for a parameter, an attribute or one way to use it."""
+    subjects = [_ADVISES.split(each[3:])[0] for each in _DIRECTIVE.findall(definition.element.doc)]
+    if not subjects or re.search(r"(?m)^\s*@[\w.]*deprecat", definition.code.partition(f" {definition.name}")[0]):
+        return False
+    own = {definition.name, definition.owner}
+    return all(
+        not re.search(r"\b[Tt]his (class|function|method|module|property|attribute)", each)
+        and (_A_PART.search(each) or set(_MARKED.findall(each)[:1]) - own)
+        for each in subjects
+    )
 
 
 def _always_warns(function: Definition) -> bool:

@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass
 
 from tracegraph.audit.drift.claims import OUTDATED, Clue, Fault
+from tracegraph.audit.drift.claims.evidence import is_for_readers
 from tracegraph.audit.drift.claims.meanings import functions_of, meaning_of
 from tracegraph.audit.drift.claims.parameters import Parameters
 from tracegraph.audit.drift.claims.renames import new_parameter
@@ -57,7 +58,9 @@ class ParameterClaim:
             f"It now has `{renamed}`." if renamed else "",
         )
         cause = f"{now.path}::{now.title} lost {name}"
-        return Fault(OUTDATED, mention.start, mention.end, was.element.id, said, state, cause, renamed, True)
+        is_firm = is_for_readers(self.page, was.path) and name in Parameters.of(was).names and was.source.has_keywords
+        is_firm &= not Parameters.of(now).has_any_keyword and (mention.leads or mention.is_compound)
+        return Fault(OUTDATED, mention.start, mention.end, was.element.id, said, state, cause, renamed, True, is_firm)
 
     def _functions(self, version: Version) -> list[Definition]:
         """Return the functions that the sentence names, or else the one that its item or heading is about."""

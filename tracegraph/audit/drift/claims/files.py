@@ -51,7 +51,10 @@ class FileClaim:
         said = f"The doc {verb} `{self.written}`, which {change}"
         replacement = self._rewritten(path, moved) if moved else None
         end, now = self.start + len(self.written), f"It is now `{moved}`." if moved else ""
-        return Fault(REMOVED, self.start, end, path, said, now, f"{path} was removed", replacement, not self.is_link)
+        # A path that only ends a longer one, or that stands in a sample, is often one in the reader's own project.
+        is_whole = path in self.paths and path.count("/") > (self.block.kind is Kind.SAMPLE) and is_code(path)
+        cause, is_firm = f"{path} {change}", self.is_link or is_whole
+        return Fault(REMOVED, self.start, end, path, said, now, cause, replacement, not self.is_link, is_firm)
 
     def _found(self, version: Version) -> str | None:
         if found := next(filter(version.has_path, self.paths), None):
@@ -88,12 +91,20 @@ def file_claims(page: Page, traces: Container[str], repository_names: Container[
         is_marked = block.kind is Kind.SAMPLE or page.code_span(block, start)
         if is_link:
             yield FileClaim(page, block, start, written, _readings(page, path), True)
+        elif _is_caption(page, block, written):
+            continue
         elif _INCLUDES.search(before) and "/" in path and path[0] not in "./":
             yield FileClaim(page, block, start, written, (path,), False, True)
         elif "/" in path.lstrip("./") and path[0] != "/" and (is_marked or is_code(path)):
             yield FileClaim(page, block, start, written, _readings(page, path), False, block.kind is not Kind.SAMPLE)
         elif is_marked and is_code(path) and re.search(r"[a-z][_A-Z-]", path) and block.kind is not Kind.SAMPLE:
             yield FileClaim(page, block, start, written, (path,), False, True)
+
+
+def _is_caption(page: Page, block: Block, written: str) -> bool:
+    """A name that introduces a sample is that of the file which the reader is to write."""
+    is_last = re.search(rf"{re.escape(written)}[`*]*(:+[`*]*\s*)$|^\W*{re.escape(written)}\W*$", page.of(block))
+    return bool(is_last) and any(each.kind is Kind.SAMPLE for each in page.after(block, 1))
 
 
 def _readings(page: Page, path: str) -> tuple[str, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from tracegraph.audit.drift.claims import REMOVED, UNPROVEN, Clue, Fault
+from tracegraph.audit.drift.claims.evidence import is_for_readers
 from tracegraph.audit.drift.code.sources import Source
 from tracegraph.audit.drift.code.types import moved_to_a_library
 from tracegraph.audit.drift.code.versions import Version
@@ -61,7 +62,18 @@ class KeyClaim:
             return UNPROVEN
         written = self.dashes + self.key
         said, cause = f"The doc names `{written}`, which the code stopped reading", f"{written} is no longer read"
-        return Fault(REMOVED, self.start, self.start + len(written), reader.path, said, "", cause, None, True)
+        end, is_firm = self.start + len(written), self._is_firm(reader)
+        return Fault(REMOVED, self.start, end, reader.path, said, "", cause, None, True, is_firm, self.key)
+
+    def _is_firm(self, reader: Source) -> bool:
+        """Options of other libraries and flags of other programs pass through code and docs alike."""
+        page, end = self.page, self.start + len(self.dashes + self.key)
+        if self.is_plain or not is_for_readers(page, reader.path):
+            return False
+        is_entry = self.block.kind is not Kind.SAMPLE and re.fullmatch(r"\W*", page.text[self.block.start : self.start])
+        is_presented = bool(is_entry or _CALLED_A_SETTING.match(page.text, end))
+        is_read = suffix_of(reader.path) in _CONFIGURATION or self.dashes + self.key in _read_in(reader)
+        return is_presented or (is_read and (self.key.isupper() or "." in self.key))
 
     @property
     def _spellings(self) -> tuple[str, ...]:
@@ -141,6 +153,8 @@ def key_claims(page: Page, traces: Collection[str]) -> Iterator[KeyClaim]:
             continue
         is_plain = not is_compound(key) and not re.search("[.-]", key)
         if not (block := page.block_at(start)) or page.is_in_address(start) or _NOT_OURS.search(key):
+            continue
+        if block.kind is Kind.API and "(" in text[block.start : start]:
             continue
         if re.compile(r"`*\]\(https?:").match(text, found.end()) and not dashes:
             continue

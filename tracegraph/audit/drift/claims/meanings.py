@@ -30,6 +30,8 @@ class Meaning(NamedTuple):
     module: str = ""
     """This is the module or namespace that the doc gives, if it could be the project's."""
     is_unsure: bool = False
+    is_stated: bool = False
+    """This is True if the owner is written out, or is the type that a sample gives a variable or extends."""
 
     @property
     def is_scoped(self) -> bool:
@@ -41,7 +43,7 @@ def meaning_of(mention: Mention, version: Version) -> Meaning:
     if mention.is_imported:
         return _in_module(mention, qualifier, version) or _by_name(mention, version)
     if owners := _stated_owners(mention, version):
-        return Meaning(members(owners, mention.name, version), owners, True)
+        return Meaning(members(owners, mention.name, version), owners, True, is_stated=True)
     if owners is not None and not (qualifier and qualifier[-1][0].isupper()):
         return Meaning()
     is_variable = qualifier and mention.samples.type_of(qualifier[0], mention.start)
@@ -200,7 +202,7 @@ def _is_in_package(folder: str, version: Version) -> bool:
 def _by_name(mention: Mention, version: Version) -> Meaning:
     name, qualifier = mention.name, mention.qualifier
     is_bare = not qualifier and not mention.is_member
-    if is_bare and name in mention.samples.defined and not (mention.leads or mention.is_declaration):
+    if is_bare and name in mention.samples.defined and not (mention.leads or _may_be_a_copy(mention)):
         return Meaning()
     if (namesakes := version.namesakes(name)) is None:
         return Meaning(is_unsure=True)
@@ -220,6 +222,11 @@ def _by_name(mention: Mention, version: Version) -> Meaning:
         )
         found = [each for each in found if each.owner or _may_be_in(each, mention, version)]
     return Meaning(found, is_unsure=any(each.is_generated for each in version.definers(name)))
+
+
+def _may_be_a_copy(mention: Mention) -> bool:
+    """A header in a sample may show the project's function, but a constructor belongs to the sample's own class."""
+    return mention.is_declaration and mention.name not in mention.samples.enclosing_types(mention.block, mention.start)
 
 
 def _may_be_in(definition: Definition, mention: Mention, version: Version) -> bool:

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tracegraph.audit.drift.claims import OUTDATED, REMOVED, UNPROVEN, Clue, Fault
-from tracegraph.audit.drift.claims.deprecations import advice_on, are_deprecated
+from tracegraph.audit.drift.claims.deprecations import advice_on, are_deprecated, is_admitted
+from tracegraph.audit.drift.claims.evidence import is_distinctive, is_output, is_stated, may_be_meant
 from tracegraph.audit.drift.claims.meanings import WITH_NAMESPACES, Meaning, functions_of, meaning_of
 from tracegraph.audit.drift.claims.parameters import Misfit, Parameters, arguments_of, misfits
 from tracegraph.audit.drift.claims.renames import new_name, new_parameter
@@ -15,12 +16,12 @@ from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Block
 from tracegraph.audit.drift.docs.mentions import Mention, Setting
 from tracegraph.audit.drift.docs.pages import Page
-from tracegraph.paths import is_product_file
 
 _EVERY_OBJECT_HAS = re.compile(
     r"__\w+__|[Tt]oString|[Ee]quals|(get)?[Hh]ashCode|clone|default|fmt|new|to_s|inspect|name|length"
 )
 _OVERRIDES = re.compile(r"@Override|\boverride\b|\bsuper\b")
+_GIVEN_TO_A_MACRO = r"(?m:^)[ \t]*([A-Z][A-Z\d]*_[A-Z\d_]+|\w+!)\((\w+, )*"
 _SHORTEST_NAME = 3
 _WORST_FIRST = ("lost", "deprecated", "count", "moved", "types")
 
@@ -75,21 +76,24 @@ class NameClaim:
 
     def fault(self, then: Version, today: Version) -> Fault | None:
         before, now = meaning_of(self.mention, then), meaning_of(self.mention, today)
-        own = [each for each in before.definitions if before.is_scoped or self._may_be_meant(each)]
+        own = [each for each in before.definitions if before.is_scoped or may_be_meant(self.mention, each)]
         if not own or now.is_unsure:
             return None
         if self._is_gone(before, now, then, today):
-            return self._removal(next((each for each in own if each.kind != "alias"), own[0]), before, then, today)
+            gone = next((each for each in own if each.kind != "alias"), own[0])
+            fault, name = self._removal(gone, before, then, today), self.mention.name.rstrip("?!")
+            if is_stated(self.mention, before):
+                return replace(fault, is_firm=True, word="" if before.module or today.namesakes(name) else name)
+            return replace(
+                fault, is_firm=is_distinctive(self.mention, gone) and not today.product_uses(name), word=name
+            )
         if not now.definitions:
             return UNPROVEN
         if not self._is_certain(now):
             return None
-        return self._misfit(before, now, then, today) or self._withdrawal(before, now, then, today)
-
-    def _may_be_meant(self, namesake: Definition) -> bool:
-        """A sample cannot use what is private, and a namesake in an example says nothing about the product."""
-        is_private = _is_hidden([namesake]) and namesake.source.family != "JavaScript"
-        return is_product_file(namesake.path) and not (is_private and self.mention.setting is Setting.SAMPLE)
+        changed = self._misfit(before, now, then, today) or self._withdrawal(before, now, then, today)
+        is_firm = is_stated(self.mention, now) or all(is_distinctive(self.mention, each) for each in own)
+        return changed and replace(changed, is_firm=is_firm)
 
     def _is_certain(self, meaning: Meaning) -> bool:
         """Return whether the doc could hardly mean anything but these definitions."""
@@ -109,7 +113,8 @@ class NameClaim:
             return not now.definitions or (not now.is_scoped and bool(mention.qualifier))
         if before.is_member and now.types:
             is_same_owner = {each.name for each in before.types} == {each.name for each in now.types}
-            has_it = now.is_member and now.definitions
+            is_hinted = not before.is_stated and mention.qualifier and mention.samples.is_yielded(mention.qualifier[-1])
+            has_it = (now.is_member or is_hinted) and now.definitions
             return is_same_owner and not has_it and not self._may_remain(before, now, then, today)
         if now.definitions or (before.is_member and mention.qualifier and mention.qualifier[-1][0].isupper()):
             return False
@@ -141,6 +146,8 @@ class NameClaim:
         """Return whether the code still has the name in a way that the doc may mean, as a library's or a setting's."""
         mention, name = self.mention, self.mention.name
         if mention.arguments is None and today.uses(name, '"', '"'):
+            return True
+        if today.product_uses(name, _GIVEN_TO_A_MACRO, "[,)]"):
             return True
         if mention.arguments is None:
             return today.product_uses(name, r"\.|->|['\":]" if mention.is_member and not mention.is_compound else "")
@@ -192,7 +199,8 @@ class NameClaim:
         else:
             change, now = f"`{gone.owner}` lost" if gone.owner and later else "was removed", ""
         is_deleted = later is None and gone.kind != "alias"
-        cause = f"{gone.path} was removed" if is_deleted else f"{gone.path}::{gone.title} was removed"
+        fate = "was renamed" if renamed else "moved" if now else "was removed"
+        cause = f"{gone.path} {fate}" if is_deleted else f"{gone.path}::{gone.title} {fate}"
         said = f"The doc names `{mention.written}`, which {change}"
         return Fault(
             REMOVED,
@@ -209,8 +217,7 @@ class NameClaim:
     def _withdrawal(self, before: Meaning, now: Meaning, then: Version, today: Version) -> Fault | None:
         mention, definitions = self.mention, self._called(now, today)
         if are_deprecated(definitions) and not are_deprecated(self._called(before, then)):
-            included = (each.element.doc for each in definitions if mention.block.label.startswith(("auto", ":::")))
-            if re.search("deprecat", " ".join([mention.page.section(mention.block), *included]), re.IGNORECASE):
+            if is_admitted(mention, definitions) or is_output(mention):
                 return None
             change, advice = "was deprecated", next(filter(None, map(advice_on, definitions)), "")
         elif _is_hidden(now.definitions) and any(each.contract.visibility == "public" for each in before.definitions):
@@ -241,7 +248,9 @@ class NameClaim:
         is_sure = len(old) == 1 and (before.is_scoped or mention.is_compound)
         if excused and (not is_sure or (Misfit("count") in excused and mention.is_declaration)):
             return None
-        function = min(new, key=lambda each: (len(misfits(mention, each) - excused), each.path != was.path))
+        function = min(
+            new, key=lambda each: (len(misfits(mention, each) - excused), each.path != was.path, _distance(was, each))
+        )
         if not (found := misfits(mention, function) - excused):
             return None
         misfit = min(found, key=lambda each: (_WORST_FIRST.index(each.kind), each.name))
@@ -273,6 +282,11 @@ class NameClaim:
         change = f"{misfit.kind} {misfit.name}" if misfit.kind in ("lost", "deprecated") else "has other parameters"
         cause = f"{function.path}::{function.title} {change}"
         return Fault(OUTDATED, start, end, was.element.id, said, state, cause, replacement, not before.is_scoped)
+
+
+def _distance(old: Definition, new: Definition) -> int:
+    """Among overloads, the one that took another's place has the most names of parameters in common with it."""
+    return len(set(Parameters.of(old).names) ^ set(Parameters.of(new).names))
 
 
 def _is_public(definition: Definition) -> bool:

@@ -32,7 +32,7 @@ _CONSTANTS = {"true": "true", "enabled": "true", "false": "false", "disabled": "
 _CONSTANTS |= dict.fromkeys(("none", "null", "nil"), "null")
 _VALUE = re.compile(
     rf"(?<![\w.,/#-])(?:(?P<number>-?\d{{1,3}}(?:,\d{{3}})++|-?\d{{1,18}}+(?:\.\d{{1,18}}+)?+|(?:{'|'.join(_IN_WORDS)})\b)"
-    rf"(?![.,:/-]\d|\.x)(?:[`*]*+[ \n-]?(?P<unit>%|[a-z]++))?|(?P<constant>{'|'.join(_CONSTANTS)})\b)",
+    rf"(?![.,:/-]\d|\.x|e[-+]?\d)(?:[`*]*+[ \n-]?(?P<unit>%|[a-z]++))?|(?P<constant>{'|'.join(_CONSTANTS)})\b)",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"(?<!\w)(?=[`\"']++([^`\"'\n]{1,100}+)[`\"'])")

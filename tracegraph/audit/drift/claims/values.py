@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import OUTDATED, Clue, Fault
+from tracegraph.audit.drift.claims.evidence import is_for_readers
 from tracegraph.audit.drift.claims.stated import Stated, is_unit, stated_in
 from tracegraph.audit.drift.claims.topics import (
     SAYS_NOTHING,
@@ -27,6 +28,7 @@ from tracegraph.loaders.dropped import replaced_literal
 from tracegraph.loaders.literals import SYMBOL, literals_on, value_of
 
 _NOT_STATED = re.compile(r"version|release|year|copyright|revision", re.IGNORECASE)
+_TRANSLATED = re.compile(r"(?i)(^|/)(i18n|l10n|locales?|translations?)/|messages[\w-]*\.properties$|\.(resx|ftl)$")
 _MOST_FILES = 20
 _WORDS_IN_A_PHRASE = 3
 
@@ -88,19 +90,33 @@ class ValueClaim:
             None,
         )
         # Code uses null for a default that is worked out later, which may be the same as before.
-        if now is None or now.value == "null" or any(stated_in(stated.page, {now.value}, *stated.span)):
+        # A text in place of true or false stands for that too, as "auto" and "inherit" do.
+        if now is None or now.value == "null" or (slot.value in ("true", "false") and now.value[0] == '"'):
+            return None
+        if any(stated_in(stated.page, {now.value}, *stated.span)):
             return None
         name, holder = slot.names[-1] if now.is_assigned else slot.names[0], now.holder
         is_own = holder is None or holder.name in slot.names
         subject = f"`{holder.title if holder and is_own else name}`" + (
             "" if holder is None or is_own else f" in `{holder.title}`"
         )
-        written = stated.page.text[stated.start : stated.end] + f" {stated.unit}" * is_unit(stated.unit)
+        unit = re.compile(rf"[`*]*([ \n-]?{re.escape(stated.unit)})", re.I).match(stated.page.text, stated.end)
+        written = stated.page.text[stated.start : stated.end] + (unit[1] if unit and is_unit(stated.unit) else "")
+        written = " ".join(written.split())
         said = f"The doc says `{written}`, but {subject} changed from {_shown(slot.value)} to {_shown(now.value)}"
         cause = f"{slot.path}: {subject.replace('`', '')} is no longer {_shown(slot.value)}"
-        return Fault(
-            OUTDATED, stated.start, stated.end, holder.element.id if holder else slot.path, said, "", cause, None, True
-        )
+        code, is_firm = holder.element.id if holder else slot.path, self._is_firm(now)
+        return Fault(OUTDATED, stated.start, stated.end, code, said, "", cause, None, True, is_firm)
+
+    def _is_firm(self, held: Held) -> bool:
+        """The doc must name what holds the value, and call the value its default."""
+        stated, holder = self.stated, held.holder
+        is_local = holder is not None and holder.kind in CALLABLE_KINDS and not _is_parameter(self.slot.names, holder)
+        names_holder = holder is not None and holder.kind in CALLABLE_KINDS and holder.title in context_of(stated)
+        named = [name for name in self.slot.names if names_code(subject_of(stated), name)]
+        is_named = any(names_holder or is_distinctive(name) for name in named)
+        is_said = stated.is_default or is_in_header(stated) or any(map(str.isupper, named))
+        return is_named and is_said and not is_local and is_for_readers(stated.page, self.slot.path)
 
     def _others(self, source: Source, today: Version) -> list[Held]:
         """Return what stands in the slot today, in each definition that no longer has the old value there."""
@@ -149,6 +165,7 @@ class ValueClaim:
             return False
         if holder is not None and names_holder:
             is_counted = is_number and bool(stems_of(stated.unit) & words) and not stated.is_example
+            is_counted &= not is_local or self.slot.value not in ("0", "1")
             return (
                 is_counted
                 or (is_amount and (not is_local or float(self.slot.value) > 1))
@@ -165,7 +182,7 @@ def slots_by_value(traces: Iterable[tuple[str, str]]) -> dict[str, list[Slot]]:
     slots = defaultdict(list)
     for trace, path in sorted(set(traces)):
         names, value = replaced_literal(trace)
-        if not any(map(_NOT_STATED.search, names)) and len(value) > (value[0] == '"'):
+        if not any(map(_NOT_STATED.search, names)) and not _TRANSLATED.search(path) and len(value) > (value[0] == '"'):
             slots[value].append(Slot(trace, path, names, value))
     return dict(slots)
 

@@ -24,7 +24,7 @@ _FILE = re.compile(
 _LEAD = re.compile(
     r"(?:[\s>#=|*+\-_\[`.:~]|\d+[.)]|<\w+>|\b(?:async|def|func|fn|class|static|new|meth|attr|param|keyword)\b)*+"
 )
-_LINKS_OUTSIDE = re.compile(r"`_|\]\(https?://(?![^)]*/blob/)")
+_LINKS_OUTSIDE = re.compile(r"`_|[^\[\]\n]{0,60}\]\(https?://(?![^)]*/blob/(main|master|HEAD)/)|[\w. ]* <https?://")
 _CALLED_A_PARAMETER = re.compile(r"=|`+ ((keyword|named|optional|constructor) )?(parameter|argument|keyword|option)")
 _GOES_ON_AS_A_KEY = re.compile(r"(\.[a-z]++){2,}+(?![\w.(])")
 _KEYWORD = re.compile(r"\b(def|func|fn|function|fun) (\([^()]*\) )?(self\.)?$")
@@ -76,6 +76,10 @@ class Mention:
     @property
     def is_compound(self) -> bool:
         return is_compound(self.name)
+
+    @property
+    def is_called(self) -> bool:
+        return self.arguments is not None
 
     @cached_property
     def arguments(self) -> Listed | None:
@@ -201,6 +205,8 @@ def _mention(page: Page, samples: Samples, block: Block, name: str, start: int) 
     is_bare = not (qualifier or is_member or is_called or name[0].isupper())
     if is_bare and _is_a_variable(page, samples, block, setting, name, start):
         return None
+    if qualifier == ("self",) and text.endswith("def ", 0, first):
+        qualifier, first = (), start
     if is_member and not qualifier and (made := _MADE_BY.match(rest)):
         qualifier, is_member = (made[1][::-1],), False
     if text[end : end + 1] in ("?", "!") and setting is not Setting.PROSE and text[end + 1 : end + 2] in "(` \n":

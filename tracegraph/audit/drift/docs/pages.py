@@ -7,7 +7,6 @@ from functools import cached_property
 from itertools import accumulate
 
 from tracegraph.audit.drift.docs.blocks import ITEM, Block, Kind, blocks_of
-from tracegraph.audit.records import is_record_title
 from tracegraph.loaders.docs import FORMATS, sections_of
 from tracegraph.loaders.files import suffix_of
 
@@ -15,20 +14,6 @@ _INLINE_CODE = re.compile(r"(`{1,3})(?!`)([^`]{1,500}+)\1|<(code|tt)>([^\n]{1,50
 _PROSE_ROLE = re.compile(r":(ref|doc|term|abbr|guilabel|pep|rfc|issue|pr|gh):$")
 _ADDRESS = re.compile(
     r"\b\w{2,10}://[^\s<>\"'`)\]]*+|(?<=\]\()[^\s)]++|(?<=href=\")[^\"\n]*+|^[ \t]*+\.\. _.*", re.MULTILINE
-)
-_SAYS_SO = re.compile(
-    r"\b((was|were|been|is|are|got|be|now) (\w+ )?(removed|dropped) (in|since|as of|with|from (version|v?\d))"
-    r"|(was|were|been|got) (\w+ )?(removed|renamed|replaced|dropped|moved|changed|called|named|superseded)"
-    r"|(removed|renamed|replaced|changed) in|renamed (to|from|as)|(replaced|superseded) by|deprecat\w+|obsolete"
-    r"|no longer (exists?|available|supported|used|needed|works?|has|have|accepts?|read)|formerly|previously"
-    r"|used to (be|have)|(older|earlier|previous|prior|old) (\w+ )?(versions?|releases?|names?|api)"
-    r"|(before|prior to|until|up to) (\w+ ){0,2}v?\d+\.[\dx]|version(changed|removed))\b|\(removed\)|~~\S|弃用|废弃",
-    re.IGNORECASE,
-)
-_ABOUT_THE_PAST = re.compile(
-    r"\b(deprecat|obsolete|removed\b|migrat(ing|ion|e) (from|to|guide|notes)|upgrad(ing|e) (from|to|guide|notes)"
-    r"|breaking changes|legacy\b|backwards?.incompatible)|^\W*(migration|upgrading)\W*$",
-    re.IGNORECASE,
 )
 _EMPHASIS = re.compile(r"_(?<![\w`.]_)([A-Za-z][A-Za-z\d]*+)_(?![\w`])")
 _MOST_BLOCKS = 400
@@ -150,29 +135,14 @@ class Page:
             start -= 1
         return self.blocks[start:index][::-1]
 
+    def after(self, block: Block, count: int) -> list[Block]:
+        index = bisect_right(self._starts, block.start)
+        return self.blocks[index : index + count]
+
     def section(self, block: Block) -> str:
         index = bisect_right(self.headings, block.start, key=lambda each: each.start)
         start = self.headings[index - 1].start if index else 0
         return self.text[start : self.headings[index].start if index < len(self.headings) else None]
-
-    def is_about_the_past(self, block: Block, offset: int) -> bool:
-        """Return whether the doc itself says, at or above a place, that what it describes is gone or going."""
-        titles = [self.of(each) for each in (block, *self.above(block)) if each.kind is Kind.HEADING]
-        if any(_ABOUT_THE_PAST.search(title) or is_record_title(title) for title in titles):
-            return True
-        nearby = [self.text[max(offset - _NEARBY, block.start) : min(offset + _NEARBY, block.end)]]
-        index = bisect_right(self._starts, block.start) - 1
-        if block.kind in (Kind.HEADING, Kind.API):
-            nearby += [self.of(each) for each in self.blocks[index + 1 : index + 3] if each.kind is Kind.PASSAGE]
-        else:
-            # A sample or a list is introduced by the passage before it, and a directive holds what is indented.
-            earlier = [each for each in self.before(block) if each.kind is Kind.PASSAGE]
-            introductions = [each for each in earlier if self.of(each).rstrip().endswith(":") or each.label][:1]
-            is_introduced = block.kind is Kind.SAMPLE or block.depth or not self.of(block)[:1].isalpha()
-            nearby += [self.of(each)[-_NEARBY:] for each in introductions if is_introduced and self._leads(each, block)]
-            nearby += [self.of(each)[-_NEARBY:] for each in earlier[:1] if block.kind is Kind.SAMPLE]
-            nearby += [self.of(each) for each in self.blocks[index + 1 : index + 2] if each.label == "deprecated"]
-        return block.label in ("diff", "patch") or any(_SAYS_SO.search(" ".join(each.split())) for each in nearby)
 
     def section_id(self, offset: int) -> str:
         """Return the id that the graph has for the section at a place."""
@@ -180,10 +150,6 @@ class Page:
             return self._given[bisect_right(self._given, offset, key=lambda each: each[0]) - 1][1]
         index = bisect_right(self.headings, offset, key=lambda each: each.start)
         return self._section_ids[index - 1] if index else self.path
-
-    def _leads(self, introduction: Block, block: Block) -> bool:
-        between = (each for each in self.before(block) if each.start > introduction.start)
-        return not any(each.kind is Kind.PASSAGE and self.of(each)[:1].isalpha() for each in between)
 
     @cached_property
     def _section_ids(self) -> list[str]:

@@ -46,7 +46,11 @@ _IMPORTS = [
         r"\bimport (?:static )?(?P<module>[\w.]+)\.(?P<names>\w+)(?=;| as |$)",
     )
 ]
-_DEFINED = re.compile(r"\b(?:def|class|struct|enum|trait|function|fn|func|fun|type|const|let|var|val) \$?(\w+)")
+_DEFINED = re.compile(
+    r"\b(?:def|class|struct|enum|trait|interface|record|protocol|typealias|function|fn|func|fun|type|const|let|var|val) \$?(\w+)"
+)
+_HIDDEN_TYPE = re.compile(r"\b(?:public|internal|export) (?:\w+ )?(?:class|interface|struct|enum|record) (\w+)")
+"""A page may keep the types that its samples need in a comment, or in a block that the site does not show."""
 _ASSIGNED = re.compile(r"^[ \t>.]*+(\w++) :?= ", re.MULTILINE)
 _CLASS = re.compile(
     r"\b(?:class|interface|trait|protocol|impl|new(?=[^\n]{1,100}\) ?\{[ \t]*\n)) (?P<header>[A-Z][^{\n]{0,200})"
@@ -78,9 +82,18 @@ class Samples:
         """The names that the samples define themselves."""
         imported = self.imports.keys()
         patterns = (_DEFINED, _ASSIGNED)
-        return {
-            name for each in self._blocks for pattern in patterns for name in pattern.findall(self.code(each))
-        } - imported
+        shown = {name for each in self._blocks for pattern in patterns for name in pattern.findall(self.code(each))}
+        return {*shown, *_HIDDEN_TYPE.findall(self._page.text)} - imported
+
+    @cached_property
+    def languages(self) -> set[str]:
+        return {LANGUAGES[each.label] for each in self._blocks if each.label}
+
+    def is_yielded(self, variable: str) -> bool:
+        """Return whether a variable is the parameter of a block or a lambda, which may be given anything."""
+        name = re.escape(variable)
+        pattern = re.compile(rf"\| ?(\w+, )*{name}(, \w+)* ?\||\b{name}\)? [-=]>|\blambda {name}\b")
+        return any(pattern.search(self.code(each)) for each in self._blocks)
 
     @cached_property
     def imports(self) -> dict[str, list[Import]]:
