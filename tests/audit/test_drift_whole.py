@@ -2,11 +2,14 @@
 
 import json
 from contextlib import chdir
+from dataclasses import replace
 
 from tests.repositories import Repository, write
 from tracegraph import Project
+from tracegraph.audit.drift import since
 from tracegraph.audit.drift.claims.names import NameClaim
 from tracegraph.cache import cached_in
+from tracegraph.settings import read_settings
 
 CODE = (
     "class Base:\n    pass\n\nclass Cart(Base):\n    def add_item(self):\n        pass\n\ndef load_all():\n    pass\n"
@@ -25,11 +28,11 @@ def test_a_kept_verdict_gives_way_to_any_change_that_bears_on_it(tmp_path, monke
     repository.commit("Drop", {"cart.py": emptied, "base.py": "class Base:\n    pass\n", "run.sh": None})
     judged, doubt = set(), NameClaim.doubt
     monkeypatch.setattr(NameClaim, "doubt", lambda claim, today: judged.add(claim.page.path) or doubt(claim, today))
+    moved_up = "class Base:\n    def add_item(self):\n        pass\n"
     steps = [
         ({}, ["cart.md", "load.md", "run.md"], {"cart.md", "load.md"}),
-        ({"new.py": "def load_all():\n    pass\n"}, ["cart.md", "run.md"], {"load.md"}),
-        ({"base.py": CODE.replace("pass\n\nclass Cart(Base):", "").partition("def load")[0]}, ["run.md"], {"cart.md"}),
-        ({".gitignore": "run.sh\n", "new.py": None}, ["load.md"], {"load.md"}),
+        ({"new.py": "def load_all():\n    pass\n", ".gitignore": "run.sh\n"}, ["cart.md"], {"load.md"}),
+        ({"base.py": moved_up, "new.py": None}, ["load.md"], {"cart.md", "load.md"}),
     ]
     with chdir(repository.path), cached_in(tmp_path / "cache"), Project() as project:
         for files, false, judged_again in steps:
@@ -39,8 +42,6 @@ def test_a_kept_verdict_gives_way_to_any_change_that_bears_on_it(tmp_path, monke
             assert judged == judged_again
             judged.clear()
             assert (false_docs(project), judged) == (false, set())
-        with cached_in(tmp_path / "empty"):
-            assert false_docs(project) == ["load.md"]
 
 
 def test_posts_and_docs_outside_the_repository_are_checked_or_named(tmp_path):
@@ -52,5 +53,10 @@ def test_posts_and_docs_outside_the_repository_are_checked_or_named(tmp_path):
     write(tmp_path, {"wiki/README.md": "# Start\n\nHello.\n\n# Load\n\nCall `load_all()`.\n", "posts.jsonl": post})
     with chdir(repository.path), Project() as project:
         project.build(facts_only=True, docs=[f"wiki={tmp_path}/wiki", tmp_path / "posts.jsonl"], repos=other.path)
-        assert sorted(false_docs(project)) == ["7", "wiki:README.md#load"]
-        assert project.check().unseen == ["Docs of other repositories, which were not checked: 1 (plugin/README.md)."]
+        result = project.check(["removed"])
+    assert sorted(row["subject"].partition(" ")[0] for row in result.rows) == ["7", "wiki:README.md#load"]
+    assert result.unseen == ["Docs of other repositories, which were not checked: 1 (plugin/README.md)."]
+    ranged = since(repository.path, repository.path, "HEAD", replace(read_settings(repository.path), docs=("../wiki",)))
+    assert ranged.unseen == [
+        "Posts and docs outside the repository, which only a check without --since reads: 1 (../wiki)."
+    ]

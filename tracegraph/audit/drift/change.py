@@ -17,6 +17,8 @@ from tracegraph.loaders.code.languages import is_code, language_of
 from tracegraph.loaders.dropped import KEY, differing_lines, dropped, replaced
 from tracegraph.paths import is_product_file
 
+_IMPORT_OR_JOINT = re.compile(r'\nimport [\w. *]++;|"\s*+\+\s*+"')
+
 
 class Change:
     """`then` is the code at the base. Only the changed files are read from git."""
@@ -60,7 +62,7 @@ class Change:
         gone = (path for path in self.then.reverted if not self._today.has_path(path))
         names = {trace for path in gone for trace in path_traces(path)}
         for old, new in self._pairs:
-            if old.language.parser and (new is None or old.text != new.text or old.path != new.path):
+            if old.language.parser and (new is None or old.path != new.path or not _is_only_tidied(old, new)):
                 names.update(self._changed_names(old, new))
         parameters = {each.removeprefix(KEY) for each in self.traces}
         return Wanted({each.rstrip("?!") for each in names}, described=parameters)
@@ -100,6 +102,17 @@ class Change:
         yield constructor.owner
         for source in self._today.holding(constructor.owner) if constructor.source.family == "Python" else ():
             yield from re.findall(rf"^\s*class (\w+)\(.*\b{re.escape(constructor.owner)}\b", source.text, re.MULTILINE)
+
+
+def _is_only_tidied(old: Source, new: Source) -> bool:
+    """Tell without parsing that no outline has changed, as in the hundreds of files that a formatter touches.
+
+    In the other languages, layout, imports or comments can define something, or a raw string can look like a comment.
+    """
+    if old.language.name != "Java" or "eprecat" in (old.text + new.text).lower():
+        return old.text == new.text
+    before, after = ("".join(_IMPORT_OR_JOINT.sub("", each.code).split()) for each in (old, new))
+    return before == after
 
 
 def _outline(definition: Definition) -> object:
