@@ -154,6 +154,9 @@ def find_artifact(graph: Graph, name: str) -> Ref:
         raise TracegraphError(f"The name {name!a} holds bytes that are not text. Give it in UTF-8.")
     written, labels = _without_label(name, ARTIFACT_LABELS)
     exact = [Ref.of(label, written) for label in labels if graph.select(label, "id", id=written).height]
+    # Go's `-port` is stored as `--port`.
+    if not exact and "Setting" in labels and re.match(r"-\w\w", written):
+        exact = [Ref.of("Setting", each) for each in graph.select("Setting", "id", id=f"-{written}")["id"]]
     # A setting's id is a bare name, which means the code of that name if there is any.
     found = [each for each in exact if each.label != "Setting"]
     if not found:

@@ -13,7 +13,7 @@ from tracegraph.graph.layers import Layer
 from tracegraph.installation import VERSION
 
 LAYER = "state"
-READER = 5
+READER = 6
 """Goes up whenever the same sources come to give other rows, so that a build reads everything again."""
 FACTS_ONLY = "facts only"
 """The value of `BuildState.linked` after a build that ran no model."""

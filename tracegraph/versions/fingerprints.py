@@ -23,6 +23,7 @@ _QUOTES = str.maketrans(dict.fromkeys('"\u2018\u2019\u201c\u201d\u201e', "'") | 
 _CODE_TOKEN = re.compile(r'"(?:\\.|[^"\\\n])*"|\w+|\S')
 _INCLUDE = re.compile(r'#\s*include\s*[<"][^>"\n]*[>"]')
 _C_TOKEN = re.compile(rf"{_INCLUDE.pattern}|//.*|/\*(?s:.*?)\*/|'(?:\\.|[^'\\\n])'|{_CODE_TOKEN.pattern}")
+_CONDITION = re.compile(rb"\n[ \t]*+#(?=[ \t]*+(?:if|el|endif))")
 _WITHOUT_MEANING = {"\n", "line_continuation", "package_declaration"}
 _OPTIONAL_SEMICOLONS = {"Python", "JavaScript", "TypeScript", "Go"}
 _TUPLES = {"tuple", "tuple_pattern", "expression_list", "pattern_list", "tuple_expression", "tuple_type", "subscript"}
@@ -70,7 +71,7 @@ def code_tokens(root: Node, language: str, replaced: Mapping[int, str | None] | 
     Comments, docstrings, the style of quotes, the order of imports, and optional parentheses, braces and separators are
     ignored. `replaced` has a token to stand for some nodes, by their ids, or None to leave one out.
     """
-    if language in ("C", "C++") and root.has_error:
+    if language in ("C", "C++") and (root.has_error or _lacks_a_condition(root)):
         return unparsed_c_tokens(text_of(root))
     stack: list[tuple[Node, Iterator[Node], _Parts]] = [(root, iter([root]), [])]
     while True:
@@ -93,6 +94,12 @@ def code_tokens(root: Node, language: str, replaced: Mapping[int, str | None] | 
             parts.append((child.type, [_leaf(child)]))
         else:
             stack.append((child, _meaningful(child, language), []))
+
+
+def _lacks_a_condition(root: Node) -> bool:
+    """Say whether the parser was made to skip an `#if`, so that the tree has no leaf for it."""
+    places = (root.start_byte + each.end() for each in _CONDITION.finditer(root.text or b""))
+    return any((root.descendant_for_byte_range(at - 1, at) or root).child_count for at in places)
 
 
 def unparsed_c_tokens(source: str) -> Tokens:

@@ -42,7 +42,8 @@ def settings_named(text: str, kinds: Mapping[str, str]) -> Iterator[SettingMenti
     for found in _WORD.finditer(text) if meant else ():
         if name := meant.get(found[0]):
             start, end = found.span()
-            before = text[max(start - _LONGEST_LINE, 0) : start].rpartition("\n")[2]
+            # A command goes on after a backslash at the end of its line.
+            before = text[max(start - _LONGEST_LINE, 0) : start].replace(" \\\n", " ").rpartition("\n")[2]
             after = text[end : end + _LONGEST_LINE].partition("\n")[0]
             if _is_a_mention(found[0].strip("_"), kinds[name], before, after, is_on_topic):
                 yield SettingMention(name, start, end)

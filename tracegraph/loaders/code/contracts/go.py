@@ -13,15 +13,15 @@ from tracegraph.loaders.code.contracts.reader import NO_VALUE, Reader, Value, ch
 from tracegraph.loaders.code.elements import Element, text_of
 
 # These are `knownOS` and `knownArch` of Go's internal/syslist.
-_SYSTEMS = (
+SYSTEMS = (
     "aix android darwin dragonfly freebsd hurd illumos ios js linux nacl netbsd openbsd plan9 "
     "solaris wasip1 windows zos"
 )
-_ARCHITECTURES = (
+ARCHITECTURES = (
     "386 amd64 amd64p32 arm armbe arm64 arm64be loong64 mips mipsle mips64 mips64le mips64p32 mips64p32le ppc ppc64 "
     "ppc64le riscv riscv64 s390 s390x sparc sparc64 wasm"
 )
-_SUFFIXES = re.compile(rf"(?:_({_SYSTEMS}))?(?:_({_ARCHITECTURES}))?(?:_test)?\.go$".replace(" ", "|"))
+_SUFFIXES = re.compile(rf"(?:_({SYSTEMS}))?(?:_({ARCHITECTURES}))?(?:_test)?\.go$".replace(" ", "|"))
 
 
 class Go(Reader):

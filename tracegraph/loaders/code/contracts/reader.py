@@ -14,8 +14,11 @@ Value = tuple[str | None, str | None]
 """This is a field's trait, which is `constant`, `enum member` or `macro` if it has one, and its value."""
 NO_VALUE: Value = (None, None)
 _CALLABLE = ("function", "method", "prototype")
-_DEPRECATED_IN_DOC = re.compile(r"(?<![\w`{])[@\\]deprecated\b|^Deprecated:|^\.\. deprecated::", re.MULTILINE)
+_DEPRECATED_IN_DOC = re.compile(
+    r"(?<![\w`{])[@\\]deprecated\b|^(?:Deprecated|DEPRECATED):|^\.\. deprecated::", re.MULTILINE
+)
 _MENTIONS_DEPRECATION = re.compile(rb"eprecat|EPRECAT|Obsolete")
+_COMMENT_BESIDE = re.compile(rb"[ \t;,]*+/[/*][/*!<]*+[ \t]*+((?:(?!\*/).)*+)(?:\*/)?[ \t\r]*+(?:\n|\Z)")
 _LEADING_WORDS = re.compile(rb"[\w \t]*")
 _INTEGER = re.compile(r"(-?(?:0[xX][\da-fA-F_']{1,40}|0[bo][0-7_']{1,80}|\d[\d_']{0,40}))[uUlL]*")
 
@@ -56,7 +59,8 @@ class Reader:
             if trait:
                 element.add_trait(trait)
             if may_be_deprecated and (
-                _DEPRECATED_IN_DOC.search(self.doc(element, node)) or self.is_deprecated(element, node)
+                _DEPRECATED_IN_DOC.search(f"{self.doc(element, node)}\n{self._comment_beside(element, node)}")
+                or self.is_deprecated(element, node)
             ):
                 element.add_trait("deprecated")
             if dead:
@@ -183,6 +187,14 @@ class Reader:
             self._last_members[key] = base, offset
         operand = base if re.fullmatch(r"[\w.:']*", base) else f"({base})"
         return "enum member", written or limited(f"{operand} + {offset}" if base else str(offset))
+
+    def _comment_beside(self, element: Element, node: Node) -> str:
+        """Return the comment that ends the line of a field or a prototype, as `///<` does in Doxygen."""
+        # In Go, the node of a field is only its name.
+        whole = node.parent if node.parent and node.parent.type == "field_declaration" else node
+        found = _COMMENT_BESIDE.match(self.source, whole.end_byte)
+        is_short = element.kind in ("field", "prototype") or node.type == "method_elem"
+        return found[1].decode(errors="replace") if found and is_short else ""
 
     def _decorates(self, node: Node) -> bool:
         return node.type in self.decorations or node.is_extra

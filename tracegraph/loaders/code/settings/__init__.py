@@ -30,4 +30,5 @@ def reads_in(definitions: Definitions, language: str) -> list[Read]:
     if definitions.root is None:
         return []
     source = Source(definitions, definitions.root, language)
-    return source.located(found for finder in _FINDERS for found in finder(source))
+    found = [each for finder in _FINDERS for each in finder(source)]
+    return source.located([*found, *members.parsed_flags(source, found)])

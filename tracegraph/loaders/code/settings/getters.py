@@ -69,10 +69,20 @@ def environment(call: Call) -> Iterator[Found]:
 
 
 def variable_in_capitals(call: Call) -> Iterable[Found]:
-    """A method `env` that is given a name and a value sets the variable for a child process."""
-    if call.callee == "env" and len(call.plain) > 1 and call.source.before(call.at).endswith(".env"):
+    """A method `env` that is given a name and a value sets the variable for a child process.
+
+    That of yargs is given a prefix.
+    """
+    is_method = call.callee == "env" and call.source.before(call.at).endswith(".env")
+    if is_method and (len(call.plain) > 1 or _is_of_yargs(call)):
         return ()
     return (found for found in looked_up(call, VARIABLE) if _CAPITALS.fullmatch(found.name))
+
+
+def _is_of_yargs(call: Call) -> bool:
+    listed = call.source.token(call.at).parent
+    start = listed.parent.start_byte if listed and listed.parent else call.at
+    return b"yargs" in call.source.text[start : call.at].partition(b".")[0]
 
 
 def attribute(call: Call) -> Iterable[Found]:

@@ -4,9 +4,9 @@ In a language with declared fields, an option is a field, and so a code element 
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from tracegraph.loaders.code.settings.source import FLAG, KEY, OPTION, SCRIPTS, VARIABLE, Found, Source
+from tracegraph.loaders.code.settings.source import FLAG, KEY, OPTION, SCRIPTS, VARIABLE, Found, Source, words_of
 
 _HOLDER = rb"(?:ptions|pts|onfig|ettings|env)"
 _ACCESS = re.compile(_HOLDER + rb"(?:\??\.|->)([A-Za-z]\w*+)(?![(?!]\(|\(|`)")
@@ -27,6 +27,9 @@ _DEFAULTS = re.compile(
 _MEMBER = re.compile(r"""["':]?([A-Za-z]\w*)["']?(?:\s*(?:=>|:)\s*(.*)|\s*=\s*(.*))?""", re.DOTALL)
 _FLAG_TABLE = re.compile(rb"(?:\.options?\(|parseArgs\(\{[^{}]{0,200}?options:)\s*+\{")
 _FLAG_ROW = re.compile(rb"""["']?([\w-]+)["']?\s*+:\s*+\{""")
+_PARSED = re.compile(
+    rb"""\b(?:arg[sv]|flags|opts|options)(?:\(\))?(?:\??\.|\[["':])([A-Za-z](?:\w|-(?=[\w-]*+["']))*+)(?!\()"""
+)
 _LANGUAGES = (*SCRIPTS, "Python", "Ruby", "PHP")
 
 
@@ -72,6 +75,18 @@ def flag_tables(source: Source) -> Iterator[Found]:
             if row and (about := source.arguments(row.end() - 1)):
                 others = re.findall(r"[\w-]+", f"{about.named.get('alias', '')} {about.named.get('short', '')}")
                 yield from (Found(FLAG, name, start, about.named.get("default")) for name in (row[1].decode(), *others))
+
+
+def parsed_flags(source: Source, others: Sequence[Found]) -> Iterator[Found]:
+    """Find where a file reads the flags that it has defined above, as `args.killTimeout` reads `--kill-timeout`."""
+    defined = (each for each in others if each.kind == FLAG and len(each.name.lstrip("-")) > 1)
+    flags = {
+        words_of(each.name.lstrip("-").replace("-", "_")): each for each in sorted(defined, key=lambda each: -each.at)
+    }
+    for found in _PARSED.finditer(source.text) if flags and source.language in _LANGUAGES else ():
+        flag, at = flags.get(words_of(found[1].decode().replace("-", "_"))), found.start(1)
+        if flag and flag.at < at and source.is_code(found.start()) and not source.is_assigned(found.end()):
+            yield Found(FLAG, flag.name, at)
 
 
 def _kind(holder: str, name: str) -> str | None:

@@ -1,10 +1,14 @@
 """The grammar of C++, which also reads the headers that it shares with C."""
 
+import re
 from dataclasses import replace
 
 import tree_sitter_cpp
+from tree_sitter import Node
 
+from tracegraph.loaders.code.contracts.lines import one_line
 from tracegraph.loaders.code.tagged import c
+from tracegraph.loaders.code.tagged.defining import LONGEST_NAME, Chain, chain_of
 from tracegraph.loaders.code.tagged.grammar import Grammar, anywhere
 from tracegraph.loaders.code.tagged.walkers.cpp import CppWalker
 
@@ -32,6 +36,20 @@ _LIBRARY = {
     "*.empty": "bool",
 }
 
+
+def _chain(node: Node | None) -> Chain:
+    """A name may be broken after `::`. After a macro, the parser also takes the result's type for a part of it."""
+    chain = chain_of(node)
+    if node is None or node.type != "qualified_identifier" or (chain and not node.has_error):
+        return chain
+    text = one_line(node.text or b"")
+    for _ in range(text.count("<") if len(text) <= LONGEST_NAME else 0):
+        text = re.sub(r"<[^<>]*>", "", text)
+    words = re.sub(r" ?:: ?", "::", text).split()
+    is_plain = words and not re.search(r"\boperator\b", text) and re.fullmatch(r"(\w+::)*~?\w+", words[-1])
+    return tuple(words[-1].split("::")) if is_plain else chain
+
+
 GRAMMAR = Grammar(
     tree_sitter_cpp.language,
     c.PATTERNS + _PATTERNS + c.functions("(function_declarator declarator: (_) @name parameters: (_) @parameters)"),
@@ -45,4 +63,5 @@ GRAMMAR = Grammar(
         bare_members=True,
         overloads=True,
     ),
+    _chain,
 )

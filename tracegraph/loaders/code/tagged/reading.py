@@ -1,11 +1,15 @@
 """Reads one file: its definitions with the language's query, and then the rest with the language's walker."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 
 from tree_sitter import Node, QueryCursor
 
 from tracegraph.loaders.code.elements import TYPE_KINDS, Definitions, Element, text_of
-from tracegraph.loaders.code.tagged.defining import LONGEST_NAME, Chain, define
+from tracegraph.loaders.code.tagged.conditionals import Match, past_conditions
+from tracegraph.loaders.code.tagged.defining import LONGEST_NAME, Chain, chain_of, define
 from tracegraph.loaders.code.tagged.facts import Tagged
 from tracegraph.loaders.code.tagged.grammar import Grammar
 from tracegraph.loaders.code.tagged.walkers.outline import Outline
@@ -28,10 +32,15 @@ def parse(grammar: Grammar, definitions: Definitions, source: bytes) -> None:
     # Each open scope: where it ends, its element, its namespace, and the owner of its methods.
     scopes: list[tuple[int, Element, str, Chain]] = [(root.end_byte + 1, file, "", ())]
     seen: set[int] = set()
-    for role, captured in _matches(grammar, root):
+    repaired: set[Element] = set()
+    if grammar.rules.includes:
+        matches, file.unparsed_line = past_conditions(grammar.parser, source, root, partial(_matches, grammar))
+    else:
+        matches = _matches(grammar, root)
+    for role, captured in sorted(matches, key=_order):
         node = captured[role]
         # One declaration may define several names, none of which is inside another.
-        while scopes[-1][0] <= node.start_byte or (outline and definitions.nodes.get(scopes[-1][1]) == node):
+        while scopes[-1][0] <= node.start_byte or definitions.nodes.get(scopes[-1][1]) == node:
             scopes.pop()
         _, scope, namespace, owner = scopes[-1]
         if role == "namespace":
@@ -54,10 +63,14 @@ def parse(grammar: Grammar, definitions: Definitions, source: bytes) -> None:
             element, owner = _define(grammar, definitions, role, captured, scope, namespace, owner)
             scopes.append((node.end_byte, element, namespace, ()))
             walker.named[name.end_byte] = element
+            if grammar.rules.includes and name.child_count and grammar.chain(name) != chain_of(name):
+                repaired.add(element)
             if role == "function":
                 walker.ending[node.end_byte] = element
             if outline:
                 outline.definition(element, namespace, owner)
+    if repaired:
+        _numbered_last(repaired, definitions.elements)
     try:
         walker.read(root, source)
     except RecursionError:
@@ -83,12 +96,30 @@ def _unparsed_bytes(root: Node) -> int:
     return sum(each.end_byte - each.start_byte for each in _errors(root))
 
 
-def _matches(grammar: Grammar, root: Node) -> list[tuple[str, dict[str, Node]]]:
-    matches = [
+def _matches(grammar: Grammar, root: Node) -> list[Match]:
+    return [
         (next(role for role in _ROLES if role in captures), {name: nodes[0] for name, nodes in captures.items()})
         for _, captures in QueryCursor(grammar.query).matches(root)
     ]
-    return sorted(matches, key=lambda m: (m[1][m[0]].start_byte, -m[1][m[0]].end_byte, _ROLES.index(m[0]), -len(m[1])))
+
+
+def _order(match: Match) -> tuple[int, ...]:
+    role, captured = match
+    return captured[role].start_byte, -captured[role].end_byte, _ROLES.index(role), -len(captured)
+
+
+def _numbered_last(repaired: set[Element], elements: list[Element]) -> None:
+    """Number a function whose misread name was repaired after its namesakes, whose ids decisions may hold."""
+    namesakes = defaultdict(list)
+    for each in elements:
+        namesakes[re.sub(r"#\d+$", "", each.id)].append(each)
+    ids: dict[Element | None, str] = {}
+    for some in namesakes.values():
+        ids |= zip(sorted(some, key=repaired.__contains__), [each.id for each in some], strict=True)
+    earlier = {each: each.id for each in elements}
+    for each in elements:
+        outer = each.container
+        each.id = outer.id + ids[each].removeprefix(earlier[outer]) if outer else each.id
 
 
 def _define(

@@ -53,7 +53,7 @@ def obstacles(source: bytes, root: Node) -> list[Span]:
             line += source[start : start + _NEAR].partition(b"\n")[0]
             if not _STATEMENT.match(line) and not (pattern is _ALONE and _sign_before(source, start) in _UNFINISHED):
                 spans.append(match.span(1))
-    return [*dict.fromkeys(spans), *(_inner_conditions(source, root) if root.has_error else ())]
+    return [*dict.fromkeys(spans), *(inner_conditions(source, root) if root.has_error else ())]
 
 
 def blanked(source: bytes, spans: Sequence[Span]) -> bytes:
@@ -63,7 +63,7 @@ def blanked(source: bytes, spans: Sequence[Span]) -> bytes:
     return bytes(plain)
 
 
-def _inner_conditions(source: bytes, root: Node) -> Iterator[Span]:
+def inner_conditions(source: bytes, root: Node) -> Iterator[Span]:
     """Yield the directives of each `#if` in the middle of a statement, and all of its branches but the first."""
     # For each open `#if`: None if it stays, or else where its other branches start, which is 0 until they do.
     opened: list[int | None] = []

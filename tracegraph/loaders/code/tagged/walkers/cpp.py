@@ -160,6 +160,11 @@ class CppWalker(CWalker):
         while name is not None and name.type == "qualified_identifier":
             if (scope := name.child_by_field_name("scope")) is not None:
                 owner, last = self._step(owner or None, scope, AS_TYPE), text_of(scope).partition("<")[0]
+            # After a macro, the parser joins the result's type to the name.
+            if any(each.is_missing for each in name.children):
+                owner, last = UNKNOWN, ""
+            elif misread := next((text_of(each) for each in name.children if each.is_error), None):
+                owner, last = self.name(misread, AS_TYPE), misread
             name = name.child_by_field_name("name")
         if name is not None:
             if name.type in _TEMPLATES:

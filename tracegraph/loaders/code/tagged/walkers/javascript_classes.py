@@ -96,7 +96,10 @@ class JavaScriptClasses(JavaScriptModules):
 
     def on_field_definition(self, node: Node) -> None:
         name = node.child_by_field_name("property") or node.child_by_field_name("name")
-        self.variable(self.declare(VARIABLE, name), node, node.child_by_field_name("value"))
+        symbol = self.declare(VARIABLE, name)
+        if node.type == "property_signature" and not symbol.element and not self.in_comment and _is_of_an_alias(node):
+            symbol.element = self.add("field", symbol.name[:LONGEST_NAME].replace("#", " "), node)
+        self.variable(symbol, node, node.child_by_field_name("value"))
 
     on_public_field_definition = on_property_signature = on_field_definition
 
@@ -151,3 +154,11 @@ class JavaScriptClasses(JavaScriptModules):
             self.enter(symbol)
             self.field(each, "value")
             self.leave()
+
+
+def _is_of_an_alias(member: Node) -> bool:
+    """Say whether a member is that of a named type, as in `type Options = Base & { tries: number }`."""
+    above = member.parent
+    while above is not None and above.type in ("object_type", "intersection_type", "union_type", "parenthesized_type"):
+        above = above.parent
+    return above is not None and above.type == "type_alias_declaration"

@@ -51,7 +51,8 @@ class Preprocessor(Walker):
         for start, end in sorted(spans):
             line, place = line + source.count(b"\n", place, start), start
             text = _DIRECTIVE.sub("", source[start:end].decode(errors="replace"))
-            self._tokens(holders.get(line, self.symbols[0]), text, ())
+            holder = holders.get(line, self.symbols[0])
+            self._tokens(holder, text, (), holder)
 
     @property
     def is_header(self) -> bool:
@@ -86,11 +87,12 @@ class Preprocessor(Walker):
         """Note what a macro's body names and calls, and return the first of those."""
         symbol.outer, symbol.flags = self.symbols[0], MACRO | (0 if self.is_header else PRIVATE)
         mark(symbol.element, "macro")
-        return self._tokens(symbol, body, parameters)
+        return self._tokens(symbol, body, parameters, self.scope)
 
-    def _tokens(self, symbol: Symbol, body: str, parameters: Sequence[str]) -> Expression:
+    def _tokens(self, symbol: Symbol, body: str, parameters: Sequence[str], scope: Symbol) -> Expression:
+        """A macro is mostly used where it is defined, so its names are looked up in that `scope`."""
         self.enter(symbol)
-        self.locals = {}
+        self.scope, self.locals = scope, {}
         self._pastes(symbol, body, parameters)
         named: list[Expression] = []
         # Each open bracket: what it calls, and its number of arguments.
