@@ -160,13 +160,15 @@ def test_searching_for_all_tests_at_once_equals_searching_for_each(rows):
         ("go", "Go", {"a/x_test.go": "TestA", "y_test.go": "TestB"}, "-run ^(TestA|TestB)$ ./a ."),
         ("go", "Go", {"a/x_test.go": "TestA", "a/y_test.go": "/TestInSuite"}, "./a"),
         ("jest", "TypeScript", {"a.test.ts": "adds (1)"}, "--runTestsByPath a.test.ts"),
-        ("gtest", "C++", {"a.cc": "A.b", "b.cc": "*/B.c/*"}, "--gtest_filter=A.b:*/B.c/*"),
+        ("gtest", "C++", {"a.cc": "A.b", "b.cc": "*/B.c/*"}, "--gtest_filter=A.b:*/B.c/*:B.c/*"),
         ("gtest", "Python", {"a.py": None}, ""),
     ],
 )
 def test_arguments_of_each_runner(runner, language, names, expected):
     columns = {"id": list(names), "path": list(names), "test_name": list(names.values())}
     elements = pl.DataFrame(columns, dict.fromkeys(columns, pl.String)).with_columns(language=pl.lit(language))
+    lists = dict.fromkeys(("traits", "conditions", "parameters"), pl.lit([], pl.List(pl.String)))
+    elements = elements.with_columns(**lists, **dict.fromkeys(("kind", "name", "value"), pl.lit("")))
     arguments, notes = arguments_for(runner, list(names), elements)
     assert [each for each in arguments if "surefire" not in each] == expected.split()
     assert bool(notes) == (not expected)

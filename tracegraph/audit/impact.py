@@ -1,6 +1,7 @@
 """Finds the artifacts that a change affects, and the path to each."""
 
 import heapq
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
@@ -9,6 +10,9 @@ from itertools import count
 from typing import NamedTuple
 
 from tracegraph.audit.affected_tests import AffectedTests
+from tracegraph.audit.affected_tests.arguments import arguments_for
+from tracegraph.audit.affected_tests.checkout import Checkout
+from tracegraph.audit.affected_tests.elements import NAMED_AS_TEST
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.traces import Traces
@@ -16,6 +20,7 @@ from tracegraph.graph.adjacency import Adjacency
 from tracegraph.graph.direction import is_test_file
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
+from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.store import Rows
 
 COLUMNS = ("role", "label", "id", "title", "distance", "origin", "path")
@@ -41,12 +46,17 @@ class Effect(Enum):
     """The node changes as a whole, which affects its parts and the more concrete artifacts that it links to."""
     EDITED = auto()
     """The node's own lines changed, but its parts may not have."""
+    READER = auto()
+    """The node is code that reads a changed setting. It counts as edited, but its other settings do not change."""
     DEPENDENT = auto()
     """The node is code that relies on changed code."""
     ABOVE = auto()
     """The node contains an affected artifact, or is the reason for one."""
     END = auto()
     """The node is reported, and none of its edges is followed."""
+
+
+_CHANGING = (Effect.CHANGED, Effect.EDITED, Effect.READER)
 
 
 class Step(NamedTuple):
@@ -60,12 +70,14 @@ class Change(NamedTuple):
     """`lost` gives the steps from the starts that the graph has lost. `other_files` changed, and are not in the graph.
 
     `moved_or_new` has the ids of renamed files, and of code that is newer than the graph. Only tests follow from those.
+    `is_committed` says that the change lies between two commits, so that untracked files are no part of it.
     """
 
     starts: Mapping[Ref, Effect]
     lost: Mapping[Ref, list[Step]] = {}
     other_files: Sequence[str] = ()
     moved_or_new: Sequence[str] = ()
+    is_committed: bool = False
 
 
 class Impact:
@@ -80,7 +92,26 @@ class Impact:
 
     @cached_property
     def tests(self) -> AffectedTests:
-        return AffectedTests(self._snapshot.graph)
+        return AffectedTests(self._snapshot.graph, self._checkout.read)
+
+    def arguments(self, runner: str) -> tuple[list[str], list[str]]:
+        """Return the arguments with which a runner runs the affected tests, and notes on what they leave out."""
+        rows = self.rows()
+        ids = [row["id"] for row in rows if (row["role"], row["label"]) == ("test", "CodeElement")]
+        new = (Ref.of("CodeElement", each).path for each in self._change.moved_or_new if each not in self.tests)
+        files = sorted({*self._untracked, *self._change.other_files, *new})
+        unread = [each for each in files if re.search(NAMED_AS_TEST, each) and self._checkout.may_run(each)]
+        found, notes = arguments_for(runner, ids, self.tests.elements, self._checkout.read, unread)
+        return found, [*rows.notes, *notes]
+
+    @cached_property
+    def _checkout(self) -> Checkout:
+        location = self._snapshot.location
+        return Checkout(location.code if location else None, self._snapshot.settings.exclude)
+
+    @cached_property
+    def _untracked(self) -> list[str]:
+        return [] if self._change.is_committed else self._checkout.untracked()
 
     def rows(self) -> Rows:
         """Return a row for each affected artifact, with notes on what could not be seen."""
@@ -108,6 +139,8 @@ class Impact:
         )
         if self._changed_code or self._change.other_files:
             rows.notes = self.tests.notes([each.id for each in self._changed_code], self._change.other_files)
+        untracked = skip_note("Source files that the graph lacks until you `git add` them and build", self._untracked)
+        rows.notes = [*rows.notes, *untracked]
         return rows
 
     def _affected_tests(self) -> _Found:
@@ -133,7 +166,7 @@ class Impact:
             seen[node, effect] = uses
             if (node, effect, uses) not in self._loaded:
                 self._load([(node, effect, uses), *(entry[3:6] for entry in waiting)])
-            if node.label == "CodeElement" and effect in (Effect.CHANGED, Effect.EDITED):
+            if node.label == "CodeElement" and effect in _CHANGING:
                 self._changed_code.setdefault(node, (_STRONGEST_FIRST[weakest], path))
             # Of the code among the tests, `AffectedTests` finds all but what a link leads to.
             is_by_code = node.label == "CodeElement" and is_test_file(node.path) and path[-2:-1] != ["-TRACES->"]
@@ -165,7 +198,7 @@ class Impact:
     def _steps(self, node: Ref, effect: Effect, uses: int) -> Iterator[Step]:
         if effect is Effect.END:
             return
-        label, is_changed = node.label, effect in (Effect.CHANGED, Effect.EDITED)
+        label, is_changed = node.label, effect in _CHANGING
         for link in self._traces.up[node]:
             is_passing = link.kind == "references" or link.source.label == "Doc"
             is_aside = link.source.label == "Issue" and label == "CodeElement" and not is_changed
@@ -194,7 +227,7 @@ class Impact:
         if node.label == "Setting" and effect is not Effect.END:
             yield "MENTIONS", True, Effect.END
             if effect is Effect.CHANGED:
-                yield "READS", True, Effect.EDITED
+                yield "READS", True, Effect.READER
         if node.label != "CodeElement" or effect is Effect.END:
             return
         yield "CONTAINS", True, Effect.ABOVE
@@ -202,9 +235,10 @@ class Impact:
             yield "CONTAINS", False, Effect.CHANGED
         if effect is not Effect.ABOVE and uses < self._depth:
             yield from ((name, True, Effect.DEPENDENT) for name in _DEPENDENCIES)
-        if effect in (Effect.CHANGED, Effect.EDITED):
+        if effect in _CHANGING:
             yield "MENTIONS", True, Effect.END
-            yield "READS", False, Effect.ABOVE
+            if effect is not Effect.READER:
+                yield "READS", False, Effect.ABOVE
             # The past fixes of a file say little about an edit to one of its functions.
             if effect is Effect.CHANGED or node.fragment:
                 yield "CHANGES", True, Effect.ABOVE

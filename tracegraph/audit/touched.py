@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
+from tracegraph.audit.affected_tests.unfollowed import is_test_data
 from tracegraph.audit.impact import Change, Effect, Step
 from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
@@ -24,7 +25,8 @@ def touched_by(snapshot: Snapshot, revisions: str) -> Change:
         raise TracegraphError(f"--diff needs a git checkout of {snapshot.name}. Run this in one.")
     try:
         edits = edits_between(history.folder, revisions)
-        span = revisions.replace("...", "..") if re.search(r"\.\.|\^!$", revisions) else f"{revisions}..HEAD"
+        is_committed = bool(re.search(r"\.\.|\^!$", revisions))
+        span = revisions.replace("...", "..") if is_committed else f"{revisions}..HEAD"
         commits = commits_in(history.folder, span)
     except GitError as error:
         raise TracegraphError(f"{revisions} is no range of commits here, as main..HEAD would be. {error}") from error
@@ -58,7 +60,7 @@ def touched_by(snapshot: Snapshot, revisions: str) -> Change:
             if label == "CodeElement" and edit.old_path != edit.path:
                 moved_or_new += (edit.old_path, edit.path)
             is_unread = not (before or after) or ("" in after and _today(snapshot, label, edit, "") not in artifacts)
-            other_files += [edit.path] * (label == "CodeElement" and is_unread)
+            other_files += [edit.path] * (is_unread if label == "CodeElement" else is_test_data(edit.path, True))
         elif edit.path.rpartition("/")[2] not in (DECISIONS, SETTINGS):
             other_files.append(edit.path)
     lost = _docs_naming(snapshot, gone)
@@ -67,7 +69,7 @@ def touched_by(snapshot: Snapshot, revisions: str) -> Change:
             lost[link.target].append(Step("<-TRACES-", link.source, Effect.ABOVE, "confirmed"))
         elif link.gone == (link.source,):
             lost[link.source].append(Step("-TRACES->", link.target, Effect.CHANGED, "confirmed"))
-    return Change(starts, lost, other_files, moved_or_new)
+    return Change(starts, lost, other_files, moved_or_new, is_committed)
 
 
 def _differs_outside(

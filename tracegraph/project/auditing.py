@@ -124,15 +124,7 @@ class Auditing(Workspace):
 
         There are none if it lists no test for that runner. A runner that is given none runs every test.
         """
-        from tracegraph.audit.affected_tests.arguments import arguments_for
-
-        def arguments(impact: Impact) -> tuple[list[str], list[str]]:
-            rows = impact.rows()
-            ids = [row["id"] for row in rows if (row["role"], row["label"]) == ("test", "CodeElement")]
-            found, notes = arguments_for(runner, ids, impact.tests.elements)
-            return found, [*rows.notes, *notes]
-
-        found, notes = self._impact(artifact, diff, 2, arguments)
+        found, notes = self._impact(artifact, diff, 2, lambda impact: impact.arguments(runner))
         _warn(notes)
         return found
 

@@ -1,6 +1,6 @@
 """Finds the tests that a change can affect, the likeliest first. It errs toward listing too many."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import polars as pl
@@ -27,7 +27,8 @@ class AffectedTest(NamedTuple):
 
 
 class AffectedTests:
-    def __init__(self, graph: Graph) -> None:
+    def __init__(self, graph: Graph, read: Callable[[str], str] = lambda path: "") -> None:
+        """`read` gives the text of a file of the checkout, which is empty if there is none."""
         self._graph = graph
         self.elements = elements = element_table(graph)
         self._ids, self._kinds, self._files, self._parents = (
@@ -36,9 +37,12 @@ class AffectedTests:
         self._nodes = {name: node for node, name in enumerate(self._ids)}
         self._bits = {node: 1 << place for place, node in enumerate(elements.filter("is_test")["node"])}
         self._dependencies = Dependencies(graph, elements)
-        self._search = Search(self._dependencies.table(), self._bits)
+        self._search = Search(self._dependencies.table(read), self._bits)
         self._measured = Measured(graph, elements, self._bits) if graph.count("RUNS") else None
         self._unmeasured = ~self._measured.tests if self._measured else _EVERY_TEST
+
+    def __contains__(self, element: str) -> bool:
+        return element in self._nodes
 
     @without_collector()
     def of(self, changes: Mapping[str, int], other_files: Sequence[str] = ()) -> list[AffectedTest]:
@@ -94,20 +98,31 @@ class AffectedTests:
     ) -> Iterator[Visit]:
         """Yield the files that name what has no edges. What is no node gets a negative number in `names`."""
         named: dict[str, Visit] = {}
+        data: dict[str, Visit] = {}
         for name, cost in (dict.fromkeys(other_files, 0) | dict(lacking)).items():
             visit, element = Visit(~len(names), 0, cost), Ref.of("CodeElement", name)
             names[visit.node] = element if name in lacking else name
             for test in unfollowed.tests_built_by(self.elements, name):
                 yield Visit(test, self._bits[test], cost + _FALLBACK, "-BUILDS->", visit)
+            if unfollowed.is_test_data(path := element.path if name in lacking else name, name in lacking):
+                data.setdefault(path, visit)
             if name in lacking and element.path in self._nodes:
                 yield Visit(self._nodes[element.path], _EVERY_TEST, cost + _FALLBACK, "<-CONTAINS-", visit)
             else:
                 named.setdefault(unfollowed.name_of(element.path, name in lacking), visit)
         for each in starts:
-            if unfollowed.is_unfollowed(self.elements["language"][each.node]):
-                named.setdefault(unfollowed.name_of(self._ids[self._files[each.node]], False), each)
-        for name, path in unfollowed.files_naming(self._graph, list(filter(None, named))):
+            path = self._ids[self._files[each.node]]
+            if unfollowed.is_test_data(path, True):
+                data.setdefault(path, each)
+            if path in data or unfollowed.is_unfollowed(self.elements["language"][each.node]):
+                named.setdefault(unfollowed.name_of(path, False), each)
+        naming = unfollowed.files_naming(self._graph, list(filter(None, named)))
+        for name, path in naming:
             yield Visit(self._nodes[path], _EVERY_TEST, named[name].cost + _FALLBACK, "<-NAMES-", named[name])
+        known = {name for name, path in naming if path not in data}
+        for path, visit in data.items():
+            for test in unfollowed.tests_beside(self.elements, path, unfollowed.name_of(path, False) in known):
+                yield Visit(test, self._bits[test], visit.cost + _FALLBACK, "<-MAY_READ-", visit)
 
     def _is_redundant(self, node: int, found: Mapping[int, Visit]) -> bool:
         """Say whether a class or a file around a test is listed as a whole, and is at least as likely."""

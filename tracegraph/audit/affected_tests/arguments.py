@@ -4,28 +4,36 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 from posixpath import dirname
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 
+from tracegraph.audit.affected_tests import go, gtest
+from tracegraph.audit.affected_tests.runs import LONGEST, Test, Workplace
 from tracegraph.errors import TracegraphError
+from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.formats.skipped import skip_note
-
-Test = dict[str, Any]
-# Linux allows one argument 128 kB, and a line from `eval` or `sh -c` is one argument.
-_LONGEST = 100_000
 
 
 class Runner(NamedTuple):
     """A runner that has `takes_files` can be given a path. The others are given the names of the tests in a file."""
 
     languages: tuple[str, ...]
-    write: Callable[[Sequence[Test]], list[str]]
+    write: Callable[[Sequence[Test], Workplace], list[str]]
     takes_files: bool = False
 
 
-def arguments_for(runner: str, ids: Sequence[str], elements: pl.DataFrame) -> tuple[list[str], list[str]]:
-    """Return the arguments for the tests that are this runner's, and a note on the others."""
+def arguments_for(
+    runner: str,
+    ids: Sequence[str],
+    elements: pl.DataFrame,
+    read: Callable[[str], str] = lambda path: "",
+    unread: Sequence[str] = (),
+) -> tuple[list[str], list[str]]:
+    """Return the arguments for the tests that are this runner's, and notes on the others.
+
+    `read` gives the text of a file. The `unread` files have tests that the graph lacks, and so are run whole.
+    """
     if runner not in RUNNERS:
         raise TracegraphError(f"{runner} is no test runner that is known. Use one of {', '.join(RUNNERS)}.")
     languages, write, takes_files = RUNNERS[runner]
@@ -34,22 +42,26 @@ def arguments_for(runner: str, ids: Sequence[str], elements: pl.DataFrame) -> tu
     notes = skip_note(
         f"Affected tests that {runner} does not run", listed.join(tests, on="id", how="anti")["id"].to_list()
     )
-    if tests.is_empty():
+    unread = [path for path in unread if language_of(path).name in languages]
+    if tests.is_empty() and not unread:
         return [], notes
 
-    def written(some: pl.DataFrame) -> list[str]:
+    def written(some: pl.DataFrame) -> tuple[list[str], list[str]]:
         whole = some.filter(pl.col("test_name").is_null()).select("path").unique(maintain_order=True)
         inside = elements.filter(pl.col("test_name").is_not_null() if not takes_files else pl.lit(False))
         inside = whole.join(inside, on="path", maintain_order="left_right").select(some.columns)
-        return write(pl.concat([some.join(inside, on="path", how="anti", maintain_order="left"), inside]).to_dicts())
+        named = pl.concat([some.join(inside, on="path", how="anti", maintain_order="left"), inside])
+        rows = named.with_columns(is_whole=pl.col("path").is_in(whole["path"].implode())).to_dicts()
+        rows += [{"id": path, "path": path, "test_name": None, "is_whole": True} for path in unread]
+        place = Workplace(elements, read)
+        return write(rows, place), [*notes, *place.notes]
 
-    arguments = written(tests)
-    if sum(map(len, arguments)) > _LONGEST:
-        arguments = written(tests.with_columns(test_name=pl.lit(None, pl.String)))
-    return arguments, notes
+    found = written(tests)
+    is_short = sum(map(len, found[0])) <= LONGEST
+    return found if is_short else written(tests.with_columns(test_name=pl.lit(None, pl.String)))
 
 
-def _pytest(tests: Sequence[Test]) -> list[str]:
+def _pytest(tests: Sequence[Test], place: Workplace) -> list[str]:
     """pytest takes what follows a bracket for parameters, so such a file is run with its folder."""
     names = [
         each
@@ -60,7 +72,7 @@ def _pytest(tests: Sequence[Test]) -> list[str]:
     return [_as_path(each) for each in _outermost(names, "::")]
 
 
-def _maven(tests: Sequence[Test]) -> list[str]:
+def _maven(tests: Sequence[Test], place: Workplace) -> list[str]:
     """A method's name ends in `*`, since JUnit 4 adds its parameters to it. Other modules may lack the tests."""
     names = [each for test in tests for each in (test["test_name"] or _stem(test["path"])).split(",")]
     methods: dict[str, list[str]] = defaultdict(list)
@@ -70,24 +82,9 @@ def _maven(tests: Sequence[Test]) -> list[str]:
     return [f"-Dtest={listed}", "-Dsurefire.failIfNoSpecifiedTests=false"]
 
 
-def _go(tests: Sequence[Test]) -> list[str]:
-    """A method of a suite has no name at the top level, so then all of the packages' tests are run."""
-    names = list(dict.fromkeys(test["test_name"] or "" for test in tests))
-    packages = dict.fromkeys(f"./{dirname(test['path'])}".rstrip("/") for test in tests)
-    is_named = all(re.fullmatch(r"\w+", each) for each in names) and sum(map(len, names)) < _LONGEST
-    return [*(["-run", f"^({'|'.join(names)})$"] if is_named else []), *packages]
-
-
-def _jest(tests: Sequence[Test]) -> list[str]:
+def _jest(tests: Sequence[Test], place: Workplace) -> list[str]:
     """Titles are often computed, so a pattern of them could leave out a test. Whole files are run."""
     return ["--runTestsByPath", *dict.fromkeys(_as_path(test["path"]) for test in tests)]
-
-
-def _gtest(tests: Sequence[Test]) -> list[str]:
-    """A test that has no name in GoogleTest's form can be selected only with all the others."""
-    names = list(dict.fromkeys(test["test_name"] or "" for test in tests))
-    is_named = all(re.fullmatch(r"[\w*/:]+\.[\w*/:.]+", each) for each in names) and sum(map(len, names)) < _LONGEST
-    return [f"--gtest_filter={':'.join(names) if is_named else '*'}"]
 
 
 def _outermost(names: Sequence[str], separator: str) -> list[str]:
@@ -110,7 +107,7 @@ def _stem(path: str) -> str:
 RUNNERS = {
     "pytest": Runner(("Python",), _pytest, takes_files=True),
     "maven": Runner(("Java", "Kotlin", "Groovy", "Scala"), _maven),
-    "go": Runner(("Go",), _go),
+    "go": Runner(("Go",), go.arguments),
     "jest": Runner(("JavaScript", "TypeScript"), _jest, takes_files=True),
-    "gtest": Runner(("C++",), _gtest),
+    "gtest": Runner(("C++",), gtest.arguments),
 }

@@ -5,13 +5,16 @@ Each rule returns rows of `needed` and `user`: a test that runs the user may run
 for the tests that can have made a `Digest`. This is rapid type analysis, done for each test apart.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from io import StringIO
 
 import polars as pl
 
+from tracegraph.audit.affected_tests.configured import loaded_by_runner
 from tracegraph.audit.affected_tests.elements import FUNCTIONS, TYPES, numbered, sources_of
+from tracegraph.audit.affected_tests.gtest import defining_macros
+from tracegraph.audit.affected_tests.unfollowed import files_naming
 from tracegraph.graph import Graph
 
 CALLS = "<-CALLS-"
@@ -20,7 +23,7 @@ OVERRIDDEN = "<-OVERRIDES-"
 COSTS = {
     **dict.fromkeys((CALLS, "<-USES-", "<-INHERITS-", "<-IMPLEMENTS-", "-INHERITS->", "-CONTAINS->", "<-RUNS-", ""), 1),
     **dict.fromkeys(("-OVERRIDES->", "<-MAY_CALL-"), 2),
-    **dict.fromkeys(("<-CONTAINS-", IMPORTS), 4),
+    **dict.fromkeys(("<-CONTAINS-", IMPORTS, "-SETS_UP->"), 4),
     OVERRIDDEN: 8,
 }
 """How much each step in a path makes a test less likely to be affected. The step to a shared name is not shown."""
@@ -49,9 +52,11 @@ class Dependencies:
         )
         self._edges = {name: numbered(graph, name, elements) for name in ("CALLS", "USES", "INHERITS", "IMPLEMENTS")}
 
-    def table(self) -> pl.DataFrame:
+    def table(self, read: Callable[[str], str]) -> pl.DataFrame:
+        """`read` gives the text of a file of the checkout, such as a runner's configuration."""
         named = pl.concat([*self._direct(), *self._dispatched()])
-        return pl.concat([named, *self._implied(named), *self._loaded()]).filter(pl.col("needed") != pl.col("user"))
+        rows = pl.concat([named, *self._implied(named), *self._loaded(), *self._set_up(read)])
+        return rows.filter(pl.col("needed") != pl.col("user"))
 
     @cached_property
     def overrides(self) -> pl.DataFrame:
@@ -148,9 +153,10 @@ class Dependencies:
         names = callers.select("family", "name").unique(maintain_order=True)
         names = names.with_row_index("shared", self._elements.height)
         is_builtin = (pl.col("family") == "Python") & _NAME.is_in(_METHODS_OF_BUILTINS) & ~pl.col("is_member")
-        yield _rows(
-            self._functions.filter(~is_builtin).join(names, on=["family", "name"]), "node", "shared", "", "gate"
-        )
+        # A test in C++ is named after the macro that defines it, and so is not what a use of that macro calls.
+        is_by_macro = (pl.col("family") == "C++") & pl.col("is_test") & _NAME.str.contains("TEST")
+        named = self._functions.filter(~is_builtin, ~is_by_macro).join(names, on=["family", "name"])
+        yield _rows(named, "node", "shared", "", "gate")
         yield _rows(callers.join(names, on=["family", "name"]), "shared", "node", "<-MAY_CALL-")
 
     def _implied(self, named: pl.DataFrame) -> Iterator[pl.DataFrame]:
@@ -227,6 +233,19 @@ class Dependencies:
         )
         values = elements.filter("imports", is_loaded).select("file", source="node")
         yield _rows(self._edges["CALLS"].join(values, on="source"), "target", "file", CALLS)
+
+    def _set_up(self, read: Callable[[str], str]) -> Iterator[pl.DataFrame]:
+        """Yield the files that a runner loads, of which it may call anything, and the macros that define tests."""
+        elements, schema = self._elements, pl.Schema({"needed": pl.UInt32(), "user": pl.List(pl.UInt32)})
+        loaded = pl.DataFrame(list(loaded_by_runner(elements, read)), schema, orient="row")
+        yield _rows(loaded.explode("user").drop_nulls(), "needed", "user", "-SETS_UP->")
+        parts = elements.filter(pl.col("file").is_in(loaded["needed"].implode()))
+        yield _rows(parts, "node", "file", "<-CONTAINS-")
+        # The parser can take the use of such a macro for anything, so it is found by its name.
+        uses = files_naming(self._graph, list(defining_macros(elements)))
+        named = pl.DataFrame(uses, {"name": pl.String, "id": pl.String}, orient="row")
+        named = named.join(elements.filter("is_test").select("id", user="node"), on="id")
+        yield _rows(named.join(elements.filter(family="C++"), on="name"), "node", "user", "<-USES-")
 
 
 def _rows(table: pl.DataFrame, needed: str, user: str, step: str, gate: str | None = None) -> pl.DataFrame:

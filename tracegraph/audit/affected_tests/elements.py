@@ -9,7 +9,7 @@ from tracegraph.paths import TEST_PATH
 FUNCTIONS = ("method", "function", "prototype")
 TYPES = ("class", "interface")
 # A file with such a name is run even if no test is recognised in it. Other files among the tests are their helpers.
-_NAMED_AS_TEST = r"(^|/)(test[_-][^/]*|Test[A-Z_][^/]*|[^/]*([_.-](tests?|spec|unittest)|Tests?|Spec|[a-z]IT)\.\w+)$"
+NAMED_AS_TEST = r"(^|/)(test[_-][^/]*|Test[A-Z_][^/]*|[^/]*([_.-](tests?|spec|unittest)|Tests?|Spec|[a-z]IT)\.\w+)$"
 _DIRECTLY_AMONG_TESTS = r"(^|/)(tests?|__tests__|spec)/[^/]+$"
 
 
@@ -31,6 +31,8 @@ def element_table(graph: Graph) -> pl.DataFrame:
         "end_line",
         "signature",
         "parameters",
+        "value",
+        "conditions",
     )
     table = graph.select("CodeElement", *columns).with_row_index("node")
     parents = numbered(graph, "CONTAINS", table).select(node="target", parent="source")
@@ -50,7 +52,7 @@ def element_table(graph: Graph) -> pl.DataFrame:
     has_marked = (pl.col("is_marked") | pl.col("test_name").is_not_null()).any().over("file")
     # Where a language's tests are recognised, a plain name is a helper's, unless its tests can be generated.
     is_plain_test = pl.col("path").str.contains(_DIRECTLY_AMONG_TESTS) & ~pl.col("language").is_in(["Python", "Java"])
-    is_test_file = has_marked | pl.col("path").str.contains(_NAMED_AS_TEST) | is_plain_test
+    is_test_file = has_marked | pl.col("path").str.contains(NAMED_AS_TEST) | is_plain_test
     is_header = pl.col("path").str.contains(r"\.(h|hh|hpp|hxx|d\.ts|css)$")
     return table.with_columns(
         is_test=pl.when(kind="file")

@@ -6,9 +6,11 @@ from pathlib import PurePosixPath
 
 import polars as pl
 
+from tracegraph.audit.affected_tests.configured import SCRIPT_CONFIGURATION
 from tracegraph.graph import Graph
 from tracegraph.loaders.code.languages import LANGUAGES
 from tracegraph.loaders.formats.skipped import skip_note
+from tracegraph.paths import is_support
 
 _CALL_EACH_OTHER = (
     ("Java", "Kotlin", "Groovy", "Scala", "JSP"),
@@ -22,11 +24,13 @@ _BUILD_FILES = {
     r"pyproject\.toml|setup\.cfg|(tox|pytest)\.ini|(uv|poetry)\.lock|(requirements|constraints).*\.txt": ["Python"],
     r"pom\.xml|.*\.gradle": ["Java", "Kotlin", "Groovy", "Scala"],
     r"package(-lock)?\.json|yarn\.lock|pnpm-lock\.yaml|tsconfig.*\.json": ["JavaScript", "TypeScript"],
-    r"go\.(mod|sum)": ["Go"],
+    SCRIPT_CONFIGURATION: ["JavaScript", "TypeScript"],
+    r"go\.(mod|sum|work)": ["Go"],
     r"Cargo\.(toml|lock)": ["Rust"],
-    r"CMakeLists\.txt|.*\.cmake|meson\.build": ["C", "C++"],
+    r"CMakeLists\.txt|.*\.cmake|meson\.build|(GNUm|M)akefile(\.am)?|BUILD(\.bazel)?": ["C", "C++"],
     r".*\.csproj": ["C#"],
 }
+_DATA_FOLDER = re.compile(r"(^|[/_.-])(snapshots?|fixtures?|test-?data|goldens?)_*/")
 _STARTS_A_PROCESS = (
     r"\bsubprocess\.(run|call|check_\w+|Popen)\(|\bsys\.executable|[\"':](child_process|execa)[\"']"
     r"|new ProcessBuilder\(|\bexec\.Command(Context)?\(|\bCommand::(new|cargo_bin)\(|\bProcess\.Start\("
@@ -65,6 +69,23 @@ def tests_built_by(elements: pl.DataFrame, path: str) -> list[int]:
     languages = next((some for pattern, some in _BUILD_FILES.items() if re.fullmatch(pattern, name)), [])
     is_built = pl.col("language").is_in(languages) & pl.col("path").str.starts_with(folder + slash)
     return elements.filter("is_test", is_built, kind="file")["node"].to_list() if languages else []
+
+
+def is_test_data(path: str, is_code: bool) -> bool:
+    """Say whether tests may read a file by a path that they compute, as they do a snapshot or a golden file."""
+    return bool(_DATA_FOLDER.search(path)) or (not is_code and (is_support(path) or path.endswith(".snap")))
+
+
+def tests_beside(elements: pl.DataFrame, path: str, is_named: bool) -> list[int]:
+    """Return the test files that a data file is called after. Else, unless code names it, return the nearest ones."""
+    tests = elements.filter("is_test", ~pl.col("path").str.contains(_DATA_FOLDER.pattern), kind="file")
+    for folder in PurePosixPath(path).parents:
+        prefix = f"{folder}/".removeprefix("./")
+        if below := tests.filter(pl.col("path").str.starts_with(prefix)).select("node", "name").rows():
+            inside = f"/{path.removeprefix(prefix)}"
+            owners = [node for node, name in below if any(f"/{name.rpartition('.')[0]}{end}" in inside for end in "./")]
+            return owners or ([] if is_named else [node for node, _ in below])
+    return []
 
 
 def files_naming(graph: Graph, names: Sequence[str]) -> list[tuple[str, str]]:
