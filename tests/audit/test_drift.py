@@ -254,3 +254,12 @@ def test_a_fix_changes_nothing_but_its_words(tmp_path):
         made = apply_fixes(tmp_path, [Fix("a.md", *place, "old", "newer") for place in places])
         assert (tmp_path / "a.md").read_bytes() == text.replace("old", "newer").encode(encoding)
         assert len(made) == text.count("old")
+
+
+def test_a_reformatted_file_hides_no_change(tmp_path):
+    repository = Repository(tmp_path)
+    code = "public class Cart {\n    /** Pays. */\n    public void payNow(int sum) {}\n}\n"
+    base = repository.commit("Begin", {"Cart.java": code, "README.md": "Call `Cart.payNow(3)`.\n"})
+    for old, new, causes in (("Pays.", "Buys.", 0), ("Pays.", "@deprecated", 1), ("int sum", "", 1)):
+        write(tmp_path, {"Cart.java": code.replace(old, new).replace("(", "(\n")})
+        assert len(drift_since(repository, base).findings) == causes

@@ -18,6 +18,7 @@ from tracegraph.loaders.dropped import KEY, differing_lines, dropped, replaced
 from tracegraph.paths import is_product_file
 
 _IMPORT_OR_JOINT = re.compile(r'\nimport [\w. *]++;|"\s*+\+\s*+"')
+_STRING = re.compile(r'"(?:\\.|[^"\\\n])*+"')
 
 
 class Change:
@@ -40,7 +41,8 @@ class Change:
         added = {each.path for each in self.edits} - old.keys()
         reverted = {path: sources.get(path) for path in old}
         self.then = Version(checkout, today, reverted, moved, added, lambda path: today.source(moved.get(path, path)))
-        self._pairs = [(source, self.then.later(path)) for path, source in sources.items() if source]
+        pairs = ((source, self.then.later(path)) for path, source in sources.items() if source)
+        self._pairs = [each for each in pairs if not _is_only_tidied(*each)]
 
     @property
     def unseen(self) -> list[str]:
@@ -62,7 +64,7 @@ class Change:
         gone = (path for path in self.then.reverted if not self._today.has_path(path))
         names = {trace for path in gone for trace in path_traces(path)}
         for old, new in self._pairs:
-            if old.language.parser and (new is None or old.path != new.path or not _is_only_tidied(old, new)):
+            if old.language.parser and (new is None or old.text != new.text or old.path != new.path):
                 names.update(self._changed_names(old, new))
         parameters = {each.removeprefix(KEY) for each in self.traces}
         return Wanted({each.rstrip("?!") for each in names}, described=parameters)
@@ -104,15 +106,22 @@ class Change:
             yield from re.findall(rf"^\s*class (\w+)\(.*\b{re.escape(constructor.owner)}\b", source.text, re.MULTILINE)
 
 
-def _is_only_tidied(old: Source, new: Source) -> bool:
-    """Tell without parsing that no outline has changed, as in the hundreds of files that a formatter touches.
+def _is_only_tidied(old: Source, new: Source | None) -> bool:
+    """Tell without parsing that a file says the same as before, as do the hundreds that a formatter touches.
 
-    In the other languages, layout, imports or comments can define something, or a raw string can look like a comment.
+    Outside Java, layout, imports or comments can define something, or a raw string can look like a comment.
     """
-    if old.language.name != "Java" or "eprecat" in (old.text + new.text).lower():
-        return old.text == new.text
-    before, after = ("".join(_IMPORT_OR_JOINT.sub("", each.code).split()) for each in (old, new))
-    return before == after
+    if new is None or new.path != old.path or old.language.name != "Java":
+        return False
+    is_deprecating = "eprecat" in (old.text + new.text).lower()
+    return _essence(old.code) == _essence(new.code) and (
+        not is_deprecating or _essence(old.text.replace("*", "")) == _essence(new.text.replace("*", ""))
+    )
+
+
+def _essence(java: str) -> tuple[str, list[str]]:
+    text = _IMPORT_OR_JOINT.sub("", java)
+    return "".join(text.split()), _STRING.findall(text)
 
 
 def _outline(definition: Definition) -> object:
