@@ -86,10 +86,12 @@ def test_no_question_and_no_decision_reads_all_texts_vectors_or_calls(
     with Project(shutil.copytree(embedded_shop[0], tmp_path / "graph"), embedded_shop[1]) as project:
         assert project.show("ShoppingCart").links and project.search("basket")
         assert project.review(limit=3)
-        project.confirm("SHOP-1", "ShoppingCart")
+        project.confirm("SHOP-1", shop.fixes["SHOP-5"])
+        project.reject("SHOP-2", "ShoppingCart")
         small = {"Layer", "Commit", "Requirement", "TRACES", "CANDIDATE", "REJECTED"}
         assert {name for name, _ in whole_columns} <= small
-        # To find tests at any depth, `impact` reads the structure of the code once.
+        # The structure of the code is read once to sign what some code rests on, and to find tests at any depth.
+        project.confirm("SHOP-1", "ShoppingCart")
         assert project.impact("unit_price")
     structure = {"CodeElement", "CONTAINS", "CALLS", "USES", "INHERITS", "IMPLEMENTS", "IMPORTS"}
     assert {name for name, _ in whole_columns} <= small | structure
