@@ -1,7 +1,9 @@
 """The docs gate. Each case has a folder in one repository, so that one commit and one build serve them all."""
 
 import random
+from collections.abc import Mapping
 from contextlib import chdir
+from datetime import timedelta
 from typing import NamedTuple
 
 import pytest
@@ -21,6 +23,7 @@ class Case(NamedTuple):
     doc: str
     said: dict[int, str]
     form: str = "md"
+    beside: Mapping[str, str] = {}
 
 
 def sample(language, code):
@@ -180,6 +183,130 @@ CASES = {
         {2: "stopped fitting"},
     ),
     "file": Case("tools/tidy.sh", "true\n", None, "Run [this](tools/tidy.sh).\n", {1: "links to `tools/tidy.sh`"}),
+    "deprecated part": Case(
+        "stamps.py",
+        'class Stamper:\n    """Stamp."""\nclass Franker:\n    """Frank."""\n',
+        (
+            'Stamp."""\nclass Franker:\n    """Frank.',
+            'Stamp.\n\n    .. deprecated:: 2.0 *key* in favor of *keys*\n    """\n'
+            'class Franker:\n    """Frank.\n\n    .. deprecated:: 2.0 Use :class:`Stamper`.\n    ',
+        ),
+        "Use `Stamper()`.\n\nOr `Franker()`.\n\nAPI\n===\n\n`Franker()` is here.\n\n.. autoclass:: Franker\n",
+        {3: "The code says to use `Stamper`"},
+        "rst",
+    ),
+    "upgrade": Case(
+        "gears.py",
+        "def shift_up():\n    pass\n",
+        None,
+        "# Updating to Gears 3\n\n`shift_up()`\n\n# 4.0.0 Release\n\n`shift_up()`\n\n# Use\n\n"
+        + sample("python", "# Old\nshift_up()\n# New\nshift_up()"),
+        {15: "was removed"},
+    ),
+    "notice": Case(
+        "pagers.py",
+        "def page_all():\n    pass\n",
+        None,
+        "> [!CAUTION]\n> This feature is obsolete.\n\n# Paging\n\nCall `page_all()`.\n",
+        {},
+    ),
+    "sentinel": Case(
+        "checks.py",
+        "def verify(deep_check=True):\n    pass\n",
+        ("True", '"inherit"'),
+        "`deep_check` is enabled by default.\n",
+        {},
+    ),
+    "translation": Case(
+        "messages_da.properties", "multipleOf = af {1}\n", ("1", "0"), "`multipleOf` defaults to 1.\n", {}
+    ),
+    "counter": Case(
+        "walks.py",
+        "def walk_tree(steps):\n    return steps > 1\n",
+        ("1", "2"),
+        "`walk_tree()` takes one step.\n",
+        {},
+    ),
+    "hook": Case(
+        "plug.rb",
+        "class Plug\n  def self.make_pool\n  end\nend\ndef start(kind)\n  kind.make_pool\nend\n",
+        ("  def self.make_pool\n  end\n", ""),
+        sample("ruby", "class Mine < Plug\n  def self.make_pool()\n  end\nend"),
+        {},
+    ),
+    "caption": Case("my_module.py", "", None, "`my_module.py`:\n\n" + sample("python", "x = 1"), {}),
+    "link": Case(
+        "JsonTree.java", "public class JsonTree {}\n", None, "See [JsonTree.Net](https://example.org/a).\n", {}
+    ),
+    "block": Case(
+        "tracer.rb",
+        "class Tracer\n  def redact(a)\n  end\nend\nclass Printer\n  def redact(a)\n  end\nend\n",
+        ("Tracer\n  def redact(a)\n  end", "Tracer"),
+        sample("ruby", "trace do |tracer|\n  tracer.redact(1)\nend"),
+        {},
+    ),
+    "signature": Case(
+        "wraps.py",
+        'def unwrap(state):\n    return state["inner_sink"]\n',
+        ('["inner_sink"]', ""),
+        ".. method:: __init__(self, inner_sink)\n",
+        {},
+        "rst",
+    ),
+    "macro": Case(
+        "suite.h",
+        "int in_suite(int a);\n",
+        ("int in_suite(int a)", "DEFINE_MARK(in_suite, int)"),
+        "Call `in_suite(1)`.\n",
+        {},
+    ),
+    "harness": Case("bench/run.py", "def set_up():\n    pass\n", None, "Others have `set_up()`.\n", {}),
+    "specs": Case("Shop.Specs/IAdder.cs", "public interface IAdder {}\n", None, "Take an `IAdder`.\n", {}),
+    "own type": Case(
+        "Motor.cs",
+        "public interface IMotor {}\npublic class CarPart { public CarPart() {} }\n",
+        None,
+        sample("csharp", "IMotor motor;\ninterface IMotor {}\nclass CarPart {\n  public CarPart() {}\n}"),
+        {},
+    ),
+    "standard": Case(
+        "Raiser.cs",
+        "public class Raiser {\n    public object EventArgs { get; set; }\n}\n",
+        None,
+        sample("csharp", "var none = new EventArgs();"),
+        {},
+    ),
+    "log": Case(
+        "hum.py",
+        "def hum_loudly():\n    pass\n",
+        ("def", "@deprecated\ndef"),
+        sample("text", "12:00 [hum_loudly] started"),
+        {},
+    ),
+    "export": Case(
+        "barn/__init__.py",
+        "from ._hay import stack_hay\ndef __getattr__(name):\n    raise AttributeError(name)\n",
+        ("from ._hay import stack_hay\n", ""),
+        ".. automodule:: barn\n\n.. autofunction:: stack_hay\n",
+        {3: "`stack_hay`"},
+        "rst",
+        {"barn/_hay.py": "def stack_hay():\n    pass\n"},
+    ),
+    "field": Case(
+        "spawn.js",
+        "export const spawn = ({\n  hideWindow = true,\n}) => hideWindow;\n",
+        ("true", "false"),
+        "### options.hideWindow\n\n_Type:_ `boolean`\\\n_Default:_ `true`\n",
+        {4: "changed from true to false"},
+    ),
+    "only set": Case(
+        "paint.py",
+        'import os\nWANTED = os.environ.get("FORCE_PAINT")\n',
+        ('os.environ.get("FORCE_PAINT")', "1"),
+        "Set `FORCE_PAINT`.\n",
+        {1: "stopped reading"},
+        beside={"tox.ini": "[testenv]\nset_env =\n    FORCE_PAINT=1\n"},
+    ),
 }
 
 
@@ -194,6 +321,7 @@ def judged(tmp_path_factory):
     for name, case in CASES.items():
         folder = name.replace(" ", "_")
         before |= {f"{folder}/{case.path}": case.code, f"{folder}/guide.{case.form}": case.doc}
+        before |= {f"{folder}/{path}": text for path, text in case.beside.items()}
         after[f"{folder}/{case.path}"] = case.edit and case.code.replace(*case.edit)
     base = repository.commit("Begin", before | {"CHANGELOG.md": "Added `zoomIn()`.\n"})
     culprit = repository.commit("Change", after)
@@ -242,6 +370,38 @@ def test_only_a_certain_rename_is_mended(tmp_path):
     apply_fixes(tmp_path, [fix for fixes in drift_since(repository, base).fixes.values() for fix in fixes])
     assert (tmp_path / "README.md").read_bytes() == doc.replace("tally", "count").replace("img", "art").encode("utf-16")
     assert [each.cause for each in drift_since(repository, base).findings] == ["sums.py::add_up was removed"]
+
+
+def test_a_dropped_export_fails_and_a_fix_keeps_the_links_to_a_heading(tmp_path):
+    repository = Repository(tmp_path)
+    files = {
+        "package.json": '{\n\t"name": "mill"\n}\n',
+        "index.js": "export {grindAll, siftAll} from './lib.js';\n",
+        "lib.js": "export function grindAll() { return 1; }\nexport function siftAll() { return 2; }\n",
+        "docs/api.md": "# grindAll()\n",
+        "README.md": "[Grind](docs/api.md#grindall)\n\n" + sample("js", "import {siftAll} from 'mill';"),
+    }
+    base = repository.commit("Begin", files)
+    changed = {"index.js": "export {millAll} from './lib.js';\n", "lib.js": files["lib.js"].replace("grind", "mill")}
+    repository.commit("Change", changed)
+    apply_fixes(tmp_path, [fix for fixes in drift_since(repository, base).fixes.values() for fix in fixes])
+    assert (tmp_path / "README.md").read_text().startswith("[Grind](docs/api.md#millall)")
+    assert [each.place for each in drift_since(repository, base).findings] == [("README.md", 4)]
+
+
+def test_only_firm_evidence_fails_for_long(tmp_path):
+    repository = Repository(tmp_path)
+    code = "def weigh_all():\n    pass\ndef tare():\n    pass\ndef make_scale():\n    pass\n"
+    doc, test = "`weigh_all()`\n\n`tare()`\n\n`make_scale()`\n", "def make_scale():\n    pass\n"
+    repository.commit("Begin", {"scales.py": code, "README.md": doc, "tests/test_scales.py": test})
+    repository.commit("Drop", {"scales.py": ""})
+    with chdir(tmp_path), Project() as project:
+        project.build(facts_only=True)
+        recent = [row["level"] == "note" for row in project.check(["removed"]).rows]
+        repository.commit("Much later", at=repository.time + timedelta(days=100))
+        project.build(facts_only=True)
+        old = {row["line"]: row["level"] == "note" for row in project.check(["removed"]).rows}
+    assert (recent, old) == ([False] * 3, {1: False, 3: True, 5: True})
 
 
 def test_a_fix_changes_nothing_but_its_words(tmp_path):

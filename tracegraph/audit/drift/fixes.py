@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+from tracegraph.audit.drift.anchors import links_to, renamed_anchors
 from tracegraph.errors import TracegraphError
 from tracegraph.loaders.files import FILE_MEGABYTES
 from tracegraph.loaders.formats.text import encoding_of, read_bytes
@@ -29,7 +30,14 @@ def apply_fixes(top: Path, fixes: Iterable[Fix]) -> list[Fix]:
     """Make the edits, and return those that were made. A file keeps its encoding and its line ends.
 
     An edit is left out if its words are no longer at their place, or if the file could not be written back unharmed.
+    Links to a heading that is edited get its new anchor.
     """
+    anchors: dict[tuple[str, str], str] = {}
+    made = _apply(top, fixes, anchors)
+    return sorted(made + _apply(top, map(Fix._make, list(links_to(top, anchors))), {}))
+
+
+def _apply(top: Path, fixes: Iterable[Fix], anchors: dict[tuple[str, str], str]) -> list[Fix]:
     by_file, applied = defaultdict(list), []
     for fix in sorted(set(fixes), reverse=True):
         by_file[fix.path].append(fix)
@@ -45,8 +53,9 @@ def apply_fixes(top: Path, fixes: Iterable[Fix]) -> list[Fix]:
             )
             if made:
                 save(file, [text.encode(encoding)])
+                anchors |= renamed_anchors(path, content.decode(encoding).lstrip(_MARK), text.lstrip(_MARK))
             applied += made
-    return sorted(applied)
+    return applied
 
 
 def _edited(text: str, last_first: Iterable[Fix]) -> tuple[str, list[Fix]]:

@@ -16,6 +16,7 @@ from tracegraph.loaders.files import suffix_of
 from tracegraph.loaders.formats.skipped import skip_note
 from tracegraph.settings import Settings
 
+_MOST_STEPS = 200
 _NOT_PARSED = "Changed files in a language that is not parsed"
 _NOT_READ = "Posts and docs outside the repository, which only a check without --since reads"
 
@@ -65,7 +66,8 @@ def _commit_of(claim: Claim, fault: Fault, change: Change, today: Version) -> st
     """Return the last commit before which the claim was true, or else the last that edited the file."""
     history, path = change.history, fault.code.partition("::")[0]
     numbers = history.steps_of(change.then.moved.get(path, path))
-    for number in numbers[:-1]:
+    # An export can be dropped in another file than the one that has the definition.
+    for number in numbers[:-1] if numbers else range(min(len(history.steps), _MOST_STEPS)):
         if claim.fault(history.before(number, today), today):
             return history.steps[number].commit
     latest = (

@@ -13,8 +13,9 @@ _ONLY_IF_GIVEN = (
     r"(?:el)?if \(?(?:\$?{0}(?: (?:is not|!==?) [\w.'\"]+)?|['\"]{0}['\"] in \w+|!\w+\.{0}\.nil\?)\)?\s*[:{{]?"
 )
 _ADVICE = re.compile(
-    r"\b(?:[Uu]se|in favou?r of|replaced by)\s+(?:the )?(?P<mark>(?:\{@link |:(?:py:)?(?!doc|ref)\w+:(?=`)|[`'\"\[~])*)#?"
-    r"(?P<name>[\w\\][\w.:#\\]*\w)(?P<instead>(?:\(\))? instead)?"
+    r"\b(?:[Uu]se|in favou?r of|replaced by)\s+(?:the )?"
+    r"(?P<mark>(?:\{@link |:(?:py:)?(?!doc|ref)\w+:(?=`)|[`'\"\[~])*)"
+    r"#?(?P<name>[\w\\][\w.:#\\]*\w)(?P<instead>(?:\(\))? instead)?"
 )
 _OPENS_WITH_IT = re.compile(r"(\W|<\w+>)*deprecated(?! (?!since|in|as|use|alias|and|please|do)[a-z])\b", re.IGNORECASE)
 _DIRECTIVE = re.compile(r"^\.\. deprecated::.*?(?=\n\S|\Z)", re.MULTILINE | re.DOTALL)

@@ -42,11 +42,11 @@ def may_be_meant(mention: Mention, namesake: Definition) -> bool:
 
 
 def is_for_readers(page: Page, path: str) -> bool:
-    """Only a page beside an example or a script speaks of what that defines."""
+    """Only a page beside a script, or one that names it, speaks of what it defines. None speaks of an example."""
     if is_product_file(path) and not is_tooling(path):
         return True
-    folder = dirname(page.path)
-    return is_tooling(path) and (path.rpartition("/")[2] in page.text or bool(folder and path.startswith(f"{folder}/")))
+    is_beside = path.startswith(f"{dirname(page.path)}/") and is_tooling(page.path)
+    return is_tooling(path) and (is_beside or path.rpartition("/")[2] in page.text)
 
 
 def is_stated(mention: Mention, meaning: Meaning) -> bool:
@@ -56,7 +56,8 @@ def is_stated(mention: Mention, meaning: Meaning) -> bool:
     if is_output(mention):
         return False
     if meaning.is_member and not meaning.is_stated:
-        return mention.leads and not mention.qualifier and (mention.setting is Setting.API or mention.is_called)
+        is_member = mention.setting is Setting.API or mention.is_called or mention.is_member
+        return mention.leads and is_member and not mention.qualifier
     return not (mention.qualifier and mention.qualifier[-1] in _STANDARD)
 
 
@@ -78,8 +79,8 @@ def is_distinctive(mention: Mention, definition: Definition) -> bool:
 
 
 def is_output(mention: Mention) -> bool:
-    """Logs, tracebacks and comments in a sample name code without using it. A class's full name is meant for use."""
-    is_full = len(mention.qualifier) > 1 and mention.name[0].isupper()
+    """Logs, tracebacks and comments in a sample name code without using it. A full name in quotes is meant for use."""
+    is_full = len(mention.qualifier) > 1 and mention.page.text[mention.first - 1] in "\"'"
     return mention.block.kind is Kind.SAMPLE and mention.setting is Setting.PROSE and not is_full
 
 

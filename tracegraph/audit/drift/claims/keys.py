@@ -26,6 +26,7 @@ _NOT_OURS = re.compile(
     r"(content|accept|user|cache|transfer)-\w+|utf-8)$|^[a-z_][\w.]*\.[A-Z]\w*[a-z]\w*$"
 )
 _CALLED_A_SETTING = re.compile(r"`+ (option|setting|key|flag|(environment )?variable|property|config)")
+_EXPANDS = r"[$@%{(]|env[:.]|-D|define |option\( *"
 _CONFIGURATION = (".yaml", ".yml", ".properties", ".ini", ".cfg", ".conf")
 
 
@@ -83,7 +84,15 @@ class KeyClaim:
         """The key may be read in a way that is not recognised, or be put together from a prefix and the rest."""
         if self.is_plain and self.dashes:
             return today.uses(self.key, r"--|['\"]") or self.dashes + self.key in _read_around(self.key, today)
-        if any(today.uses(each, after=r"(?![.-]\w)" if "." in each else "") for each in self._spellings):
+        if self.key.isupper() and not self.dashes:
+            # A script or a configuration that only sets a variable does not read it.
+            if (
+                today.product_uses(self.key, after="(?!=)")
+                or today.uses(self.key, _EXPANDS)
+                or (today.product_uses(self.key, "['\"]") or today.uses(self.key, "['\"]", "['\"]"))
+            ):
+                return True
+        elif any(today.uses(each, after=r"(?![.-]\w)" if "." in each else "") for each in self._spellings):
             return True
         if any(
             f"/{each}".endswith(f"/{self.key.replace('.', '/')}.py")
@@ -142,13 +151,8 @@ class KeyClaim:
 def key_claims(page: Page, traces: Collection[str]) -> Iterator[KeyClaim]:
     """Yield the claims on keys that the code has dropped. A dotted path of options is judged by its end too."""
     text = page.text
-    for found in _KEY.finditer(text) if traces else ():
-        dashes, key, start = found[1] or "", found[2], found.start()
-        if key.isalpha() and not dashes and text[start - 1] not in "`:>" and (key.islower() or key.istitle()):
-            continue
-        last = key.rpartition(".")[2]
-        if not dashes and last != key and KEY + key not in traces and last[0].islower() and is_compound(last):
-            key, start = last, found.end() - len(last)
+    for found, key, start in _keys_in(text) if traces else ():
+        dashes = found[1] or ""
         if not (any(each in traces for each in _traces(key, True)) if dashes else key in traces or KEY + key in traces):
             continue
         is_plain = not is_compound(key) and not re.search("[.-]", key)
@@ -170,6 +174,17 @@ def key_claims(page: Page, traces: Collection[str]) -> Iterator[KeyClaim]:
         # A sample that passes a flag's name to a function defines a flag of the reader's own program.
         if is_named and not (dashes and re.search(rf"\w\(.*['\"](-\w, )?(--)?{re.escape(key)}['\" ]", page.text)):
             yield KeyClaim(page, block, start, key, dashes, is_plain)
+
+
+def _keys_in(text: str) -> Iterator[tuple[re.Match[str], str, int]]:
+    for found in _KEY.finditer(text):
+        dashes, key, start = found[1], found[2], found.start()
+        if key.isalpha() and not dashes and text[start - 1] not in "`:>" and (key.islower() or key.istitle()):
+            continue
+        yield found, key, start
+        last = key.rpartition(".")[2]
+        if not dashes and last != key and last[0].islower() and is_compound(last):
+            yield found, last, found.end() - len(last)
 
 
 def _traces(key: str, is_flag: bool) -> tuple[str, ...]:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from posixpath import dirname
 from typing import NamedTuple
 
-from tracegraph.audit.drift.code.sources import Definition
+from tracegraph.audit.drift.code.sources import Definition, Source
 from tracegraph.audit.drift.code.types import constructors, members
 from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Kind
@@ -17,6 +17,12 @@ _SELF = ("self", "this", "super", "cls", "Self")
 WITH_NAMESPACES = ("Java", "C#", "PHP", "Go")
 _WITH_BARE_MEMBERS = ("Java", "C#", "Ruby", "Swift", "C")
 _TYPE_NAME = re.compile(r"\b[A-Z]\w*")
+_PASSES_ON = re.compile(r"(?<!_)getattr\(|import_module|__import__|return \w+\(name\b")
+_ENTRIES = {
+    "JavaScript": ("package.json", [f"{at}index.{end}" for at in ("", "src/", "lib/") for end in ("js", "mjs", "ts")]),
+    "Rust": ("Cargo.toml", ["src/lib.rs"]),
+}
+_EXPORTS_MORE = re.compile(r"export \*|::\*|\bexports\b|export =|macro_use|\bmod \w*macro|include!")
 _MOST_OWNERS_TRIED = 8
 
 
@@ -49,7 +55,7 @@ def meaning_of(mention: Mention, version: Version) -> Meaning:
     is_variable = qualifier and mention.samples.type_of(qualifier[0], mention.start)
     if (module := qualifier or _current_module(mention)) and not mention.is_member and not is_variable:
         found = _in_module(mention, module, version)
-        if found and (qualifier or found.definitions):
+        if found and (qualifier or found.definitions or mention.block.label.startswith("auto")):
             return found
     if owners is not None:
         is_a_value = any(each.kind == "field" for each in version.namesakes(qualifier[-1]) or ())
@@ -73,7 +79,7 @@ def _stated_owners(mention: Mention, version: Version) -> list[Definition] | Non
     is_own = mention.is_declaration or (len(qualifier) == 1 and qualifier[0] in _SELF)
     if is_own and mention.setting is Setting.SAMPLE:
         names = samples.enclosing_types(mention.block, mention.start)
-        if qualifier and mention.name in samples.defined:
+        if mention.name in (samples.defined if qualifier else names):
             return []
         return [each for name in names for each in _types(mention, (name,), version)] if names else None
     if qualifier and qualifier[-1][0].isupper():
@@ -158,9 +164,7 @@ def _in_module(mention: Mention, qualifier: tuple[str, ...], version: Version) -
         found += [
             source.file for path in _python_modules((*qualifier, name), version) if (source := version.source(path))
         ]
-        is_open = any(
-            "*" in source.named or "__getattr__" in source.named or "globals()" in source.code for source in sources
-        )
+        is_open = any(_is_open(source, name, version) for source in sources)
         if all(each.kind == "alias" for each in found) and (found or is_open):
             found += [
                 each
@@ -169,6 +173,10 @@ def _in_module(mention: Mention, qualifier: tuple[str, ...], version: Version) -
             ]
         is_folder = any(dirname(path).endswith("/".join(qualifier)) for path in version.modules(name))
         return Meaning(found, module=module, is_unsure=not found and (is_folder or (is_open and version.uses(name))))
+    if mention.is_imported and (entries := _entries(mention, version)):
+        is_exported = any(name in each.named or each.uses(name, "", "") for each in entries)
+        meaning = _by_name(mention, version) if is_exported else Meaning()
+        return meaning._replace(module=module) if meaning.definitions or not is_exported else None
     # A definition in a namespace has that namespace's last part in its file.
     spaces = (each for each in version.definers(name) if each.family in WITH_NAMESPACES) if name[0].islower() else None
     is_possible = spaces is None or any(qualifier[-1] in each.text for each in spaces)
@@ -182,6 +190,31 @@ def _in_module(mention: Mention, qualifier: tuple[str, ...], version: Version) -
 
 
 @lru_cache(1 << 8)
+def _is_open(module: Source, name: str, version: Version) -> bool:
+    """Return whether a Python module may have a name that it neither defines nor imports."""
+    hooks = module.named.get("__getattr__", ())
+    passes_on = any(each.kind != "function" or _PASSES_ON.search(each.code) for each in hooks)
+    is_listed = bool(hooks) and version.product_uses(name, "['\"]", "['\"]:")
+    return (
+        "*" in module.named
+        or "globals()" in module.code
+        or passes_on
+        or is_listed
+        or (bool(hooks) and module.uses(name, "", ""))
+    )
+
+
+def _entries(mention: Mention, version: Version) -> list[Source]:
+    """Return the file that lists all that the project's only package exports, if the import is from that package."""
+    manifest, paths = _ENTRIES.get(mention.language or "", ("", ()))
+    described = version.checkout.content(manifest) if manifest and len(mention.qualifier) == 1 else b""
+    package = re.escape(mention.qualifier[0]).replace("_", "[-_]").encode() if described else b""
+    if not re.search(rb'\bname"?\s*[:=]\s*"%b"' % package, described):
+        return []
+    sources = [source for path in paths if version.has_path(path) and (source := version.source(path))]
+    return [] if any(_EXPORTS_MORE.search(each.code) for each in sources) else sources
+
+
 def _python_modules(qualifier: tuple[str, ...], version: Version) -> list[str]:
     """Return the files that Python would import by that name, which starts at a folder that is no package."""
     found, ending = [], "/".join(qualifier)
@@ -202,7 +235,7 @@ def _is_in_package(folder: str, version: Version) -> bool:
 def _by_name(mention: Mention, version: Version) -> Meaning:
     name, qualifier = mention.name, mention.qualifier
     is_bare = not qualifier and not mention.is_member
-    if is_bare and name in mention.samples.defined and not (mention.leads or _may_be_a_copy(mention)):
+    if is_bare and name in mention.samples.defined and not (mention.leads or mention.is_declaration):
         return Meaning()
     if (namesakes := version.namesakes(name)) is None:
         return Meaning(is_unsure=True)
@@ -222,11 +255,6 @@ def _by_name(mention: Mention, version: Version) -> Meaning:
         )
         found = [each for each in found if each.owner or _may_be_in(each, mention, version)]
     return Meaning(found, is_unsure=any(each.is_generated for each in version.definers(name)))
-
-
-def _may_be_a_copy(mention: Mention) -> bool:
-    """A header in a sample may show the project's function, but a constructor belongs to the sample's own class."""
-    return mention.is_declaration and mention.name not in mention.samples.enclosing_types(mention.block, mention.start)
 
 
 def _may_be_in(definition: Definition, mention: Mention, version: Version) -> bool:

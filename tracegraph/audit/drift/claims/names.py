@@ -109,6 +109,8 @@ class NameClaim:
 
     def _is_gone(self, before: Meaning, now: Meaning, then: Version, today: Version) -> bool:
         mention = self.mention
+        if before.module and not now.module and before.definitions[0].source.family in ("JavaScript", "Rust"):
+            before = before._replace(module="")
         if before.module:
             return not now.definitions or (not now.is_scoped and bool(mention.qualifier))
         if before.is_member and now.types:

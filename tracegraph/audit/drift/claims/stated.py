@@ -31,12 +31,12 @@ _SCALES = {
 _CONSTANTS = {"true": "true", "enabled": "true", "false": "false", "disabled": "false"}
 _CONSTANTS |= dict.fromkeys(("none", "null", "nil"), "null")
 _VALUE = re.compile(
-    rf"(?<![\w.,/#-])(?:(?P<number>-?\d{{1,3}}(?:,\d{{3}})++|-?\d{{1,18}}+(?:\.\d{{1,18}}+)?+|(?:{'|'.join(_IN_WORDS)})\b)"
+    rf"(?<![\w.,/#-])(?:(?P<number>-?\d{{1,3}}(?:[,_]\d{{3}})++|-?\d{{1,18}}+(?:\.\d{{1,18}}+)?+|(?:{'|'.join(_IN_WORDS)})\b)"
     rf"(?![.,:/-]\d|\.x|e[-+]?\d)(?:[`*]*+[ \n-]?(?P<unit>%|[a-z]++))?|(?P<constant>{'|'.join(_CONSTANTS)})\b)",
     re.IGNORECASE,
 )
 _QUOTED = re.compile(r"(?<!\w)(?=[`\"']++([^`\"'\n]{1,100}+)[`\"'])")
-_DEFAULT = re.compile(r"\bdefault|\binitially\b|\bunless\b|默认", re.IGNORECASE)
+_DEFAULT = re.compile(r"\b_{0,2}default|\binitially\b|\bunless\b|默认", re.IGNORECASE)
 _AN_EXAMPLE = re.compile(
     r"\b(example|e\.g|for instance|such as|suppose|if you|you (can|could|may)|set(ting)? \S+ to|let's)\b", re.I
 )
@@ -99,7 +99,7 @@ def stated_in(page: Page, wanted: Container[str], start: int = 0, end: int | Non
     for found in _VALUE.finditer(page.text, start, end):
         unit = (found["unit"] or "").lower()
         if written := found["number"]:
-            number = _IN_WORDS[written.lower()] if written.isalpha() else float(written.replace(",", ""))
+            number = _IN_WORDS[written.lower()] if written.isalpha() else float(re.sub("[,_]", "", written))
             values = tuple(f"{number * scale:.15g}" for scale in (1, *_SCALES.get(unit, ())))
         else:
             values = (_CONSTANTS[found["constant"].lower()],)

@@ -8,6 +8,8 @@ from tracegraph.audit.drift.docs.blocks import Kind
 from tracegraph.identifiers import is_compound, split
 
 SAYS_NOTHING = set("default defaults value val of in is ms millis sec secs seconds num max min get set int".split())
+_A_FIELD = re.compile(r"(\W|_|<\w+>)*defaults?( value| to| is)?(\W|_|</?\w+>)*$", re.IGNORECASE)
+"""Such a line gives the default of the entry that it stands under."""
 
 
 @lru_cache(1 << 4)
@@ -17,6 +19,9 @@ def subject_of(stated: Stated) -> str:
     if block.kind is Kind.SAMPLE:
         return stated.sentence
     text = page.of(block)
+    if _A_FIELD.match(page.line_around(stated.start)[0]):
+        entry = [*page.parents(block), *page.above(block)][:1]
+        return " ".join([*map(page.of, entry), text[:60], stated.sentence])
     if not text[:1].isalpha() and not text.startswith(("`", "**")):
         return f"{text[:60]} {stated.sentence}"
     return " ".join(

@@ -25,7 +25,7 @@ from tracegraph.paths import is_product_file
 ABOUT_A_WORD = ("holding", "definers", "user")
 """These questions start with a word, and their answers are files that have it."""
 _SEARCHES_BEFORE_INDEX = 60
-_PACKAGE_NAME = re.compile(rb"""^ {0,4}"?name"?\s*+[:=]\s*+"([^"\n]+)"|^module (\S+)""", re.MULTILINE)
+_PACKAGE_NAME = re.compile(rb"""^(?: {0,4}|\t)"?name"?\s*+[:=]\s*+"([^"\n]+)"|^module (\S+)""", re.MULTILINE)
 _STRICT = (".java", ".cs", ".py", ".php", ".kt")
 """In these languages a keyword stands right before the name of each type."""
 _BUNDLE_BYTES = 100_000

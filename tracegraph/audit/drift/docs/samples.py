@@ -47,7 +47,8 @@ _IMPORTS = [
     )
 ]
 _DEFINED = re.compile(
-    r"\b(?:def|class|struct|enum|trait|interface|record|protocol|typealias|function|fn|func|fun|type|const|let|var|val) \$?(\w+)"
+    r"\b(?:def|class|struct|enum|trait|interface|record|protocol|typealias"
+    r"|function|fn|func|fun|type|const|let|var|val) \$?(\w+)"
 )
 _HIDDEN_TYPE = re.compile(r"\b(?:public|internal|export) (?:\w+ )?(?:class|interface|struct|enum|record) (\w+)")
 """A page may keep the types that its samples need in a comment, or in a block that the site does not show."""

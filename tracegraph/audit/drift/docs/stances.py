@@ -28,6 +28,7 @@ _NOTICE = re.compile(
     r"|^\W*((warning|caution|note|important)\W+)?(deprecated|obsolete|outdated)\b",
     re.IGNORECASE,
 )
+_WARNING = re.compile(r"\W*(note|warning|caution|important)\b.*(deprecated|obsolete|out.?(of.)?date)", re.I | re.DOTALL)
 _LABEL = re.compile(
     r"^[ \t]*+(?:[/#*_-]++ ?(?:(old|before)|new|after)(?: (?:way|style|code|api|syntax|v?\d\S*+))?[ :*_/]*+"
     r"|(?:(old|before)|new|after):)$",
@@ -35,16 +36,17 @@ _LABEL = re.compile(
 )
 _OTHERS = re.compile(
     r"\b(compar(ed|ison|ing)|vs|versus|differences?|alternatives?|coming from|compatibility guide|prior art|related"
-    r"|third.party|ecosystem|community|roadmap|todo|proposal|proposed|future|plans?|ideas|history|migrat\w+|upgrad\w+)\b",
+    r"|third.party|ecosystem|community|roadmap|todo|proposal|proposed|future|plans?|ideas|design|history|migrat\w+|upgrad\w+)\b",
     re.IGNORECASE,
 )
 
 
 def is_about_others(page: Page, offset: int) -> bool:
-    """Return whether the file's name or a heading suggests other projects or other times, without saying so."""
+    """Return whether the file's name, its opening or a heading suggests other projects or other times."""
     block = page.block_at(offset)
     titles = [page.of(each) for each in (block, *page.above(block)) if each.kind is Kind.HEADING] if block else []
-    return any(_OTHERS.search(each) for each in (page.path.replace("_", " "), *titles))
+    opening = (page.of(each)[:_NEARBY] for each in page.blocks[:6] if each.kind is Kind.PASSAGE)
+    return any(map(_OTHERS.search, (page.path.replace("_", " "), *titles))) or any(map(_WARNING.match, opening))
 
 
 def is_about_the_past(page: Page, block: Block, offset: int) -> bool:
