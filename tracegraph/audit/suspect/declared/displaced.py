@@ -5,7 +5,7 @@ cannot show that, so the versions of each marked file are compared. They are par
 changed.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from itertools import pairwise
@@ -16,7 +16,7 @@ from tracegraph.audit.suspect.declared.sources import File
 from tracegraph.git.lineage import Step
 from tracegraph.loaders.files import suffix_of
 from tracegraph.loaders.links.marked import MarkedFile
-from tracegraph.versions.files import code_versions, successor
+from tracegraph.versions.files import Version, code_versions, successor
 from tracegraph.versions.fingerprints import hash_of
 
 _LINES_BELOW = 6
@@ -43,8 +43,12 @@ class _Reading:
     """One version of a file."""
 
     def __init__(self, marked: MarkedFile, text: str) -> None:
-        self._marked, self.versions = marked, code_versions(marked.path, text)
+        self._marked, self._text = marked, text
         self._definitions = definitions_of(elements_of(marked.path, text))
+
+    @cached_property
+    def versions(self) -> dict[str, Version]:
+        return code_versions(self._marked.path, self._text)
 
     @cached_property
     def places(self) -> dict[_Link, _Place]:
@@ -91,6 +95,9 @@ class Displacements:
 
     def among(self, paths: Collection[str]) -> Iterator[tuple[str, _Link, Displacement]]:
         """Yield each displaced marker in today's version of these files."""
+        # Reading many files at once starts git less often.
+        edited = Counter(path for path, _ in self._made_in)
+        self._search([file for file in self._made_in if file[0] in paths and edited[file[0]] > 1])
         lineages = [self._lineage((path, self._today[path])) for path in sorted(paths) if path in self._today]
         lineages = [each for each in lineages if len(each) > 1]
         self._search([file for each in lineages for file in each])
@@ -116,15 +123,16 @@ class Displacements:
         """Return the deleted file that shares the most markers with a new one, if any does."""
         gone = [(path, old) for path, (old, new) in step.edits.items() if old and not new]
         gone = [each for each in gone if suffix_of(each[0]) == suffix_of(file[0])]
-        if not (gone := [each for each in gone if each[1] == file[1]] or gone):
-            return None
+        if (same := [each for each in gone if each[1] == file[1]]) or not gone:
+            return next(iter(same), None)
         self._search([file, *gone])
         shared = {each: len(self._below[each].keys() & self._below[file].keys()) for each in gone}
         return max(gone, key=shared.__getitem__) if any(shared.values()) else None
 
     def _search(self, files: Sequence[File]) -> None:
-        self._require(missing := [each for each in files if each not in self._below])
-        self._below |= self._code.derived("below markers", missing, _lines_below)
+        if missing := [each for each in files if each not in self._below]:
+            self._require(missing)
+            self._below |= self._code.derived("below markers", missing, _lines_below)
 
     def _may_displace(self, old: File, new: File) -> bool:
         before, after = self._below[old], self._below[new]
@@ -146,6 +154,8 @@ def _after(held: Mapping[_Link, Displacement], old: _Reading, new: _Reading, com
 
     A marker that follows the same definition as before has stayed. Any other was moved on purpose.
     """
+    if old.places.keys() <= new.places.keys():
+        return dict(held)
     keys, found = old.keys_in(new), dict[_Link, Displacement]()
     kept = set(keys.values())
     for (name, was), place in old.places.items():
