@@ -35,6 +35,8 @@ class Parts:
     tests: list[Ref] = field(default_factory=list)
     idle: Sequence[tuple[Ref, str]] = ()
     """These implement nothing, each for its reason."""
+    idle_tests: Sequence[tuple[Ref, str]] = ()
+    """These cannot run."""
     missing: Sequence[str] = ()
     unwanted: Sequence[tuple[Ref, str]] = ()
 
@@ -77,7 +79,8 @@ class Sorter:
         seen = {link.target for link in links}
         for link in links:
             prototypes = self._hollow.get(link.target, [])
-            bodies = [each for each in self._bodies.in_place_of(prototypes) if each not in prototypes]
+            stand_ins = prototypes or [link.target.id] * (link.target in self._hollow)
+            bodies = [each for each in self._bodies.in_place_of(stand_ins) if each not in stand_ins]
             if link.target not in self._hollow or (bodies and not link.target.fragment):
                 yield link
             elif bodies:
@@ -85,7 +88,11 @@ class Sorter:
                 yield from (link._replace(target=each) for each in targets if each not in seen)
             else:
                 fault = "is declared and never defined" if prototypes else "is dead code"
-                parts.idle = [*parts.idle, (link.target, f"{link.target.id} {fault}.")]
+                idle = link.target, f"{link.target.id} {fault}."
+                if link.kind == "verifies":
+                    parts.idle_tests = [*parts.idle_tests, idle]
+                else:
+                    parts.idle = [*parts.idle, idle]
 
     def _compare_types(self, needs: Needs, links: list[Link], parts: Parts) -> None:
         """Match the needed types with those of tags and items.

@@ -140,6 +140,8 @@ class Statuses:
         verdict = self.verdicts.of[requirement]
         if "unimplemented" not in verdict.gaps:
             yield from (reason for _, reason in self.verdicts.parts[requirement].idle)
+        if self.verdicts.goes_by_tags(requirement):
+            yield from (reason for _, reason in self.verdicts.parts[requirement].idle_tests)
         if verdict.verified == "not run" and self.verdicts.goes_by_tags(requirement):
             yield "No test report is loaded, so only the tags of its tests count."
         for test, outcome in verdict.outcomes.items():

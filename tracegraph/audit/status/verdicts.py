@@ -93,13 +93,13 @@ class Verdicts:
             else:
                 has_some = True
         missing = [each for each in parts.missing if not is_test_type(each)]
-        if not (lacking or missing) and (has_some or not needs.implementation):
+        if not (lacking or missing) and (not parts.idle if has_some else not needs.implementation):
             verdict.implemented = "yes" if has_some else NOT_NEEDED
             return
         verdict.implemented = "partly" if has_some else "no"
         said = [_lack_of(missing)] if missing else []
         said += [f"Not all that refines it is implemented: {listed([each.id for each in lacking])}."] * bool(lacking)
-        said = said or ["Nothing that implements it is declared or confirmed."]
+        said = said or ["Nothing that implements it is declared or confirmed."] * (not has_some)
         verdict.gaps["unimplemented"] = " ".join([*said, *(reason for _, reason in parts.idle)])
         lacks = [*missing, *(each.id for each in lacking), *(each.id for each, _ in parts.idle)]
         verdict.lacks["unimplemented"] = lacks + ["implementation"] * (not has_some)
@@ -109,6 +109,8 @@ class Verdicts:
         if tests := [*evidence.results(requirement), *parts.tests]:
             code = self.code_of(requirement)
             verdict.outcomes = {each: evidence.of(each, code) for each in tests}
+        for test, reason in () if self.goes_by_tags(requirement) else parts.idle_tests:
+            verdict.outcomes[test] = Outcome("not run", reason)
         for case in parts.cases:
             verdict.outcomes[case] = self._outcome_of(case)
         for test, outcome in verdict.outcomes.items():
