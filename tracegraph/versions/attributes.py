@@ -73,7 +73,7 @@ def shortened(attributes: Mapping[str, str]) -> dict[str, str]:
 
 def attribute_tokens(attributes: Mapping[str, str]) -> list[str]:
     """Return tokens that are the same for two versions between which `attribute_changes` finds no change."""
-    return sorted(f"{_plain(name)}{_hashed(name, value)}" for name, value in attributes.items())
+    return sorted(f"{_TOOL.sub('', _plain(name))}{_hashed(name, value)}" for name, value in attributes.items())
 
 
 def attribute_changes(before: Mapping[str, str], after: Mapping[str, str]) -> dict[str, str]:
@@ -88,6 +88,12 @@ def attribute_changes(before: Mapping[str, str], after: Mapping[str, str]) -> di
         was, now = (each[key][1] if key in each else "" for each in (old, new))
         if was != now and _hashed(name, was) != _hashed(name, now):
             changes[name] = f"{name} {_change(was, now)}"
+    # A new name is still a change, since `Timeout (s)` for `Timeout (ms)` means something else.
+    gained = {_hashed(*new[key]): new[key][0] for key in sorted(new.keys() - old.keys())}
+    for name, value in (old[key] for key in sorted(old.keys() - new.keys())):
+        if heir := gained.pop(_hashed(name, value), None):
+            changes.pop(heir, None)
+            changes[name] = f"{name} became {heir}, with the same value"
     return changes
 
 
