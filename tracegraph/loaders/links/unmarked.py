@@ -1,7 +1,7 @@
 """Finds the ids that stand in code outside any marker, and so give no link."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 
 import polars as pl
 
@@ -28,7 +28,7 @@ def record_bare_ids(declared: DeclaredLinks, graph: Graph, files: pl.DataFrame, 
         for word in known.keys() & {*marker.names, *re.findall(r"\w[\w.~/-]*", marker.written.replace("->", " "))}
     }
     for path, number, line, name in _occurrences(files, list(known)) if known else ():
-        if (path, number, name) not in taken and _stands_alone(name, line):
+        if (path, number, name) not in taken and _stands_alone(name, _without_longer(name, line, known)):
             about = Ref.of("Requirement", known[name])
             declared.skipped.guess(_BARE_IDS, line.strip(), Place(path, number), about)
 
@@ -44,6 +44,11 @@ def _occurrences(files: pl.DataFrame, names: list[str]) -> Iterator[tuple[str, i
         .select("id", "number", "text", name=pl.col("text").str.extract_many(names, overlapping=True))
     )
     return lines.with_columns(pl.col("name").list.unique(maintain_order=True)).explode("name").iter_rows()
+
+
+def _without_longer(name: str, line: str, known: Container[str]) -> str:
+    """Remove the other ids from a line, since one may begin or end with this one."""
+    return re.sub(r"\w(?:[\w.~/-]*\w)?", lambda word: "" if word[0] != name and word[0] in known else word[0], line)
 
 
 def _stands_alone(name: str, line: str) -> bool:
