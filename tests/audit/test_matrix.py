@@ -68,6 +68,9 @@ def test_changes_since_an_earlier_matrix_of_any_format(incubator, run):
             ("SYS-1", None, "verified changed"),
             ("SW-5", None, "text changed"),
             ("SYS-3", "SW-5", "content changed"),
+            *(("SW-5", path, "suspect changed") for path in ("incubator/run_log.py", "tests/test_run_log.py")),
+            ("SYS-3", "SW-5", "suspect changed"),
+            *((name, None, "status changed") for name in ("SW-5", "SYS-3")),
         }
     assert "link removed" in run("matrix", "--since", "old.csv", "-o", "new.html").stdout
     assert "link removed" in (incubator.path / "new.html").read_text()
