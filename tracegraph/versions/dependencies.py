@@ -24,6 +24,7 @@ from tracegraph.versions.parts import CONSTRUCTORS, Part, name_in_file, parts_of
 
 _WHOLES = ("package", "file", *TYPE_KINDS)
 _PARSED_KEPT = 100
+_MOST_NAMESAKES = 3
 _ENDS = ("source", "target")
 
 
@@ -232,6 +233,20 @@ class Dependencies:
         prototypes = with_defaults.filter(kind="prototype").select("qualified_name", target="id")
         declared = with_defaults.select("qualified_name", source="id").join(prototypes, on="qualified_name")
         return set_later.select(source="target", target="source").vstack(declared.select(_ENDS))
+
+
+class WithNamesakes(Dependencies):
+    """Also leads from a call that could not be followed to the product's functions of that name, if they are few."""
+
+    @cached_property
+    def _dependencies(self) -> pl.DataFrame:
+        code = self._graph.select("CodeElement", "id", "kind", "name", "language", "unresolved")
+        functions = code.filter(pl.col("kind").is_in(["function", "method"]), ~is_test_code(pl.col("id")))
+        few = functions.filter(pl.len().over("name", "language") <= _MOST_NAMESAKES)
+        calls = code.filter(pl.col("unresolved").list.len() > 0).explode("unresolved")
+        calls = calls.select("language", source="id", name=pl.col("unresolved").str.extract(r"(\w+)$"))
+        guessed = calls.join(few.select("language", "name", target="id"), on=["language", "name"]).select(_ENDS)
+        return super()._dependencies.vstack(guessed).unique().sort(_ENDS)
 
 
 def _by_source(edges: pl.DataFrame) -> dict[str, list[str]]:

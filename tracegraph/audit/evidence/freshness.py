@@ -14,6 +14,7 @@ from tracegraph.audit.evidence.watching import Watching
 from tracegraph.decisions.decided_graph import DecidedGraph
 from tracegraph.loaders.results.runs import Run
 from tracegraph.loaders.sources import other_repositories
+from tracegraph.versions.dependencies import WithNamesakes
 
 STALE, UNDATED, PASSED = "stale", "undated", "passed"
 _RUN_AGAIN = "Run the tests again."
@@ -119,7 +120,8 @@ class Freshness:
 
     @cached_property
     def _watching(self) -> Watching:
-        return Watching(self._project.stored, self._outline, self._project.dependencies)
+        dependencies = WithNamesakes(self._project.stored, self._project.artifacts.source)
+        return Watching(self._project.stored, self._outline, dependencies)
 
 
 def _shown(time: datetime | None) -> str:

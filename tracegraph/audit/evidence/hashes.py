@@ -3,7 +3,7 @@
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,10 +13,11 @@ from tracegraph.loaders.cached import CachedParser
 from tracegraph.loaders.code.elements import TYPE_KINDS, text_of
 from tracegraph.loaders.code.languages import language_of
 from tracegraph.loaders.code.parsing import PARSER
+from tracegraph.loaders.code.tagged.walkers.c_tests import REGISTRARS
 from tracegraph.paths import is_test_file
 from tracegraph.versions.files import file_version
 from tracegraph.versions.fingerprints import SHAPE, code_tokens, hash_of
-from tracegraph.versions.parts import HASH_LENGTH, parts_of
+from tracegraph.versions.parts import HASH_LENGTH, Part, parts_of
 
 Hashes = dict[str, str]
 """The hashes in one file by fragment: `::Cart.total` for a definition, and empty for the code outside all of them."""
@@ -60,8 +61,31 @@ def _packed(path: str, text: str) -> bytes:
         if element.container and is_test_file(path) and not element.name.startswith("test"):
             header = text_of(node).partition(element.name)[0] + element.name
             hooks[element.container.id] += [element.name] * bool(_HOOK.search(header))
+    if language in ("C", "C++") and REGISTRARS.search(text):
+        _add_registrations(tokens, path, [part for _, part in parts])
     hashes = {name.removeprefix(path): hash_of([*own, *sorted(hooks[name])]) for name, own in tokens.items()}
     return json.dumps({name: each[:HASH_LENGTH] for name, each in hashes.items()}).encode()
+
+
+def _add_registrations(tokens: dict[str, list[str]], path: str, parts: Sequence[Part]) -> None:
+    """Add to each test the calls that register it, and to the file the rest of the functions that make those calls."""
+    functions = {each.element.name: each.element.id for each in parts if each.element.kind == "function"}
+    for part in parts:
+        if not part.node or "macro" in part.element.contract.traits or not REGISTRARS.search(text_of(part.node)):
+            continue
+        rest, written = list[str](), iter(code_tokens(part.node, part.language))
+        for token in written:
+            if not REGISTRARS.fullmatch(token):
+                rest += [token] * (token not in SHAPE and token not in ",;")
+                continue
+            call, depth = [token], 0
+            for each in written:
+                call.append(each)
+                if (depth := depth + (each == "(") - (each == ")")) == 0 and each == ")":
+                    break
+            if test := next(filter(None, map(functions.get, call[1:])), None):
+                tokens[test] += call
+        tokens[path] += rest
 
 
 def _tokens(nodes: Iterable[Node], language: str) -> list[str]:

@@ -10,6 +10,7 @@ from tracegraph.graph import Graph
 from tracegraph.graph.direction import is_test_code
 from tracegraph.graph.names import is_one
 from tracegraph.graph.refs import Ref
+from tracegraph.graph.standing import has_trait
 from tracegraph.identifiers import spaced
 
 _PREFIX = re.compile(r"^[\w.-]+:(?![: ])")
@@ -37,12 +38,14 @@ class TestNames:
         self._by_name: dict[str, list[tuple[str, str, bool, list[str]]]] = defaultdict(list)
         elements = graph.select("CodeElement", "id", "kind", "path", "qualified_name", "language", "test_name")
         elements = elements.filter(~pl.col("kind").is_in(["package", "field"]))
+        namesakes = _namesakes(graph)
         title = pl.when(pl.col("language").is_in(_TITLED)).then("test_name")
         columns = elements.select("id", "kind", "path", "qualified_name", title, is_test=is_test_code(pl.col("id")))
         for each, kind, path, qualified, test_name, is_test in columns.iter_rows():
-            own = _PARAMETERS.sub("", _TEST_MACRO.sub(r"\1.\2", each.partition("::")[2]))
+            own = _PARAMETERS.sub("", _TEST_MACRO.sub(r"\1.\2", namesakes.get(each, each).partition("::")[2]))
             steps = _steps(f"{path.rpartition('.')[0]}/{own}")
-            for spelling in (steps, _steps(qualified or ""), *_titles(path, test_name)):
+            spellings = (steps, _steps(qualified or ""), *_titles(path, test_name))
+            for spelling in spellings if namesakes.get(each, each) else ():
                 self._by_name[spelling[-1] if spelling else ""].append((each, path, is_test, spelling))
             if kind in ("method", "function"):
                 self.functions.add(each)
@@ -148,6 +151,21 @@ class TestNames:
                 fits[same_file, shared, each != file][Ref.of("CodeElement", each)] = None
         found = list(fits[max(fits)]) if fits else []
         return found if is_one(found) else []
+
+
+def _namesakes(graph: Graph) -> dict[str, str]:
+    """Among definitions with one name, give the id without a number to those that run, and none to the others.
+
+    In Python a later definition replaces an earlier one. In any language, a live one replaces a dead one.
+    """
+    code = graph.select("CodeElement", "id", "kind", "language", "start_line", "traits")
+    code = code.filter(pl.col("kind").is_in(["class", "function", "method"]))
+    code = code.with_columns(plain=pl.col("id").str.replace_all(r"#\d+(\.|$)", "$1"), is_dead=has_trait("dead"))
+    is_python = pl.col("language") == "Python"
+    code = code.filter(pl.col("plain").is_duplicated(), is_python | pl.col("is_dead").any().over("plain"))
+    is_last = pl.col("start_line") == pl.col("start_line").filter(~pl.col("is_dead")).max().over("plain")
+    runs = ~pl.col("is_dead") & (is_last | ~is_python)
+    return dict(code.select("id", pl.when(runs).then("plain").otherwise(pl.lit(""))).iter_rows())
 
 
 def _titles(path: str, test_name: str | None) -> list[list[str]]:

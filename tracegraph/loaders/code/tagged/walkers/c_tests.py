@@ -1,13 +1,15 @@
 """Recognises the tests of C and C++, and gives each the name by which its runner selects it."""
 
 import re
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from tree_sitter import Node
 
 from tracegraph.loaders.code.elements import field_text, text_of
 from tracegraph.loaders.code.tagged.defining import items_of, mark
-from tracegraph.loaders.code.tagged.facts import AS_TYPE, FUNCTION, PROTOTYPE, UNKNOWN, Expression
+from tracegraph.loaders.code.tagged.facts import AS_TYPE, FUNCTION, PROTOTYPE, UNKNOWN, Expression, Symbol
 from tracegraph.loaders.code.tagged.walkers.c_expressions import CExpressions
 
 _HEADER = re.compile(r"\b(?:CATCH_|DOCTEST_)?([A-Z][A-Z_]*+)\s*+\(((?:\"(?:\\.|[^\"\\])*+\"|[^()\"])*+)\)\s*+$")
@@ -27,8 +29,10 @@ _HOOK_MACRO = re.compile(r"\w*TEST\w*_(INIT|INITIALIZE|CLEANUP|SETUP|TEAR_?DOWN)
 _SUITES = ("BOOST_AUTO_TEST_SUITE", "BOOST_FIXTURE_TEST_SUITE")
 _END_OF_SUITE = "BOOST_AUTO_TEST_SUITE_END"
 _HOOKS = {"setUp", "tearDown", "SetUp", "TearDown", "SetUpTestSuite", "TearDownTestSuite", "SetUpTestCase"}
-_REGISTRARS = re.compile(r"UtTest_Add\w*|ADD_TEST|RUN_TEST|cmocka_unit_test\w*|CU_add_test|g_test_add_func")
+REGISTRARS = re.compile(r"UtTest_Add\w*|ADD_TEST|RUN_TEST|cmocka_unit_test\w*|CU_add_test|g_test_add_func")
 """These take a test function, and perhaps its hooks after it."""
+_SETS_UP = re.compile(r"(?i)set_?up|tear_?down|main$|(suite|tests|init|cleanup)$|^run")
+_COMMENT_OR_WORD = re.compile(rb'"(?:\\.|[^"\\\n])*+"|//[^\n]*+|/\*.*?(?:\*/|\Z)|(\w++)', re.DOTALL)
 
 
 class Test(NamedTuple):
@@ -54,19 +58,23 @@ class CTests(CExpressions):
                 mark(function.element, "fixture")
             elif is_test_file and re.match("test[_A-Z]", name) and not function.parameters:
                 mark(function.element, "test", name)
-        for names in self._registered:
-            test, *hooks = [functions[each] for each in names if each in functions] or [self.symbols[0]]
-            if test.kind == FUNCTION:
+        tests = []
+        for registrar, *names in self._registered:
+            if test := next((functions[each] for each in names if each in functions), None):
                 mark(test.element, "test", test.name)
+                tests.append(test)
+                # A hook may be defined in another file, or be named by a macro that wraps the registrar.
                 self.enter(test)
-                for hook in hooks:
-                    self.name(hook.name)
+                for hook in filter(str.isidentifier, [registrar, *names[names.index(test.name) + 1 :]]):
+                    self.name(hook)
                 self.leave()
+        for each in _unregistered(functions.values(), tests, source) if is_test_file and tests else ():
+            mark(each.element, "test", each.name)
 
     def on_call_expression(self, node: Node) -> Expression:
         name = field_text(node, "function")
-        if _REGISTRARS.fullmatch(name):
-            self._registered.append([text_of(each) for each in items_of(node.child_by_field_name("arguments"))])
+        if REGISTRARS.fullmatch(name):
+            self._registered.append([name, *map(text_of, items_of(node.child_by_field_name("arguments")))])
         elif name in _SUITES:
             self._suites.append(field_text(node, "arguments").strip("()").partition(",")[0].strip())
         elif name == _END_OF_SUITE:
@@ -100,6 +108,25 @@ class CTests(CExpressions):
         self.body(body)
         self.leave()
         return True
+
+
+def _unregistered(functions: Iterable[Symbol], tests: Sequence[Symbol], source: bytes) -> Iterator[Symbol]:
+    """Yield the functions that look like the registered tests, but that no code in their file uses.
+
+    Taking out its registration is how such a test is skipped, so it is still a test, and one that did not run.
+    """
+    counts = Counter(_COMMENT_OR_WORD.findall(source))
+    shapes = {(len(each.parameters), _form_of(each.name)) for each in tests}
+    for each in functions:
+        is_alike = (len(each.parameters), form := _form_of(each.name)) in shapes
+        if is_alike and form and counts[each.name.encode()] == 1 and not _SETS_UP.search(each.name):
+            yield each
+
+
+def _form_of(name: str) -> str:
+    """Say whether the word `test` starts a name or comes later, as it is spelled."""
+    found = re.search(r"(?<![a-z])test|Test|TEST", name)
+    return "" if not found else found[0] if found.start() == 0 else f"_{found[0]}"
 
 
 def _test_of(header: str, suites: list[str]) -> Test | None:
