@@ -111,6 +111,8 @@ def test_renames_raise_nothing_but_another_constant_does(unit):
     assert unit.suspects() == []
     unit.change("trip.c", "> MOST", "> SPEED")
     assert len(unit.suspects()) == 1
+    edit = unit.change("trip.c", "+ GAIN", "- GAIN")
+    assert f"R-1: trip changed in {edit}" in unit.suspects()
 
 
 def test_a_variable_may_get_a_new_name_but_not_give_way_to_another(unit):

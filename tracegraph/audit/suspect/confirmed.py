@@ -1,6 +1,7 @@
 """Finds the confirmed links that a change has put in doubt: to an end, or to what an end rests on."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, cached_property, partial
 
 from tracegraph.audit.doubts import Suspect, short_name, where_changed
@@ -17,7 +18,7 @@ from tracegraph.graph.refs import Ref
 from tracegraph.graph.state import READER
 from tracegraph.loaders.code.languages import language_of
 from tracegraph.versions.attributes import attribute_changes
-from tracegraph.versions.basis import Bases
+from tracegraph.versions.basis import Bases, last_name
 from tracegraph.versions.fingerprints import hash_of, text_tokens
 
 _CALLS_NAMED = 3
@@ -186,11 +187,27 @@ def _first_change(
     if snapshot.artifacts[end].get("kind") == "package":
         latest = (next(timeline.changes(file), None) for file in snapshot.artifacts.files_under(end))
         return min(filter(None, latest), key=lambda each: timeline.age(each.edit.commit), default=None)
-    newest = None
+    changes: list[Change] = []
     for change in timeline.changes(end):
+        changes.append(change)
         if change.before and change.before.hash == then:
-            return change
-        newest = newest or change
+            # A rename alone would have raised nothing, so the first edit after it is the one to name.
+            while len(changes) > 1 and _only_renames(snapshot, changes[-1], changes[-2]):
+                changes.pop()
+            return replace(changes[-1], before=change.before)
         if since and timeline.age(change.edit.commit) >= timeline.age(since):
             break
-    return newest
+    return next(iter(changes), None)
+
+
+def _only_renames(snapshot: Snapshot, change: Change, following: Change) -> bool:
+    """Return whether an edit of code only gave new names, each in place of one that nothing defines any more."""
+    if change.label != "CodeElement" or not change.before or not following.before:
+        return False
+    old, new = change.before.tokens, following.before.tokens
+    pairs = {(was, now) for was, now in zip(old, new, strict=False) if was != now}
+    taken = {*new, *map(last_name, snapshot.dependencies.names)}
+    is_renamed = (
+        was.isidentifier() and now.isidentifier() and was not in taken and now not in old for was, now in pairs
+    )
+    return len(old) == len(new) and all(is_renamed)
