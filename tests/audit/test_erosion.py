@@ -92,7 +92,6 @@ def eroded(tmp_path_factory):
         made.commit("Accept")
         for each in EDITS:
             edit(*each)
-        made.commit("Erode")
         second = results("two! two_more! policy shadowed mended! mended_more", "vent.Vent valve.Open")
         write(made.path, {"reports/latest.xml": second})
         project.stamp("reports/latest.xml")

@@ -31,6 +31,14 @@ class Renames:
             self._today(target, decision.target_hash, decision.commit) or target,
         )
 
+    def definition_today(self, name: str, commit: str) -> str | None:
+        """Return today's id of a definition that a commit had, if it is known."""
+        if (code := Ref.of("CodeElement", name)) in self._artifacts:
+            return name
+        then = self._history.versions(code.label, code.path, f"{commit}:{code.path}").get(code.fragment)
+        today = self._today(code, then.hash, commit) if then else None
+        return today.id if today else None
+
     def _followed(self, artifact: Ref, fingerprint: str | None, commit: str | None) -> Ref | None:
         """Return the artifact if it exists, else its new name in git, else the only artifact with the same content."""
         if artifact in self._artifacts:

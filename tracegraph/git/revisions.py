@@ -65,6 +65,13 @@ def history_digest(repository: Path) -> str:
     return hashlib.sha256(b"\0".join(parts)).hexdigest()
 
 
+def last_change(repository: Path, file: Path, head: str) -> str | None:
+    """Return the last commit up to `head` that changed a file, which may lie outside the repository."""
+    if not file.is_relative_to(repository):
+        return None
+    return git(repository, "log", "-1", "--format=%H", head, "--", f":(literal){file}").decode().strip() or None
+
+
 def deleting_commit(repository: Path, path: str, head: str) -> str | None:
     """Return the last commit up to `head` that deleted a file or moved it away."""
     options = ("-1", "--format=%H", "--no-renames", "--no-follow", "--diff-filter=D")

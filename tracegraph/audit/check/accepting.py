@@ -6,16 +6,19 @@ from collections.abc import Callable, Collection
 from functools import cached_property
 
 from tracegraph.audit.findings import BEFORE_LACK
-from tracegraph.graph import Graph
+from tracegraph.audit.snapshot import Snapshot
 
 _UNTRACED = "untraced "
 
 
 class Accepting:
-    """`renamed` gives today's path of a file that is gone, and `graph` has today's code."""
+    """`renamed` gives today's path of a file that is gone, and `snapshot` has today's code.
 
-    def __init__(self, graph: Graph, renamed: Callable[[str], str | None]) -> None:
-        self._graph, self._renamed = graph, renamed
+    `commit` is where the earlier entries were made. Its files show the renames that the graph's history lacks.
+    """
+
+    def __init__(self, snapshot: Snapshot, renamed: Callable[[str], str | None], commit: str | None) -> None:
+        self._snapshot, self._graph, self._renamed, self._commit = snapshot, snapshot.stored, renamed, commit
 
     def matched(self, entries: set[str], earlier: set[str]) -> dict[str, str]:
         """Return, for each of the `entries` that an earlier one accepts, that earlier one."""
@@ -40,6 +43,8 @@ class Accepting:
             return entry
         for old, new in self._renames:
             name = new if old == name else name
+        if self._commit:
+            name = self._snapshot.renames.definition_today(name, self._commit) or name
         entry = self._with_todays_paths(_UNTRACED + name)
         moved = namesakes.get(name.partition("::")[2], ())
         return moved[0] if len(moved) == 1 else entry

@@ -60,7 +60,7 @@ def new_findings(checkout: Checkout, base: str, rules: Sequence[str], baseline: 
     renamed = {each.old_path: each.path for each in edits_between(checkout.top, base) if each.old_path != each.path}
     by_entry = {entry: row for row in old for entry in row["entries"]}
     entries = {entry for row in result.rows for entry in row["entries"]}
-    accepted = Accepting(snapshot.stored, renamed.get).matched(entries, set(by_entry))
+    accepted = Accepting(snapshot, renamed.get, base).matched(entries, set(by_entry))
 
     def is_old(row: Row) -> bool:
         if not all(entry in accepted for entry in row["entries"]):

@@ -17,6 +17,7 @@ from tracegraph.audit.evidence import notes as undated_reports
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.decisions.dismissals import dismissals
 from tracegraph.errors import TracegraphError
+from tracegraph.git.revisions import last_change
 from tracegraph.graph_schema import LINK_TYPES
 from tracegraph.loaders.code.unseen import unseen_notes
 from tracegraph.store import Rows
@@ -67,7 +68,9 @@ def judged(
     def renamed(path: str) -> str | None:
         return None if os.path.lexists(history.folder / path) else history.renamed(path)
 
-    accepted = Accepting(snapshot.stored, renamed).matched(entries, held - others)
+    is_needed = history.head and held and entries - held
+    written_in = last_change(history.folder, source.resolve(), history.head or "") if is_needed else None
+    accepted = Accepting(snapshot, renamed, written_in or history.head).matched(entries, held - others)
     if update:
         write_baseline(target, entries | others, ownership.scope(), ownership.is_ours)
     places, is_held = Places(snapshot), set(entries if update else accepted).issuperset
