@@ -42,7 +42,14 @@ def test_one_key_decides_each_link(incubator):
 
 def test_suspect_links_are_reviewed_again(incubator):
     assert "no link to review" in review("", "--suspect")
-    culprit = incubator.change(ALARMS, ">= 30", ">= 45")
+    culprit = incubator.change(ALARMS, ">= 30", "> 30")
     incubator.build()
     assert culprit[:10] in review("yq", "--suspect")
     assert incubator.project.suspect() == []
+
+
+def test_false_words_are_not_offered_as_a_link_to_confirm(incubator):
+    incubator.change(ALARMS, ">= 30", ">= 45")
+    incubator.build()
+    assert [row["rule"] for row in incubator.project.suspect()] == ["outdated", "suspect"]
+    assert [row["origin"] for row in incubator.project.review(suspect=True)] == ["salient"]

@@ -84,10 +84,10 @@ def test_commits_after_the_build_count_in_their_order(incubator):
     incubator.edit("docs/manual.md", "30 seconds", "half a minute")
     incubator.edit("incubator/alarms.py", ">= 30", ">= 45")
     incubator.build()
-    assert incubator.project.check(["suspect"]).passed
+    assert incubator.project.check(["suspect"]).rows == []
     for path in ("docs", "incubator"):
         incubator.git("commit", "--quiet", "-m", "Part", path)
-    assert not incubator.project.check(["suspect"]).passed
+    assert [row["path"] for row in incubator.project.check(["suspect"]).rows] == ["docs/manual.md"]
 
 
 def test_a_sparse_checkout_is_not_passed_for_what_it_lacks(incubator):

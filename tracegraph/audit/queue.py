@@ -17,7 +17,8 @@ def queue(snapshot: Snapshot, artifact: str | None = None, suspect: bool = False
 def _suspect_links(snapshot: Snapshot, artifact: Ref | None) -> list[dict[str, Any]]:
     links: dict[tuple[Ref, Ref], dict[str, Any]] = {}
     for each in suspects(snapshot):
-        if artifact in (None, each.source, each.target):
+        # No decision on a link settles words that are false. They are mended or dismissed.
+        if each.origin != "mention" and artifact in (None, each.source, each.target):
             link: dict[str, Any] = {**end_columns(each.source, each.target), "relationship": "TRACES"}
             link = links.setdefault(
                 (each.source, each.target), {**link, "origin": each.origin, "evidence": [], "diff": None}

@@ -38,19 +38,19 @@ class Accepting:
 
     def _today(self, entry: str, namesakes: dict[str, list[str]]) -> str:
         """Follow an entry's files through renames, and an untraced function through renames and moves."""
-        entry, name = self._with_todays_paths(entry), entry.removeprefix(_UNTRACED)
+        entry, name = self.with_todays_paths(entry), entry.removeprefix(_UNTRACED)
         if not entry.startswith(_UNTRACED) or "::" not in name or entry.removeprefix(_UNTRACED) in self._code:
             return entry
         for old, new in self._renames:
             name = new if old == name else name
         if self._commit:
             name = self._snapshot.renames.definition_today(name, self._commit) or name
-        entry = self._with_todays_paths(_UNTRACED + name)
+        entry = self.with_todays_paths(_UNTRACED + name)
         moved = namesakes.get(name.partition("::")[2], ())
         return moved[0] if len(moved) == 1 else entry
 
-    def _with_todays_paths(self, entry: str) -> str:
-        """A path with a space in it is not followed."""
+    def with_todays_paths(self, entry: str) -> str:
+        """Follow the files in an entry through renames. A path with a space in it is not followed."""
         paths = r"(?<= )[^\s#:]+\.[A-Za-z]\w*(?=::|#| |$)"
         return re.sub(paths, lambda path: self._renamed(path[0]) or path[0], entry)
 

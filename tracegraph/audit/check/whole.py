@@ -70,14 +70,15 @@ def judged(
 
     is_needed = history.head and held and entries - held
     written_in = last_change(history.folder, source.resolve(), history.head or "") if is_needed else None
-    accepted = Accepting(snapshot, renamed, written_in or history.head).matched(entries, held - others)
+    accepting = Accepting(snapshot, renamed, written_in or history.head)
+    accepted = accepting.matched(entries, held - others)
     if update:
         write_baseline(target, entries | others, ownership.scope(), ownership.is_ours)
     places, is_held = Places(snapshot), set(entries if update else accepted).issuperset
     rows = Rows(COLUMNS, (row_of(e, e.place or places.of(e.artifact), is_held(e.entries)) for e in findings))
     # A link that has changed again is a new finding, and its old entry is not settled.
     changed_again = tuple(f"{each.rule} {each.subject} " for each in findings if each.state)
-    unused = () if update else held - set(accepted.values()) - others
+    unused = () if update else map(accepting.with_todays_paths, held - set(accepted.values()) - others)
     settled = sorted(key for key in unused if not key.startswith(changed_again))
     docs = drift.drift_of(snapshot).unseen if drift in parts and rules.keys() & drift.RULES else []
     return Check(rules, rows, settled, [*unseen_notes(snapshot.graph), *docs], not_run)
