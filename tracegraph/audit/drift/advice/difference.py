@@ -9,7 +9,7 @@ from tracegraph.audit.snapshot import Snapshot
 from tracegraph.git.diffs import Edit, edits_between
 from tracegraph.graph.refs import Ref
 from tracegraph.paths import is_test_file
-from tracegraph.versions.files import label_for
+from tracegraph.versions.files import Version, label_for
 
 _MOST_FILES = 200
 
@@ -48,7 +48,7 @@ def difference_from(snapshot: Snapshot, base: str) -> Difference:
             history.versions("CodeElement", edit.path, new),
         )
         either = before | after
-        keys = [k for k in either if k not in before or k not in after or before[k].hash != after[k].hash]
+        keys = [k for k in either if k not in before or k not in after or _differ(before[k], after[k])]
         if not keys:
             continue
         lines = (map(str.strip, source.decode(errors="replace").splitlines()) for source in sources)
@@ -63,6 +63,11 @@ def difference_from(snapshot: Snapshot, base: str) -> Difference:
             changed = _in_only_one(*(side[key].words if key in side else [] for side in (before, after)))
             difference.elements[Ref.of("CodeElement", edit.path + key)] = " ".join([either[key].name, *changed])
     return difference
+
+
+def _differ(old: Version, new: Version) -> bool:
+    """Most definitions of an edited file have the very same text, which spares hashing them."""
+    return not (old.source and new.source and old.source() == new.source()) and old.hash != new.hash
 
 
 def _in_only_one(before: Iterable[str], after: Iterable[str]) -> list[str]:
