@@ -183,6 +183,7 @@ CASES = {
         {2: "stopped fitting"},
     ),
     "file": Case("tools/tidy.sh", "true\n", None, "Run [this](tools/tidy.sh).\n", {1: "links to `tools/tidy.sh`"}),
+    "site": Case("intro/a.txt", "a", None, "Read [this](intro).\n", {}, beside={"intro.md": "Hello.\n"}),
     "deprecated part": Case(
         "stamps.py",
         'class Stamper:\n    """Stamp."""\nclass Franker:\n    """Frank."""\n',
@@ -280,7 +281,7 @@ CASES = {
         "hum.py",
         "def hum_loudly():\n    pass\n",
         ("def", "@deprecated\ndef"),
-        sample("text", "12:00 [hum_loudly] started"),
+        sample("text", "[hum_loudly] started") + sample("", "12:00 hum_loudly() started"),
         {},
     ),
     "export": Case(

@@ -11,6 +11,10 @@ from tracegraph.audit.drift.docs.pages import Page
 from tracegraph.paths import is_product_file, is_tooling
 
 _OPEN_TO_ALL = ("Python", "C", "JavaScript")
+_NO_CODE = re.compile(
+    r"^\s*(\$ |at \w+\.|File \"|\[[\w.]+\] )|\d\d:\d\d|\b(DEBUG|INFO|WARN(ING)?|ERROR)[:\] ]| --?[a-z]+ "
+)
+"""A sample without a language may be a log, a traceback or a command."""
 _STANDARD = set(
     """
     Action Func Task EventArgs EventHandler IDisposable IEnumerable IList IDictionary Dictionary TimeSpan DateTime
@@ -78,10 +82,20 @@ def is_distinctive(mention: Mention, definition: Definition) -> bool:
     )
 
 
+def is_used_directly(mention: Mention, definition: Definition) -> bool:
+    """A member without an owner may be another library's, and a call in prose may be shorthand."""
+    if mention.is_declaration:
+        return True
+    return not definition.owner and (mention.setting in (Setting.SAMPLE, Setting.API) or not mention.is_called)
+
+
 def is_output(mention: Mention) -> bool:
     """Logs, tracebacks and comments in a sample name code without using it. A full name in quotes is meant for use."""
     is_full = len(mention.qualifier) > 1 and mention.page.text[mention.first - 1] in "\"'"
-    return mention.block.kind is Kind.SAMPLE and mention.setting is Setting.PROSE and not is_full
+    if mention.block.kind is not Kind.SAMPLE or is_full:
+        return False
+    before, after = mention.page.line_around(mention.first)
+    return mention.setting is Setting.PROSE or (not mention.block.label and bool(_NO_CODE.search(before + after)))
 
 
 def _is_in_language(mention: Mention, definition: Definition) -> bool:

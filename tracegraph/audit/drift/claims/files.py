@@ -16,7 +16,7 @@ _PATH = re.compile(r"(?<![\w./%~$@}*-])(?:[\w.%-]*+/)++[\w.%-]*+|(?<![\w./%-])[\
 _LINKS_TO = re.compile(r"(\]\(<?|\]: +|(href|src)=[\"']|\b(include|image|figure|link|xref)::? ?|<|--8<-- \")$")
 _ON_A_FORGE = re.compile(r"//[\w.-]+/[\w.-]+/([\w.-]+)/(?:-/)?(?:blob|tree)/(?:main|master|HEAD)/(.+)")
 _INCLUDES = re.compile(r"(#\s*include [<\"]|\brequire(_relative)? ?\(?['\"]|\bfrom ['\"])$")
-_BUILT_FROM = {".html": (".md", ".rst", ".adoc")}
+_BUILT_FROM = dict.fromkeys((".html", ""), (".md", ".mdx", ".rst", ".adoc"))
 
 
 @dataclass(eq=False)
@@ -47,14 +47,22 @@ class FileClaim:
             return None
         moved = then.moved.get(path)
         moved = moved if moved and today.has_path(moved) else None
+        if moved and self.written.startswith("/") and moved.endswith(self.written):
+            # A site's addresses start at whichever folder it is built from.
+            return None
         verb, change = "links to" if self.is_link else "names", "moved" if moved else "was removed"
         said = f"The doc {verb} `{self.written}`, which {change}"
         replacement = self._rewritten(path, moved) if moved else None
         end, now = self.start + len(self.written), f"It is now `{moved}`." if moved else ""
         # A path that only ends a longer one, or that stands in a sample, is often one in the reader's own project.
         is_whole = path in self.paths and path.count("/") > (self.block.kind is Kind.SAMPLE) and is_code(path)
-        cause, is_firm = f"{path} {change}", self.is_link or is_whole
+        cause, is_firm = f"{path} {change}", is_whole or (self.is_link and not self._is_of_a_site(path))
         return Fault(REMOVED, self.start, end, path, said, now, cause, replacement, not self.is_link, is_firm)
+
+    def _is_of_a_site(self, path: str) -> bool:
+        """A site may still serve such an address, from a page that it generates or by a redirect."""
+        is_absolute = self.written.startswith("/") and not self.written.startswith("//")
+        return is_absolute or path.endswith(".html") or not self.written.rstrip("/").endswith(posixpath.basename(path))
 
     def _found(self, version: Version) -> str | None:
         if found := next(filter(version.has_path, self.paths), None):

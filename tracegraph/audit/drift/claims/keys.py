@@ -63,13 +63,19 @@ class KeyClaim:
             return UNPROVEN
         written = self.dashes + self.key
         said, cause = f"The doc names `{written}`, which the code stopped reading", f"{written} is no longer read"
-        end, is_firm = self.start + len(written), self._is_firm(reader)
+        end, is_firm = self.start + len(written), self._is_firm(reader, today)
         return Fault(REMOVED, self.start, end, reader.path, said, "", cause, None, True, is_firm, self.key)
 
-    def _is_firm(self, reader: Source) -> bool:
+    def _is_firm(self, reader: Source, today: Version) -> bool:
         """Options of other libraries and flags of other programs pass through code and docs alike."""
         page, end = self.page, self.start + len(self.dashes + self.key)
         if self.is_plain or not is_for_readers(page, reader.path):
+            return False
+        # A library may make the key from a field's name, and a variable's name from that and a prefix.
+        plain = self.key.lower() if self.key.isupper() else self.key
+        fields = (plain, plain.partition("_")[2] * self.key.isupper(), plain.rpartition(".")[2])
+        spellings = {each for field in fields if field for each in spellings_of(field, True) if is_compound(each)}
+        if any(map(today.product_uses, sorted(spellings))):
             return False
         is_entry = self.block.kind is not Kind.SAMPLE and re.fullmatch(r"\W*", page.text[self.block.start : self.start])
         is_presented = bool(is_entry or _CALLED_A_SETTING.match(page.text, end))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from tracegraph.audit.drift.claims import OUTDATED, REMOVED, UNPROVEN, Clue, Fault
 from tracegraph.audit.drift.claims.deprecations import advice_on, are_deprecated, is_admitted
-from tracegraph.audit.drift.claims.evidence import is_distinctive, is_output, is_stated, may_be_meant
+from tracegraph.audit.drift.claims.evidence import is_distinctive, is_output, is_stated, is_used_directly, may_be_meant
 from tracegraph.audit.drift.claims.meanings import WITH_NAMESPACES, Meaning, functions_of, meaning_of
 from tracegraph.audit.drift.claims.parameters import Misfit, Parameters, arguments_of, misfits
 from tracegraph.audit.drift.claims.renames import new_name, new_parameter
@@ -92,7 +92,9 @@ class NameClaim:
         if not self._is_certain(now):
             return None
         changed = self._misfit(before, now, then, today) or self._withdrawal(before, now, then, today)
-        is_firm = is_stated(self.mention, now) or all(is_distinctive(self.mention, each) for each in own)
+        is_firm = is_stated(self.mention, now) or all(
+            is_distinctive(self.mention, each) and is_used_directly(self.mention, each) for each in own
+        )
         return changed and replace(changed, is_firm=is_firm)
 
     def _is_certain(self, meaning: Meaning) -> bool:

@@ -29,6 +29,12 @@ _NOTICE = re.compile(
     re.IGNORECASE,
 )
 _WARNING = re.compile(r"\W*(note|warning|caution|important)\b.*(deprecated|obsolete|out.?(of.)?date)", re.I | re.DOTALL)
+_ELSEWHERE = re.compile(
+    r"\b(separate|own|external|standalone|third.party|other) (package|gem|crate|librar|repo|project|framework)"
+    r"|\b(extracted|unlike|inspired by|originally|hypothetical|imagine)\b",
+    re.IGNORECASE,
+)
+_LINK_TEXT = re.compile(r"[^\[\]\n]{0,80}\]\(https?://")
 _LABEL = re.compile(
     r"^[ \t]*+(?:[/#*_-]++ ?(?:(old|before)|new|after)(?: (?:way|style|code|api|syntax|v?\d\S*+))?[ :*_/]*+"
     r"|(?:(old|before)|new|after):)$",
@@ -42,9 +48,11 @@ _OTHERS = re.compile(
 
 
 def is_about_others(page: Page, offset: int) -> bool:
-    """Return whether the file's name, its opening or a heading suggests other projects or other times."""
+    """Return whether the page, a heading or the passage suggests other projects or other times."""
     block = page.block_at(offset)
     titles = [page.of(each) for each in (block, *page.above(block)) if each.kind is Kind.HEADING] if block else []
+    if block and (_ELSEWHERE.search(page.of(block)) or _LINK_TEXT.match(page.text, offset)):
+        return True
     opening = (page.of(each)[:_NEARBY] for each in page.blocks[:6] if each.kind is Kind.PASSAGE)
     return any(map(_OTHERS.search, (page.path.replace("_", " "), *titles))) or any(map(_WARNING.match, opening))
 
