@@ -101,6 +101,9 @@ def repository_of(path: Path) -> Path | None:
     """Return the checkout that tracks something at or under `path`, or `path` if it is a bare repository."""
     path = path.resolve()
     folder = path if path.is_dir() else path.parent
+    # Most calls ask about the top of a checkout, which needs no process to answer.
+    if all((folder / ".git" / each).is_file() for each in ("HEAD", "index")):
+        return folder
     try:
         is_bare, *way_up = git(folder, "rev-parse", "--is-bare-repository", "--show-cdup").split(b"\n")[:-1]
     except GitError as error:
