@@ -33,7 +33,7 @@ def on_cluster(address: str | None) -> Iterator[None]:
     except ImportError as error:
         raise TracegraphError("A cluster needs Dask. Install it with `pip install 'tracegraph[cluster]'`.") from error
     try:
-        client = Client(address, timeout=_CONNECTION_SECONDS)  # type: ignore[no-untyped-call]
+        client = Client(address, timeout=_CONNECTION_SECONDS)
     except (OSError, ValueError) as error:
         raise TracegraphError(
             f"No Dask scheduler answers at {address} ({first_line(error)}). Start one, or correct the address."
