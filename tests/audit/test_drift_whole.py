@@ -60,3 +60,16 @@ def test_posts_and_docs_outside_the_repository_are_checked_or_named(tmp_path):
     assert ranged.unseen == [
         "Posts and docs outside the repository, which only a check without --since reads: 1 (../wiki)."
     ]
+
+
+def test_only_the_latest_edits_of_a_very_large_file_are_searched_and_that_is_said(tmp_path, monkeypatch):
+    repository, kept = Repository(tmp_path / "shop"), "def keep():\n    pass\n"
+    old, new = "def load_old():\n    return 1\n", "def load_new():\n    return [2]\n"
+    repository.commit("Begin", {"a.md": "Call `load_old()`.\n", "b.md": "Call `load_new()`.\n"})
+    for code in (kept + old + new, kept + new, kept):
+        repository.commit("Edit", {"cart.py": code})
+    monkeypatch.setattr("tracegraph.audit.drift.history._MOST_BYTES_OF_A_PAST", len(kept))
+    with chdir(repository.path), Project() as project:
+        project.build(facts_only=True)
+        assert false_docs(project) == ["b.md"]
+        assert "only the latest 1 of its 3 edits" in project.check().unseen[0]

@@ -1,11 +1,13 @@
 """The edits of the past, in which a claim that is false today may have been true."""
 
 import re
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, lru_cache
 from heapq import merge
 from itertools import islice
+from pathlib import Path
 from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import Clue
@@ -23,6 +25,7 @@ _MOST_TRIED = 8
 _MOST_HEADERS = 6
 _MOST_SKETCHED = 100
 _BATCH = 20
+_MOST_BYTES_OF_A_PAST = 20_000_000
 _TYPE = re.compile(r"\n[ \t]*+(?:\w++ ){0,3}?(?:class|interface|impl|struct|module) \w+")
 _IN_A_STATEMENT = re.compile(r"[=(,]|^\s*(\*|//|#|return\b)|(?<!prototype)(?<!exports)(?<!def self)\.$")
 
@@ -58,6 +61,7 @@ class History:
         self._contents: dict[str, bytes] = {}
         self._source = cache(lambda path, name: source_of(path, self._content(name)))
         self.before = lru_cache(_MOST_SKETCHED)(self._before)
+        self._edits_read = cache(lambda path: edits_read(checkout.top / path))
         self._numbers = cache(self._find_numbers)
         self._note_edits = checkout.questions.noted(self._edits)
         self._names_of = checkout.questions.noted(self._names)
@@ -112,7 +116,11 @@ class History:
         numbers = {number for trace in traces for number in self.traces.get(trace, ())}
         if within is not None:
             numbers.intersection_update(number for path in within for number in self.steps_of(path))
-        return sorted(numbers)[:most]
+        return list(islice(filter(self._is_recent_enough, sorted(numbers)), most))
+
+    def _is_recent_enough(self, number: int) -> bool:
+        path = self.todays_paths[number]
+        return bisect_left(self.steps_of(path), number) < self._edits_read(path)
 
     def _header_changes(self, clue: Clue) -> Iterator[int]:
         numbers = self._touching(clue)
@@ -149,6 +157,11 @@ class History:
     def _fetch(self, names: Iterable[str]) -> None:
         if wanted := [each for each in dict.fromkeys(names) if each not in self._contents]:
             self._contents |= zip(wanted, contents(self._checkout.top, wanted), strict=True)
+
+
+def edits_read(file: Path) -> int:
+    """Return how many of a file's latest edits are searched. Parsing all versions of a huge file takes many minutes."""
+    return _MOST_BYTES_OF_A_PAST // max(1, file.stat().st_size if file.is_file() else 0)
 
 
 def uncommitted_steps(today: Version) -> list[Step]:

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from functools import cache
+from pathlib import Path
 
 import polars as pl
 
@@ -17,7 +18,7 @@ from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.docs.blocks import Kind
 from tracegraph.audit.drift.docs.mentions import Wanted
 from tracegraph.audit.drift.docs.pages import Page
-from tracegraph.audit.drift.history import History, Step, uncommitted_steps
+from tracegraph.audit.drift.history import History, Step, edits_read, uncommitted_steps
 from tracegraph.audit.drift.lapses import lapsed
 from tracegraph.audit.drift.remembered import Remembered, digest_of
 from tracegraph.audit.drift.shelves import Shelves
@@ -32,6 +33,7 @@ from tracegraph.loaders.dropped import HEADER, KEY, REPLACED, differing_lines, d
 from tracegraph.loaders.history import diff_table
 from tracegraph.loaders.history.diffs import read_diffs
 from tracegraph.paths import is_product_file
+from tracegraph.progress import track
 from tracegraph.versions.memory import open_memory
 
 _FROM_DIFF = ("id", "paths", "old_names", "new_names", "definitions", "dropped")
@@ -64,8 +66,20 @@ def whole_drift(snapshot: Snapshot) -> Drift:
             history, claims = _claims(snapshot, pages, steps, today, code)
             remembered.save(verdicts := _verdicts(claims, history, checkout, remembered))
     drift = drift_from(verdicts, snapshot.exemptions, lapsed(verdicts, snapshot, checkout))
-    drift.unseen = shelves.unseen
+    drift.unseen = [*shelves.unseen, *_read_in_part(snapshot, location.top)]
     return drift
+
+
+def _read_in_part(snapshot: Snapshot, top: Path) -> list[str]:
+    """Name the source files that are too large for all their versions to be compared with the docs."""
+    files = snapshot.stored.select("CodeElement", "id", kind="file")["id"]
+    counts = snapshot.stored.select("CHANGES", "target", target=files)["target"].value_counts().sort("target")
+    limits = ((path, count, edits_read(top / path)) for path, count in counts.iter_rows() if is_product_file(path))
+    return [
+        f"{path} is so large that the docs were compared with only the latest {most:,} of its {count:,} edits."
+        for path, count, most in limits
+        if count > most
+    ]
 
 
 def _claims(
@@ -89,7 +103,7 @@ def _verdicts(claims: list[Claim], history: History, checkout: Checkout, remembe
     for number, claim in enumerate(claims):
         groups[claim.page, claim.subject].append(number)
     digest_of_page = cache(lambda page: digest_of(page.identity))
-    for (page, _), numbers in groups.items():
+    for (page, _), numbers in track(list(groups.items()), "Comparing the docs with the code"):
         some = [claims[each] for each in numbers]
         name = digest_of((digest_of_page(page), [(type(each).__name__, each.identity) for each in some]))
         if (piece := remembered.of_piece(name)) is not None:
@@ -100,7 +114,7 @@ def _verdicts(claims: list[Claim], history: History, checkout: Checkout, remembe
             clues = {place: clue for place, claim in enumerate(some) if (clue := claim.doubt(today))}
         doubted.append((name, numbers, today, asked, clues))
     history.prefetch(clue for *_, clues in doubted for clue in clues.values())
-    for name, numbers, today, asked, clues in doubted:
+    for name, numbers, today, asked, clues in track(doubted, "Comparing the docs with earlier code"):
         with checkout.questions.noting(asked):
             judged = ((place, _verdict(claims[numbers[place]], clue, history, today)) for place, clue in clues.items())
             piece = [(place, verdict) for place, verdict in judged if verdict]
