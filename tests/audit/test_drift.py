@@ -300,6 +300,48 @@ CASES = {
         "### options.hideWindow\n\n_Type:_ `boolean`\\\n_Default:_ `true`\n",
         {4: "changed from true to false"},
     ),
+    "chained": Case(
+        "Rules.cs",
+        "public class Rules {\n    public Rules MaxDigits(int most) { return this; }\n}\n",
+        ("    public Rules", "    [Obsolete]\n    public Rules"),
+        sample("csharp", "RuleOf(price).MaxDigits(4);\nnew Abacus().MaxDigits(4);") + "\nOr use `MaxDigits`.\n",
+        {2: "which was deprecated", 6: "which was deprecated"},
+    ),
+    "said late": Case(
+        "mix.h",
+        "/// Mix two tones\nint mix_tones(int a);\n/// List the tones\nint list_tones(void);\n",
+        (
+            "two tones\nint mix_tones(int a);\n/// List the",
+            "two, DEPRECATED\nint mix_tones(int a);\n/// List DEPRECATED",
+        ),
+        "Call `mix_tones()`.\n\nCall `list_tones()`.\n",
+        {1: "which was deprecated"},
+    ),
+    "warned": Case(
+        "brew.js",
+        "export function brew(options) {\n  return options.steepTime + options.cupSize;\n}\n",
+        (
+            "  return",
+            "  if (options.steepTime) console.warn('`options.steepTime` is deprecated.');\n"
+            "  if (options.cupSize < 0) console.warn('A negative cupSize is deprecated.');\n  return",
+        ),
+        "- `steepTime` is in seconds.\n- `cupSize` is in litres.\n",
+        {1: "`options.steepTime`, which was deprecated"},
+    ),
+    "interface": Case(
+        "loom.go",
+        "package loom\n\ntype Loom struct{}\n\nfunc (l *Loom) Weave(rows int) error { return nil }\n",
+        ("Weave", "Knit"),
+        sample("go", "Weave(rows int) error"),
+        {2: "`Weave`"},
+    ),
+    "serde": Case(
+        "config.rs",
+        '#[derive(Deserialize)]\n#[serde(rename_all = "kebab-case")]\npub struct Config {\n    pub tab_stop: u8,\n}\n',
+        ("tab_stop", "indent"),
+        "- **tab-stop:** The width of a tab.\n",
+        {1: "stopped reading"},
+    ),
     "only set": Case(
         "paint.py",
         'import os\nWANTED = os.environ.get("FORCE_PAINT")\n',

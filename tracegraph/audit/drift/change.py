@@ -50,6 +50,11 @@ class Change:
         paths = (each.path for each in self.edits if is_code(each.path) and not language_of(each.path).parser)
         return sorted(each for each in paths if self._today.checkout.folder.would_list(each) and is_product_file(each))
 
+    @property
+    def sources(self) -> list[Source]:
+        """Return the changed files as they are today."""
+        return [new for _, new in self._pairs if new]
+
     @cached_property
     def traces(self) -> set[str]:
         """The names, keys and paths that the change dropped."""
@@ -139,5 +144,5 @@ def _outline(definition: Definition) -> object:
         element.kind,
         element.contract._replace(value=None),
         bases,
-        "eprecat" in text and text,
+        "eprecat" in text.lower() and text,
     )

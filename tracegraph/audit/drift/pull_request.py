@@ -6,6 +6,7 @@ from pathlib import Path
 from tracegraph.audit.drift.change import Change
 from tracegraph.audit.drift.claims import Claim, Fault
 from tracegraph.audit.drift.claims.values import slots_by_value
+from tracegraph.audit.drift.claims.warned import warnings_in
 from tracegraph.audit.drift.code.checkout import Checkout
 from tracegraph.audit.drift.code.versions import Version
 from tracegraph.audit.drift.verdicts import Drift, Verdict, claims_in, drift_from, pages_of, stands
@@ -28,7 +29,8 @@ def since(top: Path, code: Path, base: str, settings: Settings) -> Drift:
     today = Version(checkout)
     change, pages = Change(today, base), pages_of(checkout, _documents(checkout, settings))
     names, slots = change.names(), slots_by_value(change.replaced())
-    claims = [each for page in pages for each in claims_in(page, checkout, names, change.traces, slots)]
+    warnings = list(warnings_in(change.sources))
+    claims = [each for page in pages for each in claims_in(page, checkout, names, change.traces, slots, warnings)]
     faults = ((claim, claim.fault(change.then, today)) for claim in claims if claim.doubt(today))
     verdicts = [
         Verdict.of(claim.page, fault, _commit_of(claim, fault, change, today))

@@ -13,6 +13,7 @@ from tracegraph.audit.drift.claims.files import file_claims
 from tracegraph.audit.drift.claims.keys import key_claims
 from tracegraph.audit.drift.claims.names import NameClaim
 from tracegraph.audit.drift.claims.values import Slot, value_claims
+from tracegraph.audit.drift.claims.warned import Warned, warned_claims
 from tracegraph.audit.drift.code.checkout import Checkout, text_of
 from tracegraph.audit.drift.docs.mentions import Wanted, mentions_of
 from tracegraph.audit.drift.docs.pages import Page
@@ -95,7 +96,12 @@ def pages_of(checkout: Checkout, paths: Iterable[str]) -> list[Page]:
 
 
 def claims_in(
-    page: Page, checkout: Checkout, names: Wanted, traces: Collection[str], slots: Mapping[str, Sequence[Slot]]
+    page: Page,
+    checkout: Checkout,
+    names: Wanted,
+    traces: Collection[str],
+    slots: Mapping[str, Sequence[Slot]],
+    warnings: Sequence[Warned],
 ) -> Iterator[Claim]:
     """Yield a page's claims on those names, on the keys and paths among the traces, and on the values in the slots."""
     for mention in mentions_of(page, names):
@@ -106,6 +112,7 @@ def claims_in(
         yield from file_claims(page, traces, checkout.repository_names)
     yield from key_claims(page, traces)
     yield from value_claims(page, slots)
+    yield from warned_claims(page, warnings)
 
 
 def stands(claim: Claim, fault: Fault) -> bool:

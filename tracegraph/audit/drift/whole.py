@@ -10,6 +10,7 @@ import polars as pl
 from tracegraph.audit.drift.claims import Claim, Clue, Fault
 from tracegraph.audit.drift.claims.deprecations import are_deprecated
 from tracegraph.audit.drift.claims.values import slots_by_value
+from tracegraph.audit.drift.claims.warned import warnings_in
 from tracegraph.audit.drift.code.checkout import Checkout, source_of
 from tracegraph.audit.drift.code.known import GraphCode
 from tracegraph.audit.drift.code.questions import Question
@@ -87,11 +88,15 @@ def _claims(
 ) -> tuple[History, list[Claim]]:
     words = set[str]().union(*(page.words for page in pages))
     flags = [each.replace("-", "") for page in pages for each in re.findall(r"--(?:no-)?(\w[\w-]*)", page.text)]
+    flags += [each.replace("-", "") for page in pages for each in re.findall(r"\b[a-z]++(?:-[a-z]++)++", page.text)]
     history = _history(snapshot, today, list(steps), words, flags)
     literals = ((trace, number) for trace, some in history.traces.items() if trace[:1] == REPLACED for number in some)
     slots = slots_by_value((trace, history.todays_paths[number]) for trace, number in literals)
     names = _wanted(words, history, today, code)
-    return history, [each for page in pages for each in claims_in(page, today.checkout, names, history.traces, slots)]
+    warnings = list(warnings_in(filter(None, map(today.source, sorted(today.checkout.holding_part(" deprecated"))))))
+    return history, [
+        each for page in pages for each in claims_in(page, today.checkout, names, history.traces, slots, warnings)
+    ]
 
 
 def _verdicts(claims: list[Claim], history: History, checkout: Checkout, remembered: Remembered) -> list[Verdict]:

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition
 from tracegraph.audit.drift.docs.mentions import Mention
 
-_WARNS = re.compile(r"@?[\w.:]*(warn|deprecat|trigger_error|log)\w*!?[( ]", re.IGNORECASE)
+_WARNS = re.compile(r"@?[\w.:\\]*(warn|deprecat|trigger_error|log)\w*!?[( ]", re.IGNORECASE)
 _DEPRECATED = re.compile(r"deprecat|obsolete", re.IGNORECASE)
 _ONLY_IF_GIVEN = (
     r"(?:el)?if \(?(?:\$?{0}(?: (?:is not|!==?) [\w.'\"]+)?|['\"]{0}['\"] in \w+|!\w+\.{0}\.nil\?)\)?\s*[:{{]?"
@@ -18,6 +18,12 @@ _ADVICE = re.compile(
     r"#?(?P<name>[\w\\][\w.:#\\]*\w)(?P<instead>(?:\(\))? instead)?"
 )
 _OPENS_WITH_IT = re.compile(r"(\W|<\w+>)*deprecated(?! (?!since|in|as|use|alias|and|please|do)[a-z])\b", re.IGNORECASE)
+_SAYS_SO = re.compile(
+    r"\A[^\n]*(?<![\w`])(?<!is )(?<!are )(?<!NOT )DEPRECATED(?=[ ]*+([^\w\s`]|$|(?i:use|since|in)\b))"
+    r"|(^|[.:>] ?)This (function|method|class|property|type|interface|macro) (is|has been) (now )?deprecated"
+    r"(?! (for|on|when|if|with)\b)",
+    re.MULTILINE,
+)
 _DIRECTIVE = re.compile(r"^\.\. deprecated::.*?(?=\n\S|\Z)", re.MULTILINE | re.DOTALL)
 _ADVISES = re.compile(r"\b(use|in favou?r|replaced|instead|see|prefer)\b|\.\s", re.IGNORECASE)
 _A_PART = re.compile(
@@ -81,7 +87,8 @@ def _is_deprecated(definition: Definition) -> bool:
     source, element = definition.source, definition.element
     if "eprecat" not in source.text and "EPRECAT" not in source.text and "Obsolete" not in source.text:
         return False
-    if ("deprecated" in element.contract.traits or _OPENS_WITH_IT.match(element.doc)) and not _is_partly(definition):
+    is_said = _OPENS_WITH_IT.match(element.doc) or _SAYS_SO.search(element.doc)
+    if ("deprecated" in element.contract.traits or is_said) and not _is_partly(definition):
         return True
     if definition.kind == "alias":
         line = source.text.split("\n")[element.start_line - 1]

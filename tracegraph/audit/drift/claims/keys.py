@@ -59,6 +59,8 @@ class KeyClaim:
         reader = next(filter(self._is_read_by, sources), None)
         if reader is None or self._remains(today):
             return None
+        if self.key not in reader.text and not self.dashes and today.uses(_field_of(self.key)):
+            return None
         if reader.language.parser and moved_to_a_library(reader, then, today):
             return UNPROVEN
         written = self.dashes + self.key
@@ -115,7 +117,7 @@ class KeyClaim:
 
     def _is_read_by(self, source: Source) -> bool:
         key = re.escape(self.key)
-        if not any(each in source.text for each in self._spellings):
+        if not any(each in source.text for each in (*self._spellings, _field_of(self.key))):
             return False
         if suffix_of(source.path) in _CONFIGURATION:
             return "." in self.key and bool(re.search(rf"^{key} *[:=]", source.code, re.MULTILINE))
@@ -159,7 +161,7 @@ def key_claims(page: Page, traces: Collection[str]) -> Iterator[KeyClaim]:
     text = page.text
     for found, key, start in _keys_in(text) if traces else ():
         dashes = found[1] or ""
-        if not (any(each in traces for each in _traces(key, True)) if dashes else key in traces or KEY + key in traces):
+        if not (any(each in traces for each in _traces(key, True)) if dashes else _is_among(key, traces)):
             continue
         is_plain = not is_compound(key) and not re.search("[.-]", key)
         if not (block := page.block_at(start)) or page.is_in_address(start) or _NOT_OURS.search(key):
@@ -195,7 +197,17 @@ def _keys_in(text: str) -> Iterator[tuple[re.Match[str], str, int]]:
 
 def _traces(key: str, is_flag: bool) -> tuple[str, ...]:
     """A key may be a text in the code, or the name of a field."""
-    return tuple(sign + each for each in spellings_of(key, is_flag) for sign in (KEY, ""))
+    spellings = dict.fromkeys((*spellings_of(key, is_flag), _field_of(key)))
+    return tuple(sign + each for each in spellings for sign in (KEY, ""))
+
+
+def _is_among(key: str, traces: Collection[str]) -> bool:
+    return key in traces or KEY + key in traces or ("-" in key and _field_of(key) in traces)
+
+
+def _field_of(key: str) -> str:
+    """A library such as Serde makes the key `line-width` from the field `line_width`."""
+    return key.replace("-", "_")
 
 
 def spellings_of(key: str, is_flag: bool) -> tuple[str, ...]:

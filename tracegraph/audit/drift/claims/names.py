@@ -56,7 +56,7 @@ class NameClaim:
             is_misfit = functions and all(misfits(mention, each) for each in functions)
             if not (is_misfit or are_deprecated(self._called(now, today)) or _is_hidden(now.definitions)):
                 return None
-            if not self._is_certain(now):
+            if not (self._is_certain(now) or self._names_only_deprecated(now)):
                 return None
             concerned = [*functions, *now.definitions]
             return Clue(name=concerned[0].name, headers=frozenset(each.path for each in concerned))
@@ -89,9 +89,10 @@ class NameClaim:
             )
         if not now.definitions:
             return UNPROVEN
-        if not self._is_certain(now):
-            return None
-        changed = self._misfit(before, now, then, today) or self._withdrawal(before, now, then, today)
+        if self._is_certain(now):
+            changed = self._misfit(before, now, then, today) or self._withdrawal(before, now, then, today)
+        else:
+            changed = self._withdrawal(before, now, then, today) if self._names_only_deprecated(now) else None
         is_firm = is_stated(self.mention, now) or all(
             is_distinctive(self.mention, each) and is_used_directly(self.mention, each) for each in own
         )
@@ -108,6 +109,11 @@ class NameClaim:
         if mention.arguments is not None:
             return mention.is_compound or is_top_level
         return is_top_level and (mention.is_compound or all(each.is_type for each in meaning.definitions))
+
+    def _names_only_deprecated(self, meaning: Meaning) -> bool:
+        """It does not matter which owner an unusual name has, if the name is deprecated in all of them."""
+        mention = self.mention
+        return mention.is_compound and mention.setting is not Setting.PROSE and are_deprecated(meaning.definitions)
 
     def _is_gone(self, before: Meaning, now: Meaning, then: Version, today: Version) -> bool:
         mention = self.mention
@@ -135,7 +141,8 @@ class NameClaim:
             return False
         if len(mention.name) < _SHORTEST_NAME and not before.is_scoped:
             return False
-        is_called = mention.arguments is not None and not mention.is_declaration
+        # A header in Go that fitted the project's is a copy of it, since its types had to agree too.
+        is_called = mention.arguments is not None and (not mention.is_declaration or mention.language == "Go")
         is_marked = mention.setting in (Setting.INLINE, Setting.API) and any(map(_is_public, before.definitions))
         is_marked &= not re.match(r"=| [a-z]", mention.page.text[mention.end : mention.end + 2])
         is_type = mention.setting is Setting.SAMPLE and any(each.is_type for each in before.definitions)

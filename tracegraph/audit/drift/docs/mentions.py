@@ -15,9 +15,10 @@ from tracegraph.identifiers import is_compound
 
 _NAME = re.compile(r"(?<![\w/-])[^\W\d]\w*+(?![/-]\w|:`)")
 _SEPARATORS = r"\.|::|#|->|\\"
-# These two are matched against the reversed text before a name, so that no search has to try every start.
+# These three are matched against the reversed text before a name, so that no search has to try every start.
 _QUALIFIER = re.compile(r"(?:(?:\.\??|::|#|>-|\\)\w++)*+")
 _MADE_BY = re.compile(r"\.\s*+\)[^()]{0,200}\((?:><)?(\w*[A-Z])(?!\w)")
+_AFTER_NEW = re.compile(r"(?:\.\w++)*+ wen\b")
 _FILE = re.compile(
     r"\.(py|js|ts|go|rs|rb|java|kt|cs|php|c|h|cpp|md|rst|txt|html|json|ya?ml|toml|xml|sh|log|com|org|io)\b(?!\.\w|\()"
 )
@@ -32,6 +33,8 @@ _TYPED = re.compile(
     r"(?<![\w.])(?!(return|new|await|throw|else|yield|in|not|and|or|if|with|go|defer|assert|raise"
     r"|print|puts|echo|from|is|try) )[\w<>\[\].]*[\w>\]] [*&]?$"
 )
+_TYPED_PARAMETER = re.compile(r"[\w>\]*&.] [*&]*\w+(\[\w*\])?$|\w ?\*$|^(void|\.\.\.)$")
+_GO_PARAMETER = re.compile(r"(?!func )\w+ (\.\.\.|\*|\[\])*+\w.*")
 _AFTER_HEADER = re.compile(r"\s*+(\{|throws\b|const\b|override\b)")
 
 
@@ -115,7 +118,10 @@ class Mention:
             return True
         has_body = self.setting is Setting.SAMPLE and _AFTER_HEADER.match(self.page.text, self.arguments.end)
         if _TYPED.search(before):
-            return bool(has_body) or all(re.search(r"[\w>\]*&.] [*&]*\w+$", each) for each in self.arguments.items)
+            return bool(has_body) or all(map(_TYPED_PARAMETER.search, self.arguments.items))
+        if self.language == "Go" and not before.strip():
+            # A method of an interface has no keyword, but its parameters have types.
+            return any(map(_GO_PARAMETER.fullmatch, self.arguments.items))
         return bool(has_body) and not before.strip() and self.language == "JavaScript"
 
 
@@ -207,7 +213,9 @@ def _mention(page: Page, samples: Samples, block: Block, name: str, start: int) 
         return None
     if qualifier == ("self",) and text.endswith("def ", 0, first):
         qualifier, first = (), start
-    if is_member and not qualifier and (made := _MADE_BY.match(rest)):
+    made = _MADE_BY.match(rest) if is_member and not qualifier else None
+    # Where methods have capitals, as in C# and Go, only `new` tells a constructor from any other call.
+    if made and (not name[0].isupper() or _AFTER_NEW.match(rest, made.end())):
         qualifier, is_member = (made[1][::-1],), False
     if text[end : end + 1] in ("?", "!") and setting is not Setting.PROSE and text[end + 1 : end + 2] in "(` \n":
         name += text[end] if block.label in ("", "ruby", "rb") and setting is not Setting.API else ""
