@@ -338,9 +338,23 @@ CASES = {
     "serde": Case(
         "config.rs",
         '#[derive(Deserialize)]\n#[serde(rename_all = "kebab-case")]\npub struct Config {\n    pub tab_stop: u8,\n}\n',
-        ("tab_stop", "indent"),
+        ("tab_stop: u8,\n}", "indent: u8,\n}\nimpl Default for Config {}"),
         "- **tab-stop:** The width of a tab.\n",
         {1: "stopped reading"},
+    ),
+    "guarded": Case(
+        "dial.js",
+        "export function dial(options) {\n  return options.usePulses;\n}\n",
+        ("  return", "  if (options.usePulses) {\n    console.warn('Rotary phones are deprecated.');\n  }\n  return"),
+        "Set `usePulses` for an old line.\n",
+        {1: "which was deprecated"},
+    ),
+    "entry": Case(
+        "oven.py",
+        "USUAL = {\n    'fan': True,\n}\n",
+        ("True", "False"),
+        "- fan: (bool, default=true) Set to false for still air.\n",
+        {1: "changed from true to false"},
     ),
     "only set": Case(
         "paint.py",

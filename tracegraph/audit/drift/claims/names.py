@@ -130,7 +130,9 @@ class NameClaim:
             return False
         is_elsewhere = any(not each.owner and each.is_type for each in today.namesakes(mention.name) or ())
         if (is_elsewhere and not mention.is_imported) or any(
-            moved_to_a_library(each.source, then, today) for each in before.definitions
+            moved_to_a_library(each.source, then, today)
+            for each in before.definitions
+            if each.owner or each.kind != "function"
         ):
             return False
         functions = functions_of(before, then) if mention.is_declaration or not mention.is_compound else []

@@ -37,6 +37,7 @@ _VALUE = re.compile(
 )
 _QUOTED = re.compile(r"(?<!\w)(?=[`\"']++([^`\"'\n]{1,100}+)[`\"'])")
 _DEFAULT = re.compile(r"\b_{0,2}default|\binitially\b|\bunless\b|默认", re.IGNORECASE)
+_OFFERS = re.compile(r"\b(set( \S+){0,2} to|pass|if|when)\s[`*'\"]*\Z", re.IGNORECASE)
 _AN_EXAMPLE = re.compile(
     r"\b(example|e\.g|for instance|such as|suppose|if you|you (can|could|may)|set(ting)? \S+ to|let's)\b", re.I
 )
@@ -82,6 +83,10 @@ class Stated:
     @property
     def is_example(self) -> bool:
         return bool(_AN_EXAMPLE.search(self.sentence))
+
+    @property
+    def is_offered(self) -> bool:
+        return not self.is_default and bool(_OFFERS.search(self.page.text, max(self.start - 40, 0), self.start))
 
     def _column_title(self) -> str:
         before = self.page.line_around(self.start)[0]

@@ -93,7 +93,9 @@ class ValueClaim:
         # A text in place of true or false stands for that too, as "auto" and "inherit" do.
         if now is None or now.value == "null" or (slot.value in ("true", "false") and now.value[0] == '"'):
             return None
-        if any(stated_in(stated.page, {now.value}, *stated.span)):
+        # "Set it to false" beside a default of true offers a choice, and does not state the new default.
+        others = stated_in(stated.page, {now.value}, *stated.span)
+        if any(not (stated.is_default and each.is_offered) for each in others):
             return None
         name, holder = slot.names[-1] if now.is_assigned else slot.names[0], now.holder
         is_own = holder is None or holder.name in slot.names
@@ -142,6 +144,8 @@ class ValueClaim:
         names_holder = holder is None or any(names_code(context, name) for name in _users(holder, today))
         if is_named and not names_holder and _is_given_elsewhere(self.slot, today):
             return False
+        if is_named and stated.is_default and not is_local and _entry_name(stated) == names[-1]:
+            return True
         if is_named and (names_holder or any(map(is_distinctive, names))):
             is_equated = re.search(
                 r"(\bis|\bare|\bof|\bcurrently|[=:(]) ?[`*'\"]*$", stated.page.line_around(stated.start)[0]
@@ -273,11 +277,17 @@ def _constant(value: str, today: Version) -> str | None:
 
 def _is_about_another(stated: Stated, holder: Definition | None, today: Version) -> bool:
     """Return whether the value stands in the entry of an option, or in a sentence on one, that is not the holder."""
+    name = _entry_name(stated)
+    return bool(name) and name not in (_users(holder, today) if holder else ())
+
+
+def _entry_name(stated: Stated) -> str:
+    """Return the name of the option whose item or section the value stands in, or nothing."""
     page, block = stated.page, stated.block
     entry = block if ITEM.match(page.text, block.start) else next(iter(page.above(block)), block)
     opening = re.match(r"[\W\d]*(?:param )?([\w.-]+)(`|:|\s*$|\s*\n)", page.of(entry))
     is_named = opening and (entry.kind is Kind.API or opening[2] in ("`", ":") or is_distinctive(opening[1]))
-    return bool(opening and is_named and opening[1].rpartition(".")[2] not in (_users(holder, today) if holder else ()))
+    return opening[1].rpartition(".")[2] if opening and is_named else ""
 
 
 def _is_parameter(names: Sequence[str], function: Definition) -> bool:

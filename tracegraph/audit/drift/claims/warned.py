@@ -26,6 +26,13 @@ _SUBJECT = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 """A message counts only if it opens with the name. One that opens otherwise is about some way to use it."""
+_WARNS_IF_GIVEN = re.compile(
+    r"""\bif \(?(?:isset\()?\$?(?:this\.|self\.)?(?:opt|conf|setting)\w*+(?:\.|\[['":])(?P<name>[a-z]\w*+)['"]?\]?"""
+    r"(?: !==? (?:undefined|null)| is not None)?\)*+(?: \{|:)?\n\s*+"
+    r"""@?[\w.:\\]{0,40}(?i:warn|deprecat|trigger_error)\w*+[( ]\s*+["'`]"""
+    r"(?:(?!(?P=name)|[Pp]assing|[Ss]etting| with| as )[^\n]){0,100}? deprecated"
+)
+"""Merely giving the option brings a warning, which calls it something else."""
 _DEPRECATED = re.compile("deprecat|obsolete", re.IGNORECASE)
 _NEARBY = 160
 
@@ -82,6 +89,8 @@ def warnings_in(sources: Iterable[Source]) -> Iterator[Warned]:
         if " deprecated" not in source.text or not source.language.parser or source.is_generated:
             continue
         code = source.code if is_product_file(source.path) and not is_tooling(source.path) else ""
+        for guard in _WARNS_IF_GIVEN.finditer(code):
+            yield Warned(source.path, guard["name"], guard["name"], True)
         for said in _SAYS_SO.finditer(code):
             if found := _SUBJECT.search(code, max(said.start() - _NEARBY, 0), said.start()):
                 written, name, noun = found["written"], found["name"], found["before"] or found["after"] or ""

@@ -74,7 +74,9 @@ def moved_to_a_library(source: Source, then: Version, today: Version) -> bool:
     later = today.source(then.moved.get(source.path, source.path)) if source.path in then.reverted else None
     for old in (each for each in source.definitions if later and each.kind == "class"):
         new = [each for each in later.named.get(old.name, ()) if each.is_type] if later else []
-        if unseen_members(new, today) - unseen_members([old], then):
+        gained = unseen_members(new, today) - unseen_members([old], then)
+        # A trait in Rust brings no fields, and what it requires is defined in the file.
+        if "Deref" in gained if source.family == "Rust" else gained:
             return True
     return False
 
