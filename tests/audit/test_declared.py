@@ -6,8 +6,8 @@ import shutil
 from datetime import timedelta
 from types import SimpleNamespace
 
-import openpyxl
 import pytest
+import xlsxwriter
 
 from tests.repositories import START, Repository, write
 from tracegraph import Project
@@ -43,11 +43,10 @@ def tagged(case, name=None, style="# @satisfies {}"):
 
 
 def workbook(title, *rows):
-    book, stream = openpyxl.Workbook(), io.BytesIO()
-    book.active.title = title
-    for row in (("requirement", "function"), *rows):
-        book.active.append(row)
-    book.save(stream)
+    with xlsxwriter.Workbook(stream := io.BytesIO()) as book:
+        sheet = book.add_worksheet(title)
+        for number, row in enumerate((("requirement", "function"), *rows)):
+            sheet.write_row(number, 0, row)
     return stream.getvalue()
 
 
