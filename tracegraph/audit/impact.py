@@ -17,10 +17,10 @@ from tracegraph.audit.records import is_record
 from tracegraph.audit.snapshot import Snapshot
 from tracegraph.audit.status.traces import Traces
 from tracegraph.graph.adjacency import Adjacency
-from tracegraph.graph.direction import is_test_file
 from tracegraph.graph.refs import Ref, in_natural_order
 from tracegraph.graph_schema import TRUSTED
 from tracegraph.loaders.formats.skipped import skip_note
+from tracegraph.paths import is_test_file
 from tracegraph.store import Rows
 
 COLUMNS = ("role", "label", "id", "title", "distance", "origin", "path")

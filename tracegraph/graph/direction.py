@@ -5,7 +5,6 @@ import polars as pl
 from tracegraph.graph.graph import Graph
 from tracegraph.graph_schema import KINDS as KINDS
 from tracegraph.paths import TEST_PATH
-from tracegraph.paths import is_test_file as is_test_file
 
 _ABSTRACT_FIRST = pl.Enum(["Requirement", "Doc", "Issue", "Commit", "CodeElement"])
 _TEST_TYPE = r"(?i)^((\w+[ _-])?(tests?|verification|validation)([ _-]?(cases?|spec\w*|procedure))?|[uis]test|tc|tst)$"

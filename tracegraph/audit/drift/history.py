@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from tracegraph.audit.drift.claims import Clue
+from tracegraph.audit.drift.claims.deprecations import SIGNS_OF_DEPRECATION
 from tracegraph.audit.drift.code.checkout import Checkout, source_of, text_of
 from tracegraph.audit.drift.code.sources import Source
 from tracegraph.audit.drift.code.syntax import listed_at
@@ -189,4 +190,4 @@ def _sketch(content: bytes, name: str) -> object:
             parts.append(
                 (line.split(), listed and listed.items, text[end : end + 80].partition("\n")[0].split(), owner)
             )
-    return parts, sum(map(text.count, ("eprecat", "EPRECAT", "Obsolete")))
+    return parts, sum(map(text.count, SIGNS_OF_DEPRECATION))

@@ -8,7 +8,7 @@ from pathlib import Path
 import polars as pl
 
 from tracegraph.audit.drift.claims import Claim, Clue, Fault
-from tracegraph.audit.drift.claims.deprecations import are_deprecated
+from tracegraph.audit.drift.claims.deprecations import SIGNS_OF_DEPRECATION, are_deprecated
 from tracegraph.audit.drift.claims.values import slots_by_value
 from tracegraph.audit.drift.claims.warned import warnings_in
 from tracegraph.audit.drift.code.checkout import Checkout, source_of
@@ -131,7 +131,7 @@ def _verdicts(claims: list[Claim], history: History, checkout: Checkout, remembe
 def _wanted(words: set[str], history: History, today: Version, code: GraphCode) -> Wanted:
     """A name can be false only if it once lost a definition, or if it is deprecated, private or called."""
     traces = history.traces
-    warning = (each for word in ("eprecat", "EPRECAT", "Obsolete") for each in today.checkout.holding_part(word))
+    warning = (each for word in SIGNS_OF_DEPRECATION for each in today.checkout.holding_part(word))
     sources = (source for path in warning if (source := today.source(path)) and source.language.parser)
     deprecated = {
         each.name.partition(".")[0]

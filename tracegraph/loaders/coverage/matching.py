@@ -8,8 +8,8 @@ from posixpath import normpath
 import polars as pl
 
 from tracegraph.graph import Graph
-from tracegraph.graph.direction import is_test_file
 from tracegraph.loaders.results.names import TestNames
+from tracegraph.paths import is_test_file
 
 _INSTALLED = re.compile(r".*/(?:site-packages|dist-packages|node_modules)/")
 

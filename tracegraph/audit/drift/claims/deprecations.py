@@ -7,6 +7,8 @@ from collections.abc import Sequence
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, Definition
 from tracegraph.audit.drift.docs.mentions import Mention
 
+SIGNS_OF_DEPRECATION = ("eprecat", "EPRECAT", "Obsolete")
+"""A file that has none of these deprecates nothing, which is quick to tell without parsing it."""
 _WARNS = re.compile(r"@?[\w.:\\]*(warn|deprecat|trigger_error|log)\w*!?[( ]", re.IGNORECASE)
 _DEPRECATED = re.compile(r"deprecat|obsolete", re.IGNORECASE)
 _ONLY_IF_GIVEN = (
@@ -85,7 +87,7 @@ def is_admitted(mention: Mention, definitions: Sequence[Definition]) -> bool:
 
 def _is_deprecated(definition: Definition) -> bool:
     source, element = definition.source, definition.element
-    if "eprecat" not in source.text and "EPRECAT" not in source.text and "Obsolete" not in source.text:
+    if not any(each in source.text for each in SIGNS_OF_DEPRECATION):
         return False
     is_said = _OPENS_WITH_IT.match(element.doc) or _SAYS_SO.search(element.doc)
     if ("deprecated" in element.contract.traits or is_said) and not _is_partly(definition):

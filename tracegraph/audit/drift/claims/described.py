@@ -1,43 +1,22 @@
 """The claim that a function has a parameter which the doc describes in words, away from any call."""
 
 import re
-from dataclasses import dataclass
 
 from tracegraph.audit.drift.claims import OUTDATED, Clue, Fault
 from tracegraph.audit.drift.claims.evidence import is_for_readers
 from tracegraph.audit.drift.claims.meanings import functions_of, meaning_of
+from tracegraph.audit.drift.claims.mentioned import MentionClaim
 from tracegraph.audit.drift.claims.parameters import Parameters
 from tracegraph.audit.drift.claims.renames import new_parameter
 from tracegraph.audit.drift.code.sources import Definition
 from tracegraph.audit.drift.code.versions import Version
-from tracegraph.audit.drift.docs.blocks import Block
-from tracegraph.audit.drift.docs.mentions import Mention, neighbours
-from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.audit.drift.docs.mentions import neighbours
 from tracegraph.loaders.dropped import KEY
 
 _MOST_FUNCTIONS = 6
 
 
-@dataclass(eq=False)
-class ParameterClaim:
-    mention: Mention
-
-    @property
-    def page(self) -> Page:
-        return self.mention.page
-
-    @property
-    def block(self) -> Block:
-        return self.mention.block
-
-    @property
-    def subject(self) -> str:
-        return self.mention.name
-
-    @property
-    def identity(self) -> object:
-        return self.mention.start
-
+class ParameterClaim(MentionClaim):
     def doubt(self, today: Version) -> Clue | None:
         name, functions = self.mention.name, self._functions(today)
         if not functions or any(_may_take(each, name, today) for each in functions):

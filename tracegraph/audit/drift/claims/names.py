@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from tracegraph.audit.drift.claims import OUTDATED, REMOVED, UNPROVEN, Clue, Fault
 from tracegraph.audit.drift.claims.deprecations import advice_on, are_deprecated, is_admitted
 from tracegraph.audit.drift.claims.evidence import is_distinctive, is_output, is_stated, is_used_directly, may_be_meant
 from tracegraph.audit.drift.claims.meanings import WITH_NAMESPACES, Meaning, functions_of, meaning_of
+from tracegraph.audit.drift.claims.mentioned import MentionClaim
 from tracegraph.audit.drift.claims.parameters import Misfit, Parameters, arguments_of, misfits
 from tracegraph.audit.drift.claims.renames import new_name, new_parameter
 from tracegraph.audit.drift.code.sources import CALLABLE_KINDS, CONSTRUCTORS, Definition
 from tracegraph.audit.drift.code.types import lineage, moved_to_a_library, unseen_members
 from tracegraph.audit.drift.code.versions import Version
-from tracegraph.audit.drift.docs.blocks import Block
-from tracegraph.audit.drift.docs.mentions import Mention, Setting
-from tracegraph.audit.drift.docs.pages import Page
+from tracegraph.audit.drift.docs.mentions import Setting
 
 _EVERY_OBJECT_HAS = re.compile(
     r"__\w+__|[Tt]oString|[Ee]quals|(get)?[Hh]ashCode|clone|default|fmt|new|to_s|inspect|name|length"
@@ -26,26 +25,7 @@ _SHORTEST_NAME = 3
 _WORST_FIRST = ("lost", "deprecated", "count", "moved", "types")
 
 
-@dataclass(eq=False)
-class NameClaim:
-    mention: Mention
-
-    @property
-    def page(self) -> Page:
-        return self.mention.page
-
-    @property
-    def block(self) -> Block:
-        return self.mention.block
-
-    @property
-    def subject(self) -> str:
-        return self.mention.name
-
-    @property
-    def identity(self) -> object:
-        return self.mention.start
-
+class NameClaim(MentionClaim):
     def doubt(self, today: Version) -> Clue | None:
         mention, now = self.mention, meaning_of(self.mention, today)
         name = mention.name.rstrip("?!")
